@@ -1,0 +1,62 @@
+"""Three operations that Numba cannot express, written in portable LLVM instructions.
+
+LLVM maps them to whatever the machine has; none names an instruction set.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+LANES = 8
+"""Floats in one vector of ``add_lanes``."""
+
+
+@intrinsic
+def add_lanes(_: Any, target: Any, target_start: Any, source: Any, source_start: Any) -> Any:
+    """Add ``LANES`` floats of ``source`` to ``target``, at flat offsets.
+
+    The compiler's own vectoriser plans for long loops, and leaves a row of 24 to scalar code.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def address(position: int) -> Any:
+            array = context.make_array(signature.args[position])
+            data = array(context, builder, arguments[position]).data
+            start = builder.gep(data, [arguments[position + 1]])
+            return builder.bitcast(start, ir.VectorType(ir.FloatType(), LANES).as_pointer())
+
+        total = builder.fadd(builder.load(address(0), align=4), builder.load(address(2), align=4))
+        builder.store(total, address(0), align=4)
+
+    return types.void(target, types.intp, source, types.intp), generate
+
+
+@intrinsic
+def lowest_set_bit(_: Any, bits: Any) -> Any:
+    """Return the position of the lowest 1 in a non-zero 64-bit word."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 1))
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def hash_31_bits(_: Any, index: Any, low_key: Any, high_key: Any) -> Any:
+    """Hash an index with the rounds of MurmurHash3's finaliser, and keep the top 31 bits.
+
+    Half of the key enters before each multiplication, so that two streams are not shifted copies.
+    Numba would widen the arithmetic to 64 bits, which vector units multiply slowly.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        index, low_key, high_key = arguments
+        word = ir.IntType(32)
+        bits = builder.add(index, low_key)
+        bits = builder.mul(builder.xor(bits, builder.lshr(bits, word(16))), word(0x85EBCA6B))
+        bits = builder.xor(builder.xor(bits, builder.lshr(bits, word(13))), high_key)
+        return builder.lshr(builder.mul(bits, word(0xC2B2AE35)), word(1))
+
+    return types.int32(types.uint32, types.uint32, types.uint32), generate

@@ -1,0 +1,1 @@
+"""Gaussian mixture classifiers under multi-conditional objectives."""

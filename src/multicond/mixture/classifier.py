@@ -1,0 +1,343 @@
+"""The Gaussian mixture classifier."""
+
+import warnings
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import log_softmax, logsumexp
+from sklearn.base import BaseEstimator, _fit_context
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_consistent_length, check_random_state, check_scalar
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from multicond.fitting import map_in_threads, one_blas_thread, progress_bar
+from multicond.labels import PartlyLabelledClassifierMixin, class_codes, encode_labels
+from multicond.lbfgs import Ascent, maximize
+from multicond.mixture.components import Components
+from multicond.mixture.covariance import COVARIANCE_TYPES
+from multicond.mixture.problem import Problem
+from multicond.mixture.rows import Rows, canonical_rows, centre_and_variance
+from multicond.objective import NAMED_OBJECTIVES, Term, parse_terms, resolve_objective
+
+
+class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
+    """A Gaussian mixture for each class, trained for the conditionals that you choose.
+
+    The model is p(x, c) = Σ_k π_k N(x; μ_k, Σ_k), summed over the components k of class c (Pal
+    et al., section 2.1). The fit maximises a weighted sum of conditional log-likelihoods by
+    L-BFGS. NaN in ``X`` is a missing value and is marginalised exactly, in the fit and in every
+    prediction. None, NaN or "" in ``y`` marks an unlabelled row.
+
+    Parameters
+    ----------
+    n_components : int, default=2
+        Components for each class. A class with fewer distinct rows gets one for each row.
+    covariance_type : {"full", "tied", "diag", "spherical"}, default="full"
+        As in ``GaussianMixture``. "tied" shares one matrix among all classes.
+    objective : {"hybrid", "multi", "joint", "conditional"} or dict, default="hybrid"
+        With b the ``generative_weight``, "hybrid" is ``{"y|x": 1, "x,y": b}`` and "multi" is
+        ``{"y|x": 1, "x|y": b}``. A dict gives any weighted terms over the label ``y``, all
+        columns ``x``, and the names in ``views``.
+    generative_weight : float, default=0.1
+        The weight b above. The paper's is 1.
+    views : dict, default=None
+        Names for groups of columns, each given as a list of positions or names, or a slice.
+    covariance_ridge : float, default=0.02
+        Strength of the prior that keeps variances from collapsing. Under "joint", it adds about
+        this multiple of the reference variance to each component's.
+    covariance_floor : float, default=0.02
+        No direction of a component has less than this multiple of the reference variance.
+    covariance_scale : {"column", "shared"}, default="column"
+        The reference variance: each column's pooled within-class variance, which makes the fit
+        independent of units, or their mean, for columns that share one unit. Spherical
+        covariances always use the mean.
+    n_init : int, default=3
+        Restarts, of which the one with the highest objective is kept.
+    max_iter : int, default=500
+        Most L-BFGS iterations for a restart.
+    tol : float, default=1e-5
+        A restart stops once ten iterations have gained less than this each, in nats a row.
+    n_jobs : int, default=None
+        Threads that share out the restarts. The result does not depend on it.
+    random_state : int, RandomState or None, default=None
+        Chooses the rows from which components start.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    component_classes_ : ndarray of shape (n_total_components,)
+        The label that owns each component.
+    weights_ : ndarray of shape (n_total_components,)
+        The π_k. They sum to 1, and within a class to that class's prior.
+    means_ : ndarray of shape (n_total_components, n_features)
+        The μ_k.
+    covariances_ : ndarray
+        The Σ_k, shaped by ``covariance_type`` as in ``GaussianMixture``.
+    objective_value_ : float
+        The objective for each row, with term weights scaled to sum to 1, less the ridge penalty.
+    history_ : ndarray of shape (n_iter_,)
+        The objective after each iteration of the restart kept.
+    n_iter_ : int
+        Iterations of the restart kept.
+    converged_ : bool
+        Whether the restart kept met ``tol``.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had text column names.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = MixtureClassifier(random_state=0).fit(X, y)
+    >>> model.predict([[5.0, float("nan"), 1.4, 0.2]])
+    array([0])
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": [Interval(Integral, 1, None, closed="left")],
+        "covariance_type": [StrOptions(set(COVARIANCE_TYPES))],
+        "objective": [StrOptions(set(NAMED_OBJECTIVES)), Mapping],
+        "generative_weight": [Interval(Real, 0, None, closed="left")],
+        "views": [Mapping, None],
+        "covariance_ridge": [Interval(Real, 0, None, closed="left")],
+        "covariance_floor": [Interval(Real, 0, None, closed="left")],
+        "covariance_scale": [StrOptions({"column", "shared"})],
+        "n_init": [Interval(Integral, 1, None, closed="left")],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "tol": [Interval(Real, 0, None, closed="left")],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+        "verbose": ["verbose"],
+    }
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        covariance_type: str = "full",
+        objective: str | Mapping[str, float] = "hybrid",
+        generative_weight: float = 0.1,
+        views: Mapping[str, Any] | None = None,
+        covariance_ridge: float = 0.02,
+        covariance_floor: float = 0.02,
+        covariance_scale: str = "column",
+        n_init: int = 3,
+        max_iter: int = 500,
+        tol: float = 1e-5,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_components = n_components
+        self.covariance_type = covariance_type
+        self.objective = objective
+        self.generative_weight = generative_weight
+        self.views = views
+        self.covariance_ridge = covariance_ridge
+        self.covariance_floor = covariance_floor
+        self.covariance_scale = covariance_scale
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    @_fit_context(prefer_skip_nested_validation=True)
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the mixture.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Rows in any units, with NaN for missing cells.
+        y : array-like of shape (n_samples,)
+            Labels of any type, with None or NaN for unlabelled rows.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of 3 acts as three copies of a row, and 0 as none.
+        """
+        data = self._validate_rows(X, reset=True)
+        classes, labels = encode_labels(y)
+        check_consistent_length(data, labels)
+        weights = _check_sample_weight(
+            sample_weight, data, dtype=np.float64, ensure_non_negative=True
+        )
+        if not weights[labels >= 0].any():
+            raise ValueError("Every labelled row has a sample_weight of zero.")
+
+        with one_blas_thread():
+            rows, original_labels = canonical_rows(data, labels, weights)
+            centre, scale = self._standardise(rows)
+            problem = self._problem(rows, classes[original_labels])
+            best = self._best_restart(problem)
+            history = best.history + problem.log_jacobian(scale)
+
+        components, _ = problem.unpack(best.point)
+        owners = original_labels[problem.owners]
+        order = np.argsort(owners, kind="stable")
+        covariances = problem.covariance.rescale(components.covariances[order], scale)
+        self.classes_ = classes[np.sort(original_labels)]
+        self.component_classes_ = classes[owners[order]]
+        self.weights_ = np.exp(components.log_weights[order])
+        self.means_ = centre + scale * components.means[order]
+        self.covariances_ = problem.covariance.compact(covariances)
+        self.objective_value_ = float(history[-1])
+        self.history_, self.n_iter_, self.converged_ = history[1:], len(history) - 1, best.converged
+        if not self.converged_:
+            warnings.warn(
+                f"The best restart had not converged after {self.n_iter_} iterations. "
+                "Raise max_iter, tol or covariance_ridge.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        return self
+
+    def _terms(self) -> list[Term]:
+        return parse_terms(self.objective, self.generative_weight, self.views)
+
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        self._terms()
+
+    def _validate_rows(self, X: ArrayLike, reset: bool = False) -> np.ndarray:
+        if not reset:
+            check_is_fitted(self, "means_")
+        return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
+
+    def _standardise(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """Bring the rows, in place, to unit total weight, mean 0 and reference variance 1."""
+        rows.weights[:] /= rows.weights.sum()
+        centre, variance = centre_and_variance(rows)
+        if (
+            self.covariance_scale == "shared"
+            or COVARIANCE_TYPES[self.covariance_type].needs_one_unit
+        ):
+            variance = np.full_like(variance, variance.sum() / max(1, np.count_nonzero(variance)))
+        scale = np.sqrt(np.where(variance > 0, variance, 1.0))  # A constant column has no unit.
+        rows.values[:] -= centre[:, None]
+        rows.values[:] /= scale[:, None]
+        return centre, scale
+
+    def _problem(self, rows: Rows, classes: np.ndarray) -> Problem:
+        n_distinct = np.bincount(rows.labels[rows.labels >= 0])
+        if small := classes[n_distinct < self.n_components].tolist():
+            warnings.warn(
+                f"The classes {small} have fewer than n_components={self.n_components} distinct "
+                "rows, so they get fewer components: one for each row.",
+                stacklevel=4,
+            )
+        class_starts = np.append(0, np.cumsum(np.minimum(n_distinct, self.n_components)))
+        covariance = COVARIANCE_TYPES[self.covariance_type](
+            class_starts[-1], self.n_features_in_, self.covariance_floor
+        )
+        names = getattr(self, "feature_names_in_", None)
+        objective = resolve_objective(self._terms(), self.views, self.n_features_in_, names)
+        return Problem(rows, objective, class_starts, covariance, self.covariance_ridge)
+
+    def _best_restart(self, problem: Problem) -> Ascent:
+        random_state = check_random_state(self.random_state)
+        starts = [problem.start(random_state) for _ in range(self.n_init)]
+        with progress_bar(self, self.n_init * self.max_iter, "iteration") as bar:
+
+            def ascend(start: np.ndarray) -> Ascent:
+                with np.errstate(all="ignore"):  # The line search backs away from overflow.
+                    ascent = maximize(
+                        problem.value_and_gradient, start, self.max_iter, self.tol, bar.update
+                    )
+                bar.update(self.max_iter + 1 - len(ascent.history))
+                return ascent
+
+            ascents = map_in_threads(ascend, starts, self.n_jobs)
+        finite = [ascent for ascent in ascents if np.isfinite(ascent.history[-1])]
+        if not finite:
+            raise FloatingPointError("The objective overflowed in every restart. Rescale X.")
+        return max(finite, key=lambda ascent: ascent.history[-1])
+
+    def _components(self) -> Components:
+        covariance = COVARIANCE_TYPES[self.covariance_type](*self.means_.shape)
+        log_weights = np.log(np.maximum(self.weights_, np.finfo(float).tiny))
+        return covariance.components(log_weights, self.means_, covariance.stack(self.covariances_))
+
+    def _owners(self) -> np.ndarray:
+        return np.searchsorted(self.classes_, self.component_classes_)
+
+    def predict_joint_log_proba(self, X: ArrayLike) -> np.ndarray:
+        """Return log p(x, class) of the observed cells, of shape (n_samples, n_classes)."""
+        data = self._validate_rows(X)
+        with one_blas_thread():
+            log_joint = self._components().log_joint(data)
+        class_starts = np.searchsorted(self._owners(), np.arange(len(self.classes_)))
+        return np.logaddexp.reduceat(log_joint, class_starts, axis=1)
+
+    def predict_log_proba(self, X: ArrayLike) -> np.ndarray:
+        """Return log p(class | x), of shape (n_samples, n_classes)."""
+        return log_softmax(self.predict_joint_log_proba(X), axis=1)
+
+    def score_samples(self, X: ArrayLike) -> np.ndarray:
+        """Return log p(x) of each row's observed cells, in the units of ``X``."""
+        return logsumexp(self.predict_joint_log_proba(X), axis=1)
+
+    def log_likelihood(self, X: ArrayLike, y: ArrayLike) -> np.ndarray:
+        """Return log p(x | y) of each row's observed cells, in the units of ``X``."""
+        log_joint = self.predict_joint_log_proba(X)
+        codes = class_codes(self.classes_, y, len(log_joint))
+        priors = np.bincount(self._owners(), np.exp(self._components().log_weights))
+        return log_joint[np.arange(len(codes)), codes] - np.log(priors[codes])
+
+    def impute(self, X: ArrayLike) -> np.ndarray | pd.DataFrame:
+        """Return a copy of ``X`` with each NaN replaced by its mean given the rest of its row.
+
+        A DataFrame comes back as a DataFrame.
+        """
+        filled = np.array(self._validate_rows(X))
+        gaps = np.isnan(filled)
+        incomplete = gaps.any(axis=1)
+        with one_blas_thread():
+            filled[gaps] = self._components().expected_rows(filled[incomplete])[gaps[incomplete]]
+        return pd.DataFrame(filled, X.index, X.columns) if isinstance(X, pd.DataFrame) else filled
+
+    def sample(
+        self,
+        n_samples: int = 1,
+        y: Any = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Draw rows and their labels from the model.
+
+        Parameters
+        ----------
+        n_samples : int, default=1
+            Number of rows.
+        y : label or array-like of shape (n_samples,), default=None
+            The class of every row or of each row. By default classes are drawn too.
+        random_state : int, RandomState or None, default=None
+            Seeds the draws. By default the estimator's own ``random_state`` does.
+        """
+        check_is_fitted(self, "means_")
+        check_scalar(n_samples, "n_samples", Integral, min_val=1)
+        random = check_random_state(self.random_state if random_state is None else random_state)
+        components = self._components()
+        # The largest of log weights plus Gumbel noise is a draw from those weights.
+        scores = components.log_weights + random.gumbel(size=(n_samples, len(self.weights_)))
+        if y is not None:
+            scores[class_codes(self.classes_, y, n_samples)[:, None] != self._owners()] = -np.inf
+        drawn = scores.argmax(axis=1)
+        X = random.standard_normal((n_samples, self.n_features_in_))
+        for component in np.unique(drawn):
+            X[drawn == component] = components.draw(component, X[drawn == component])
+        return X, self.component_classes_[drawn]

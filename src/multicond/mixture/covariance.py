@@ -1,0 +1,144 @@
+"""The four covariance types, each as a map from unconstrained parameters to covariances.
+
+Every covariance is ``floor`` · I plus a positive part. Nothing else in the package branches on
+the covariance type.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from multicond.mixture.components import Components
+from multicond.mixture.diagonal import DiagonalComponents
+from multicond.mixture.full import FullComponents, lower_triangle
+
+PullBack = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class CovarianceType(ABC):
+    """Covariances are *stacked* (one a component) in the fit and *compact* in ``covariances_``."""
+
+    components: ClassVar[type[Components]]
+    needs_one_unit: ClassVar[bool] = False
+    """Whether the constraint would change its meaning if columns were scaled separately."""
+
+    n_components: int
+    n_columns: int
+    floor: float = 0.0
+
+    @abstractmethod
+    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
+        """Return parameters near Dᵀ D + I/10, given a matrix D for each component."""
+
+    @abstractmethod
+    def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
+        """Return stacked covariances, and the map from their gradient to the parameters'."""
+
+    @abstractmethod
+    def rescale(self, covariances: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """Return the stacked covariances of the columns multiplied by ``scale``."""
+
+    def compact(self, stacked: np.ndarray) -> np.ndarray:
+        """Return covariances in the shape that scikit-learn's ``GaussianMixture`` uses."""
+        return stacked
+
+    def stack(self, compact: np.ndarray) -> np.ndarray:
+        """Undo ``compact``."""
+        return compact
+
+
+class Diagonal(CovarianceType):
+    """σ²_kd = floor + exp(parameter)."""
+
+    components = DiagonalComponents
+
+    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
+        return np.log([(part**2).sum(axis=0) + 0.1 for part in deviations]).ravel()
+
+    def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
+        excess = np.exp(parameters)
+        variances = (self.floor + excess).reshape(self.n_components, self.n_columns)
+        return variances, lambda gradient: gradient.ravel() * excess
+
+    def rescale(self, covariances: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        return covariances * scale**2
+
+
+class Spherical(Diagonal):
+    """One variance for each component."""
+
+    needs_one_unit = True
+
+    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
+        return np.log([(part**2).sum() / self.n_columns + 0.1 for part in deviations])
+
+    def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
+        excess = np.exp(parameters)
+        return self.stack(self.floor + excess), lambda gradient: gradient.sum(axis=1) * excess
+
+    def compact(self, stacked: np.ndarray) -> np.ndarray:
+        return stacked[:, 0].copy()
+
+    def stack(self, compact: np.ndarray) -> np.ndarray:
+        return np.repeat(compact[:, None], self.n_columns, axis=1)
+
+
+class Full(CovarianceType):
+    """Σ_k = floor · I + L_k L_kᵀ, with L_k lower triangular and its diagonal held as logarithms."""
+
+    components = FullComponents
+
+    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
+        diagonal = np.arange(self.n_columns)
+        scatters = np.array([part.T @ part for part in deviations])
+        factors = np.linalg.cholesky(scatters + 0.1 * np.eye(self.n_columns))
+        factors[:, diagonal, diagonal] = np.log(factors[:, diagonal, diagonal])
+        return factors[:, *lower_triangle(self.n_columns)].ravel()
+
+    def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
+        size = self.n_columns
+        stored = np.ravel_multi_index(lower_triangle(size), (size, size))
+        diagonal = slice(None, None, size + 1)
+        flat = np.zeros((len(parameters) // len(stored), size * size))
+        flat[:, stored] = parameters.reshape(len(flat), -1)
+        flat[:, diagonal] = np.exp(flat[:, diagonal])
+        factors = flat.reshape(-1, size, size)
+
+        def pull_back(gradient: np.ndarray) -> np.ndarray:
+            by_factor = (gradient @ factors).reshape(len(flat), -1)  # ∂/∂L = 2 (∂/∂Σ) L
+            by_factor[:, diagonal] *= flat[:, diagonal]
+            return 2 * by_factor.take(stored, axis=1).ravel()
+
+        return factors @ factors.mT + self.floor * np.eye(size), pull_back
+
+    def rescale(self, covariances: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        return covariances * np.outer(scale, scale)
+
+
+class Tied(Full):
+    """One covariance matrix, shared by the components of all classes."""
+
+    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
+        return super().start([np.vstack(deviations) / np.sqrt(len(deviations))])
+
+    def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
+        (shared,), pull_back = super().unpack(parameters)
+        return self.stack(shared), lambda gradient: pull_back(gradient.sum(axis=0, keepdims=True))
+
+    def compact(self, stacked: np.ndarray) -> np.ndarray:
+        return stacked[0].copy()
+
+    def stack(self, compact: np.ndarray) -> np.ndarray:
+        return np.repeat(compact[None], self.n_components, axis=0)
+
+
+COVARIANCE_TYPES: dict[str, type[CovarianceType]] = {
+    "full": Full,
+    "tied": Tied,
+    "diag": Diagonal,
+    "spherical": Spherical,
+}

@@ -1,0 +1,145 @@
+"""Multi-conditional objectives (Pal et al., equation 4) as signed sums of marginal likelihoods.
+
+An objective is Σ_j w_j log p(A_j | B_j). As log p(A|B) = log p(A, B) − log p(B), a model needs
+to supply only the log marginal of a set of variables, and its gradient.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+NAMED_OBJECTIVES = ("joint", "conditional", "multi", "hybrid")
+LABEL = -1  # The label's place in a set of column indices.
+
+
+@dataclass(frozen=True)
+class Term:
+    """``weight`` · log p(predicted | given), where each side holds names of variables."""
+
+    text: str
+    predicted: tuple[str, ...]
+    given: tuple[str, ...]
+    weight: float
+
+
+@dataclass(frozen=True)
+class Marginal:
+    """``with_label`` · log p(columns, y) + ``without_label`` · log p(columns)."""
+
+    columns: np.ndarray
+    with_label: float
+    without_label: float
+
+
+@dataclass(frozen=True)
+class Objective:
+    """An objective over the columns of one data set, its term weights scaled to sum to 1."""
+
+    marginals: list[Marginal]
+    column_weights: np.ndarray
+    """For each column, the total weight of the terms that predict it."""
+    label_weight: float
+    """The total weight of the terms that predict the label."""
+
+
+def parse_terms(
+    objective: str | Mapping[str, float], generative_weight: float, views: Iterable[str] | None
+) -> list[Term]:
+    """Return the terms of a named or spelt-out objective, checking all that needs no data."""
+    if isinstance(objective, str):
+        objective = {
+            "joint": {"x,y": 1.0},  # equation 1
+            "conditional": {"y|x": 1.0},  # equation 2
+            "multi": {"y|x": 1.0, "x|y": generative_weight},  # equation 3
+            "hybrid": {"y|x": 1.0, "x,y": generative_weight},
+        }[objective]
+    views = list(views or ())
+    for name in views:
+        if not isinstance(name, str) or name.strip() in ("", "x", "y") or set(name) & set(",|"):
+            raise ValueError(
+                f"A view cannot be called {name!r}: use text other than 'x' and 'y', "
+                "without ',' or '|'."
+            )
+    terms = [_parse_term(text, weight, ["x", "y", *views]) for text, weight in objective.items()]
+    if not any(term.weight for term in terms):
+        raise ValueError("The objective needs at least one term with a positive weight.")
+    return terms
+
+
+def _parse_term(text: str, weight: float, known: list[str]) -> Term:
+    if not isinstance(weight, Real) or not 0 <= weight < np.inf:
+        raise ValueError(f"The weight of {text!r} must be a finite number >= 0, not {weight!r}.")
+    sides = [tuple(name.strip() for name in side.split(",")) for side in str(text).split("|")]
+    if len(sides) > 2:
+        raise ValueError(f"The term {text!r} has more than one '|'.")
+    for name in (name for side in sides for name in side):
+        if name not in known:
+            raise ValueError(f"The term {text!r} has the unknown name {name!r}. Known: {known}.")
+    return Term(text, sides[0], sides[1] if len(sides) == 2 else (), float(weight))
+
+
+def view_columns(
+    name: str, columns: Any, n_features: int, feature_names: np.ndarray | None
+) -> frozenset[int]:
+    """Return the indices of a view's columns, which it may give by position, name or slice."""
+    if isinstance(columns, slice):
+        columns = range(n_features)[columns]
+    elif isinstance(columns, str) or not isinstance(columns, Iterable):
+        columns = [columns]
+    by_name = {} if feature_names is None else {known: i for i, known in enumerate(feature_names)}
+    indices = set()
+    for column in columns:
+        is_position = isinstance(column, Integral) and not isinstance(column, bool)
+        if is_position and 0 <= column < n_features:
+            indices.add(int(column))
+        elif isinstance(column, str) and column in by_name:
+            indices.add(by_name[column])
+        else:
+            names = f"the names {list(by_name)}" if by_name else "no column names"
+            raise ValueError(
+                f"The view {name!r} has the unknown column {column!r}: "
+                f"X has positions 0 to {n_features - 1} and {names}."
+            )
+    if not indices:
+        raise ValueError(f"The view {name!r} has no columns.")
+    return frozenset(indices)
+
+
+def resolve_objective(
+    terms: list[Term],
+    views: Mapping[str, Any] | None,
+    n_features: int,
+    feature_names: np.ndarray | None = None,
+) -> Objective:
+    """Turn conditional terms into signed marginals over column indices.
+
+    The marginal of no variables is kept. It is zero for a normalised model, and stands for the
+    partition function of one that is not.
+    """
+    variables = {"x": frozenset(range(n_features)), "y": frozenset([LABEL])}
+    for name, columns in (views or {}).items():
+        variables[name] = view_columns(name, columns, n_features, feature_names)
+
+    total = sum(term.weight for term in terms)
+    predicted_weights = np.zeros(n_features + 1)
+    coefficients: dict[frozenset[int], list[float]] = defaultdict(lambda: [0.0, 0.0])
+    for term in terms:
+        predicted = frozenset().union(*(variables[name] for name in term.predicted))
+        given = frozenset().union(*(variables[name] for name in term.given))
+        if shared := predicted & given:
+            what = "the label" if LABEL in shared else f"column {min(shared)}"
+            raise ValueError(f"The sides of the term {term.text!r} overlap: both have {what}.")
+        predicted_weights[list(predicted)] += term.weight / total
+        for subset, sign in (predicted | given, 1), (given, -1):
+            coefficients[subset - {LABEL}][LABEL not in subset] += sign * term.weight / total
+
+    marginals = [
+        Marginal(np.array(sorted(columns), dtype=np.intp), *pair)
+        for columns, pair in coefficients.items()
+        if any(pair)
+    ]
+    return Objective(marginals, predicted_weights[:LABEL], predicted_weights[LABEL])
