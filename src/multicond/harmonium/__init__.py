@@ -1,0 +1,1 @@
+"""Harmoniums: binary words, an optional label and Gaussian hidden units."""

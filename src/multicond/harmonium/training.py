@@ -1,0 +1,200 @@
+"""Stochastic gradient ascent on a signed sum of a harmonium's log marginals.
+
+The gradient of log p(S) is the mean statistic with the variables S clamped to the data, less the
+mean with nothing clamped. In a sum of conditionals the second parts leave just the marginal of no
+variables, so Z is never estimated. A marginal over all the words is exact. Each other one is a
+*phase*: Gibbs chains that resample whatever it does not clamp.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from multicond.harmonium.sampler import (
+    Model,
+    add_statistics,
+    clamp_words,
+    draw_hidden,
+    draw_words,
+    project,
+)
+from multicond.kernels.elementary import f32
+from multicond.kernels.jit import kernel, step
+from multicond.kernels.sparse import add_row, entries_of_rows
+from multicond.objective import Objective
+
+
+class Plan(NamedTuple):
+    """How to estimate an objective's gradient. The arrays have an entry for each phase."""
+
+    with_label: float
+    without_label: float
+    coefficients: np.ndarray
+    clamps_label: np.ndarray
+    clamps_words: np.ndarray
+    clamped: np.ndarray
+    """Shape (n_phases, n_words)."""
+    n_steps: int
+    persistent: bool
+    first_chain: np.ndarray
+    chains: np.ndarray
+    """The hidden state of every persistent chain, which is all that a chain needs to go on."""
+
+
+class Adam(NamedTuple):
+    """Adam's state, with a step size that falls linearly to zero over ``n_updates``."""
+
+    mean: np.ndarray
+    square: np.ndarray
+    decay: np.ndarray
+    learning_rate: float
+    n_updates: int
+
+
+def new_adam(model: Model, learning_rate: float, weight_decay: float, n_updates: int) -> Adam:
+    """Return the optimiser's initial state. Biases are not decayed."""
+    mean, square, decay = np.zeros((3, *model.table.shape), dtype=np.float32)
+    decay[:, :-1] = weight_decay
+    return Adam(mean.ravel(), square.ravel(), decay.ravel(), float(learning_rate), n_updates)
+
+
+def plan_gradient(
+    objective: Objective,
+    model: Model,
+    n_documents: int,
+    batch_size: int,
+    n_steps: int,
+    persistent: bool,
+    random_state: np.random.RandomState,
+) -> Plan:
+    """Sort an objective's marginals into the exact ones and phases, and start their chains."""
+    n_classes = len(model.table) - model.n_words
+    exact, phases = (0.0, 0.0), []
+    for marginal in objective.marginals:
+        pair = marginal.with_label, marginal.without_label
+        if len(marginal.columns) == model.n_words:
+            exact = pair
+            continue
+        clamped = np.isin(np.arange(model.n_words), marginal.columns)
+        signed = zip(pair, (True, False), strict=True) if n_classes else [(sum(pair), False)]
+        phases += [(weight, has_label, clamped) for weight, has_label in signed if weight]
+
+    clamped = np.array([phase[2] for phase in phases], dtype=bool).reshape(-1, model.n_words)
+    clamps_words = clamped.any(axis=1)
+    # A phase that clamps words has a chain for each document; any other, a set for each label.
+    sizes = persistent * np.where(clamps_words, n_documents, (n_classes + 1) * batch_size)
+    chains = np.zeros((sizes.sum(), model.table.shape[1]), dtype=np.float32)
+    generator = np.random.default_rng(random_state.randint(2**31))
+    chains[:, : model.n_hidden] = generator.standard_normal((len(chains), model.n_hidden), f32)
+    chains[:, -1] = 1
+    return Plan(
+        *exact,
+        coefficients=np.array([phase[0] for phase in phases], dtype=float),
+        clamps_label=np.array([phase[1] for phase in phases], dtype=bool),
+        clamps_words=clamps_words,
+        clamped=clamped,
+        n_steps=int(n_steps),
+        persistent=persistent,
+        first_chain=np.cumsum(sizes) - sizes,
+        chains=chains,
+    )
+
+
+@step
+def _chain_slots(
+    plan: Plan, phase: int, rows: np.ndarray, labels: np.ndarray, n_classes: int
+) -> np.ndarray:
+    """Give each document a persistent chain that has always had the same values clamped."""
+    slots = np.empty(len(rows), np.int32)
+    n_taken = np.zeros(n_classes + 1, np.int32)
+    for i in range(len(rows)):
+        group = labels[i] + 1
+        slot = rows[i] if plan.clamps_words[phase] else n_taken[group] * (n_classes + 1) + group
+        slots[i] = plan.first_chain[phase] + slot
+        n_taken[group] += 1
+    return slots
+
+
+@step
+def add_batch_gradient(
+    gradient: np.ndarray,
+    model: Model,
+    plan: Plan,
+    rows: np.ndarray,
+    entries: np.ndarray,
+    labels: np.ndarray,
+    streams: np.ndarray,
+) -> None:
+    """Add an estimate of the objective's gradient, summed over a batch of documents."""
+    n_documents, n_classes = len(rows), len(model.table) - model.n_words
+    projected = project(model, entries, n_documents)
+    add_statistics(gradient, model, entries, projected, labels, plan.with_label, plan.without_label)
+    free, chains = np.full(n_documents, -1, np.int32), plan.chains
+    for phase in range(len(plan.coefficients)):
+        held = labels if plan.clamps_label[phase] else free
+        slots = _chain_slots(plan, phase, rows, held, n_classes)
+        if plan.persistent:
+            hidden = np.zeros(projected.shape, np.float32)
+            for i in range(n_documents):
+                add_row(hidden, i, chains, slots[i])
+        else:
+            hidden, _ = draw_hidden(model, projected, labels, streams)
+        for sweep in range(plan.n_steps):
+            drawn = draw_words(model, hidden, streams)
+            if plan.clamps_words[phase]:
+                drawn = clamp_words(drawn, entries, plan.clamped[phase])
+            fantasy = project(model, drawn, n_documents)
+            if plan.persistent or sweep < plan.n_steps - 1:
+                hidden, _ = draw_hidden(model, fantasy, held, streams)
+        if plan.persistent:
+            for i in range(n_documents):
+                chains[slots[i]] = 0
+                add_row(chains, slots[i], hidden, i)
+        add_statistics(gradient, model, drawn, fantasy, held, plan.coefficients[phase], 0.0)
+
+
+@step
+def adam_step(
+    parameters: np.ndarray, gradient: np.ndarray, n_documents: int, adam: Adam, update: int
+) -> None:
+    """Step along the mean gradient less weight decay, and clear ``gradient``. Arrays are flat."""
+    rate = adam.learning_rate * (1 - update / adam.n_updates)
+    size = f32(rate * np.sqrt(1 - 0.999 ** (update + 1)) / (1 - 0.9 ** (update + 1)))
+    share, means, squares, decay = f32(1 / n_documents), adam.mean, adam.square, adam.decay
+    for i in range(len(parameters)):
+        slope = share * gradient[i] - decay[i] * parameters[i]
+        mean = f32(0.9) * means[i] + f32(0.1) * slope
+        square = f32(0.999) * squares[i] + f32(0.001) * slope * slope
+        moved = parameters[i] + size * mean / (np.sqrt(square) + f32(1e-8))
+        # Unused weights decay towards subnormal numbers, which are slow: flush them to zero.
+        parameters[i] = f32(0) if abs(moved) < f32(1e-12) else moved
+        means[i] = f32(0) if abs(mean) < f32(1e-20) else mean
+        squares[i] = f32(0) if square < f32(1e-32) else square
+        gradient[i] = 0
+
+
+@kernel
+def train_epoch(
+    model: Model,
+    plan: Plan,
+    adam: Adam,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+    batch_size: int,
+    first_update: int,
+    streams: np.ndarray,
+) -> None:
+    """Make one update for each batch of the CSR matrix's rows, taken in ``order``."""
+    gradient = np.zeros(model.table.shape, np.float32)
+    for batch, start in enumerate(range(0, len(order), batch_size)):
+        rows = order[start : start + batch_size]
+        batch_labels = np.empty(len(rows), np.int32)
+        for i in range(len(rows)):
+            batch_labels[i] = labels[rows[i]]
+        entries = entries_of_rows(indptr, indices, rows)
+        add_batch_gradient(gradient, model, plan, rows, entries, batch_labels, streams)
+        adam_step(
+            model.table.reshape(-1), gradient.reshape(-1), batch_size, adam, first_update + batch
+        )
