@@ -1,0 +1,21 @@
+# Defaults. Change them with --configfile FILE or --config KEY=VALUE; see docs/configuration.md.
+experiments:
+  - synthetic
+  - synthetic_layouts
+  - vowel
+  - newsgroups
+  - bundled
+  - tabular
+  - tabular_weight
+  - tabular_labels
+  - tabular_views
+restarts: 30
+block: 30 # seeds fitted by one job
+seed: 0
+results: results
+data:
+  mirror: null # a folder to look in first; by default $MULTICOND_DATA
+  cache: downloads
+  download: true
+  on_unreachable: skip # or fail
+overrides: {} # changes to experiments, by name

@@ -1,0 +1,6 @@
+"""Plots of fitted models. Each draws on ``ax``, or on a new figure, and returns the axes."""
+
+from multicond.plots.components import plot_components
+from multicond.plots.curves import plot_history, plot_retrieval
+
+__all__ = ["plot_components", "plot_history", "plot_retrieval"]

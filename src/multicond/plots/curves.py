@@ -1,0 +1,46 @@
+"""Plots of one quantity against another."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from multicond.metrics import retrieval_curve
+from multicond.plots.axes import axes_or_new
+
+
+def draw_curve(ax: Axes, x: Any, y: Any, band: tuple[Any, Any] | None = None, **style: Any) -> None:
+    """Draw a line, with its points if they are few, and any band around it."""
+    (line,) = ax.plot(x, y, **{"marker": "o" if len(x) < 12 else "", "markersize": 3.5} | style)
+    if band is not None:
+        ax.fill_between(x, *band, color=line.get_color(), alpha=0.12, linewidth=0)
+
+
+def plot_retrieval(
+    queries: ArrayLike,
+    query_labels: ArrayLike,
+    database: ArrayLike,
+    database_labels: ArrayLike,
+    *,
+    ax: Axes | None = None,
+    **style: Any,
+) -> Axes:
+    """Plot precision against recall, from the arguments of ``metrics.retrieval_curve``.
+
+    Further keywords, such as ``label``, go to Matplotlib's ``plot``.
+    """
+    ax = axes_or_new(ax)
+    draw_curve(ax, *retrieval_curve(queries, query_labels, database, database_labels), **style)
+    ax.set(xlabel="recall", ylabel="precision", xlim=(0, 1))
+    return ax
+
+
+def plot_history(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
+    """Plot a fitted estimator's ``history_``. Further keywords go to Matplotlib's ``plot``."""
+    check_is_fitted(model, "history_")
+    ax = axes_or_new(ax)
+    draw_curve(ax, np.arange(1, len(model.history_) + 1), model.history_, **style)
+    ax.set(xlabel="iteration", ylabel="training objective")
+    return ax

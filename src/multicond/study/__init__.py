@@ -1,0 +1,1 @@
+"""Experiments: their files, the stages that run them, and the verdicts on their claims."""

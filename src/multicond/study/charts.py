@@ -1,0 +1,238 @@
+"""The kinds of figure that an experiment may ask for. Each returns None if it has no data."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FormatStrFormatter, NullLocator
+
+from multicond.plots import plot_components
+from multicond.plots.curves import draw_curve
+from multicond.study.results import Results
+
+Spec = dict[str, Any]
+WIDTH = 10.0
+DASHES = ("-", "--", ":", "-.")
+MOST_CONFUSED_CLASSES = 15
+
+
+def _panels(
+    count: int, height: float, per_row: int = 3, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    n_columns = min(count, per_row)
+    n_rows = -(-count // n_columns)
+    figure = Figure((WIDTH if count > 1 else 0.72 * WIDTH, height * n_rows), layout="constrained")
+    axes = list(figure.subplots(n_rows, n_columns, squeeze=False, **shared).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def _name_rows(ax: Axes, labels: list[str]) -> None:
+    ax.set_yticks(range(len(labels)), labels)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+
+
+def _draw_interval(ax: Axes, row: Any, position: int, colour: str) -> None:
+    ax.hlines(position, row.low, row.high, color=colour, linewidth=2)
+    ax.plot(row.value, position, "o", color=colour, markersize=6)
+
+
+def _draw_strip(ax: Axes, values: pd.Series, position: int, colour: str) -> None:
+    # Multiples of the golden ratio spread points evenly, with no random jitter.
+    offsets = (np.arange(len(values)) * 0.618 % 1 - 0.5) * 0.55
+    ax.scatter(values, position + offsets, s=16, color=colour, alpha=0.6, linewidths=0)
+
+
+def components(results: Results, spec: Spec) -> Figure | None:
+    """Ellipses and decision regions of mixtures on two columns."""
+    models = {name: results.model(name) for name in spec.get("methods", results.labels)}
+    models = {name: model for name, model in models.items() if hasattr(model, "component_classes_")}
+    if not models:
+        return None
+    data, scores = results.training_data(), results.table("metrics").query("case == ''")
+    figure, axes = _panels(len(models), 4.2, sharex=True, sharey=True)
+    for ax, (name, model) in zip(axes, models.items(), strict=True):
+        plot_components(model, data.X, data.y, ax=ax)
+        own = scores[scores.method == name].head(2)
+        figures = [f"{results.metric_label(r.metric)} {r.value:.2f}" for r in own.itertuples()]
+        ax.set_title(f"{results.labels[name]}\n{', '.join(figures)}")
+        ax.get_legend().remove()
+        ax.label_outer()
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=8)
+    return figure
+
+
+def intervals(results: Results, spec: Spec) -> Figure | None:
+    """Each method's estimate and interval, with a panel for each metric or each case."""
+    table = results.table("metrics", spec.get("methods"))
+    if not (panels := _split_into_panels(results, table, spec)):
+        return None
+    methods = list(dict.fromkeys(table.method))
+    figure, axes = _panels(len(panels), 0.9 + 0.3 * len(methods), _per_row(panels), sharey=True)
+    for ax, (case, metric) in zip(axes, panels, strict=True):
+        for row in table[(table.case == case) & (table.metric == metric)].itertuples():
+            _draw_interval(ax, row, methods.index(row.method), results.colours[row.method])
+        ax.set(xlabel=results.metric_label(metric), title=case)
+        _name_rows(ax, [results.labels[name] for name in methods])
+    return figure
+
+
+def _split_into_panels(results: Results, table: pd.DataFrame, spec: Spec) -> list[tuple[str, str]]:
+    wanted = spec.get("metrics", [results.first_metric])
+    present = list(dict.fromkeys(table.metric))
+    metrics = [
+        name
+        for asked in wanted
+        for name in ([asked] if asked in present else [n for n in present if n.startswith(asked)])
+    ]
+    cases = [case for case in dict.fromkeys(table.case) if case] if spec.get("by_case") else []
+    return [(case, metric) for metric, case in product(metrics, cases or [""])]
+
+
+def _per_row(panels: list[tuple[str, str]]) -> int:
+    n_cases = len({case for case, _ in panels})
+    return 4 if len(panels) == 4 else n_cases if 1 < n_cases < len(panels) else 3
+
+
+def restarts(results: Results, spec: Spec) -> Figure | None:
+    """The test score of every restart, with the selected one ringed."""
+    table = results.table("restarts", spec.get("methods"))
+    scores = table[table.metric == results.first_metric]
+    if scores.empty:
+        return None
+    chosen = scores.merge(
+        table.query("metric == 'selected' and value == 1")[["method", "case", "seed"]]
+    )
+    methods = list(dict.fromkeys(scores.method))
+    figure, (ax,) = _panels(1, 1.1 + 0.4 * len(methods))
+    for position, name in enumerate(methods):
+        _draw_strip(ax, scores.value[scores.method == name], position, results.colours[name])
+    rows = [methods.index(name) for name in chosen.method]
+    ax.scatter(chosen.value, rows, s=110, facecolors="none", edgecolors="black", label="selected")
+    ax.set_xlabel(f"test {results.metric_label(results.first_metric)}")
+    _name_rows(ax, [results.labels[name] for name in methods])
+    figure.legend(loc="outside upper right")
+    return figure
+
+
+def spread(results: Results, spec: Spec) -> Figure | None:
+    """A point for each case of the data, with the mean and its interval."""
+    table = results.table("metrics", spec.get("methods"))
+    if not (panels := _split_into_panels(results, table, spec)):
+        return None
+    methods = list(dict.fromkeys(table.method))
+    figure, axes = _panels(len(panels), 1.0 + 0.5 * len(methods), sharey=True)
+    for ax, (_, metric) in zip(axes, panels, strict=True):
+        for position, name in enumerate(methods):
+            rows = table[(table.method == name) & (table.metric == metric)]
+            _draw_strip(ax, rows.value[rows.case != ""], position, results.colours[name])
+            for mean in rows[rows.case == ""].itertuples():
+                _draw_interval(ax, mean, position, "black")
+        ax.set_xlabel(results.metric_label(metric))
+        _name_rows(ax, [results.labels[name] for name in methods])
+    return figure
+
+
+def differences(results: Results, spec: Spec) -> Figure | None:
+    """The experiment's paired differences."""
+    table = results.table("differences", spec.get("methods"))
+    if table.empty:
+        return None
+    figure, (ax,) = _panels(1, 0.9 + 0.32 * len(table))
+    figure.set_figwidth(WIDTH)
+    ax.axvline(0, color="black", linewidth=0.8)
+    labels, mixed = [], table.metric.nunique() > 1
+    for position, row in enumerate(table.itertuples()):
+        _draw_interval(ax, row, position, results.colours[row.method])
+        what = results.metric_label(row.metric) + ("" if pd.isna(row.x) else f" at {row.x:g}")
+        pair = f"{results.labels[row.method]} − {results.labels[row.minus]}"
+        labels.append(f"{pair}: {what}" if mixed or pd.notna(row.x) else pair)
+    _name_rows(ax, labels)
+    ax.set_xlabel(
+        "paired difference" + ("" if mixed else f" in {results.metric_label(row.metric)}")
+    )
+    return figure
+
+
+def curves(results: Results, spec: Spec) -> Figure | None:
+    """Curves with their intervals. A method that has only a scalar is a level line."""
+    table, levels = (results.table(name, spec.get("methods")) for name in ("curves", "metrics"))
+    if not (panels := _split_into_panels(results, table, spec)):
+        return None
+    figure, axes = _panels(len(panels), 3.9 if len(panels) < 3 else 2.7, _per_row(panels))
+    used: Counter[str] = Counter()
+    for name in spec.get("methods", results.labels):
+        colour = results.colours[name]
+        look = {
+            "color": colour,
+            "linestyle": DASHES[used[colour] % 4],
+            "label": results.labels[name],
+        }
+        used[colour] += 1
+        for ax, (case, metric) in zip(axes, panels, strict=True):
+            line, level = (
+                rows[(rows.method == name) & (rows.case == case) & (rows.metric == metric)]
+                for rows in (table, levels)
+            )
+            if len(line):
+                band = (line.low, line.high) if spec.get("bands", True) else None
+                draw_curve(ax, line.x, line.value, band, **look)
+            elif len(level):
+                ax.axhline(level.value.iloc[0], linewidth=1.2, **look)
+    for ax, (case, metric) in zip(axes, panels, strict=True):
+        _label_curves(ax, table[table.metric == metric], results.metric_label(metric), case, spec)
+    entries = {
+        label: handle
+        for ax in axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=3 + (len(axes) > 1))
+    figure.set_figheight(figure.get_figheight() + 0.5)
+    return figure
+
+
+def _label_curves(ax: Axes, rows: pd.DataFrame, y_label: str, case: str, spec: Spec) -> None:
+    x_name = rows.x_name.iloc[0]
+    ax.set(xlabel=x_name.replace("_", " "), ylabel=y_label, title=case)
+    if x_name == "stated_probability":
+        ax.axline((0, 0), (1, 1), color="#999999", linewidth=0.8, zorder=0)
+    if spec.get("log_x"):
+        ax.set_xscale("log")
+        ax.xaxis.set_minor_locator(NullLocator())
+        ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
+        ax.set_xticks(sorted(set(rows.x)))
+
+
+def confusions(results: Results, spec: Spec) -> Figure | None:
+    """A confusion matrix for each method, over the commonest classes."""
+    table = results.table("confusions", spec.get("methods"))
+    if table.empty:
+        return None
+    totals = pd.concat([table.groupby(side)["count"].sum() for side in ("true", "predicted")])
+    classes = sorted(totals.groupby(level=0).sum().nlargest(MOST_CONFUSED_CLASSES).index)
+    names = [name if len(name) <= 18 else f"{name[:17]}…" for name in map(str, classes)]
+    methods = list(dict.fromkeys(table.method))
+    many = len(classes) > 7
+    figure, axes = _panels(len(methods), 4.6 if many else 3.2, 2 if many else 3)
+    for ax, name in zip(axes, methods, strict=True):
+        counts = table[table.method == name].pivot_table("count", "true", "predicted", "sum")
+        counts = counts.reindex(index=classes, columns=classes).fillna(0).astype(int)
+        shade = sns.light_palette(results.colours[name], as_cmap=True)
+        sns.heatmap(counts, annot=True, fmt="d", cmap=shade, cbar=False, ax=ax)
+        ax.set_xticks(np.arange(len(names)) + 0.5, names, rotation=45, ha="right")
+        ax.set_yticks(np.arange(len(names)) + 0.5, names, rotation=0)
+        ax.set(title=results.labels[name], xlabel="predicted class", ylabel="true class")
+    return figure
+
+
+CHARTS: dict[str, Callable[[Results, Spec], Figure | None]] = {
+    chart.__name__: chart
+    for chart in (components, intervals, restarts, spread, differences, curves, confusions)
+}

@@ -1,0 +1,95 @@
+"""Dividing data into training, validation and test parts."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold
+
+from multicond.data.dataset import Dataset
+from multicond.errors import InputError
+
+DEFAULT_TEST_SHARE = 0.25
+DEFAULT_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Training:
+    """All that tuning, fitting and selection may see."""
+
+    data: Dataset
+    folds: list[np.ndarray]
+    """The rows held out in each round of tuning."""
+    validation: np.ndarray
+    """The rows held out to choose a restart."""
+
+    def without(self, held_out: np.ndarray) -> tuple[Dataset, Dataset]:
+        """Return the rows to fit on, and the held-out rows to score on."""
+        return _divide(self.data, held_out)
+
+
+def split(
+    data: Dataset, spec: dict[str, Any], random: np.random.Generator
+) -> tuple[Training, Dataset]:
+    """Return the training and test parts. Splits are stratified and keep groups whole."""
+    if data.is_test is None or "test" in spec:
+        test_rows = _hold_out(data, spec.get("test", DEFAULT_TEST_SHARE), random)
+    else:
+        test_rows = np.flatnonzero(data.is_test)
+    train, test = _divide(data, test_rows)
+
+    if "validation" in spec:
+        validation = _hold_out(train, spec["validation"], random)
+        folds = _folds(train, spec["folds"], random) if "folds" in spec else [validation]
+    else:
+        usual = DEFAULT_FOLDS if train.groups is None else "groups"
+        folds = _folds(train, spec.get("folds", usual), random)
+        validation = folds[0]
+    return Training(train, folds, validation), test
+
+
+def _divide(data: Dataset, held_out: np.ndarray) -> tuple[Dataset, Dataset]:
+    """Unlabelled rows are never held out, but leave training along with the rest of their group."""
+    units = np.arange(len(data.y)) if data.groups is None else data.groups
+    return data.take(np.flatnonzero(~np.isin(units, units[held_out]))), data.take(held_out)
+
+
+def _spare_rows(data: Dataset, random: np.random.Generator) -> np.ndarray:
+    """Return the labelled rows, shuffled within each class. A class's only row is left out."""
+    codes = pd.factorize(data.y, sort=True)[0]
+    rows = np.flatnonzero((codes >= 0) & (np.bincount(codes + 1)[codes + 1] > 1))
+    if len(rows) < 2:
+        raise InputError("There are too few labelled rows to hold any out.")
+    return rows[np.lexsort((random.random(len(rows)), codes[rows]))]
+
+
+def _hold_out(data: Dataset, size: float, random: np.random.Generator) -> np.ndarray:
+    """Return ``size`` rows, or that share of the labelled rows if it is below 1."""
+    rows = _spare_rows(data, random)
+    count = max(1, round(size * len(rows))) if size < 1 else int(size)
+    if count >= len(rows):
+        raise InputError(f"Cannot hold out {count} of {len(rows)} labelled rows.")
+    if data.groups is not None:
+        return _folds(data, max(2, round(len(rows) / count)), random)[0]
+    return np.sort(rows[((np.arange(count) + 0.5) * len(rows) / count).astype(int)])
+
+
+def _folds(data: Dataset, count: int | str, random: np.random.Generator) -> list[np.ndarray]:
+    rows = _spare_rows(data, random)
+    if data.groups is None:
+        if isinstance(count, str):
+            raise InputError("split.folds is 'groups', but these data have no groups.")
+        return [np.sort(rows[fold::count]) for fold in range(min(count, len(rows)))]
+    rows = np.sort(rows)
+    groups, codes = data.groups[rows], pd.factorize(data.y[rows], sort=True)[0]
+    names = np.unique(groups)
+    if len(names) < 2:
+        raise InputError("There are too few groups to hold one out.")
+    if isinstance(count, str) or count >= len(names):
+        return [rows[groups == name] for name in random.permutation(names)]
+    n_splits, seed = min(count, np.bincount(codes).max()), int(random.integers(2**31))
+    splitter = StratifiedGroupKFold(n_splits, shuffle=True, random_state=seed)
+    with warnings.catch_warnings(action="ignore"):  # that a rare class misses some folds
+        return [rows[held] for _, held in splitter.split(rows, codes, groups) if len(held)]

@@ -1,0 +1,88 @@
+"""A fitted model facing held-out data."""
+
+from collections.abc import Callable
+from copy import copy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from multicond.data.dataset import Dataset
+from multicond.metrics import retrieval_by_query
+from multicond.study.restarts import Restart
+
+RECALL_LEVELS = np.array([1, 2, *range(5, 101, 5)]) / 100
+
+
+class PosteriorAverage:
+    """A classifier whose probabilities are the mean of several fitted ones'."""
+
+    def __init__(self, models: list[Pipeline]) -> None:
+        self.models, self.classes_ = models, models[0].classes_
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return np.mean([model.predict_proba(X) for model in self.models], axis=0)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+
+class Trial:
+    """Holds what several metrics share, so that each is computed once."""
+
+    def __init__(self, model: Any, train: Dataset, test: Dataset, seed: int) -> None:
+        self.model, self.train, self.test, self.seed = model, train, test, seed
+        self.final = model[-1] if isinstance(model, Pipeline) else model
+        self.recall = RECALL_LEVELS
+        self._retrieved: dict[bool, tuple[np.ndarray, np.ndarray]] = {}
+
+    def prepare(self, X: Any) -> Any:
+        """Return ``X`` as the final estimator receives it."""
+        has_steps = isinstance(self.model, Pipeline) and len(self.model) > 1
+        return self.model[:-1].transform(X) if has_steps else X
+
+    def mistakes(self, X: Any) -> np.ndarray:
+        """Return which test rows are misclassified when they are given as ``X``."""
+        return self.final.predict(self.prepare(X)) != self.test.y
+
+    @cached_property
+    def inputs(self) -> Any:
+        return self.prepare(self.test.X)
+
+    @cached_property
+    def predictions(self) -> np.ndarray:
+        return self.final.predict(self.inputs)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return self.final.predict_proba(self.inputs)
+
+    @cached_property
+    def is_true_class(self) -> np.ndarray:
+        """A one-hot row for each test label; all false for a class that training lacked."""
+        codes = pd.Index(self.final.classes_).get_indexer(self.test.y)
+        return codes[:, None] == np.arange(len(self.final.classes_))
+
+    def retrieval(self, linear: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Rank the training rows for each test row. A mere classifier embeds by probabilities."""
+        linear = linear and hasattr(self.final, "embedding")
+        if linear not in self._retrieved:
+            final = copy(self.final).set_params(embedding="linear") if linear else self.final
+            embed: Callable[[Any], Any] = getattr(final, "transform", None) or final.predict_proba
+            queries, items = embed(self.inputs), embed(self.prepare(self.train.X))
+            self._retrieved[linear] = retrieval_by_query(
+                queries, self.test.y, items, self.train.y, self.recall
+            )
+        return self._retrieved[linear]
+
+
+def trials_of(
+    kept: list[Restart], rule: str | None, train: Dataset, test: Dataset, seed: int
+) -> list[Trial]:
+    """Return the trials whose mean is a method's result: one, unless restarts go unselected."""
+    models = [restart.model() for restart in kept]
+    if rule == "average" and models:
+        models = [PosteriorAverage(models)]
+    return [Trial(model, train, test, seed) for model in models]

@@ -1,0 +1,140 @@
+"""Plain, slow versions of the kernels, written from the definitions."""
+
+import itertools
+
+import numpy as np
+from scipy.special import log_softmax, logsumexp, softmax
+from scipy.stats import multivariate_normal
+
+
+def stacked_covariances(model):
+    """Return a full matrix for each component of a fitted mixture."""
+    n_components, n_columns = model.means_.shape
+    compact, eye = model.covariances_, np.eye(n_columns)
+    return {
+        "full": lambda: compact,
+        "tied": lambda: np.array([compact] * n_components),
+        "diag": lambda: compact[:, None] * eye,
+        "spherical": lambda: compact[:, None, None] * eye,
+    }[model.covariance_type]()
+
+
+def mixture_log_marginal(model, row, columns, label=None):
+    """Return log p(the observed cells among some columns, and the label if given), by SciPy."""
+    seen = [column for column in columns if not np.isnan(row[column])]
+    parts = []
+    for weight, mean, covariance, owner in zip(
+        model.weights_,
+        model.means_,
+        stacked_covariances(model),
+        model.component_classes_,
+        strict=True,
+    ):
+        if label is None or owner == label:
+            block = covariance[np.ix_(seen, seen)]
+            density = multivariate_normal.logpdf(row[seen], mean[seen], block) if seen else 0
+            parts.append(np.log(weight) + density)
+    return logsumexp(parts)
+
+
+def diagonal_multi_objective(point, X, owned, penalty, floor):
+    """Return the mean of (log p(y|x) + log p(x|y))/2 less the ridge, and its gradient.
+
+    ``owned[i, k]`` says whether component k belongs to the class of row i. The point holds the
+    logits, the means, and the logarithms of the variances less ``floor``.
+    """
+    (n_rows, n_columns), n_components = X.shape, owned.shape[1]
+    log_weights = log_softmax(point[:n_components])
+    means, log_excess = point[n_components:].reshape(2, n_components, n_columns)
+    variances = floor + np.exp(log_excess)
+    constants = (means**2 / variances + np.log(2 * np.pi * variances)).sum(axis=1)
+    log_joint = log_weights + X @ (means / variances).T - (X**2 @ (1 / variances).T + constants) / 2
+
+    value, shares = 0.0, []
+    for sign, scores in (
+        (1, np.where(owned, log_joint, -np.inf)),
+        (-0.5, log_joint),
+        (-0.5, np.where(owned, log_weights, -np.inf)),
+    ):
+        peak = scores.max(axis=1, keepdims=True)
+        unnormalised = np.exp(scores - peak)
+        total = unnormalised.sum(axis=1, keepdims=True)
+        value += sign * (peak + np.log(total)).mean()
+        shares.append(sign * unnormalised / total / n_rows)
+
+    signed = shares[0] + shares[1]
+    counts, sums, squares = signed.sum(axis=0)[:, None], signed.T @ X, signed.T @ X**2
+    scatter = squares - 2 * means * sums + counts * means**2
+    by_log_weight = counts[:, 0] + shares[2].sum(axis=0)
+    by_variance = (scatter / variances - counts) / (2 * variances) + penalty / variances**2
+    gradient = [
+        by_log_weight - np.exp(log_weights) * by_log_weight.sum(),
+        ((sums - counts * means) / variances).ravel(),
+        (by_variance * np.exp(log_excess)).ravel(),
+    ]
+    return value - penalty * (1 / variances).sum(), np.concatenate(gradient)
+
+
+def all_documents(n_words):
+    return np.array(list(itertools.product([0, 1], repeat=n_words)), dtype=float)
+
+
+def harmonium_log_joint(weights, biases, n_words):
+    """Return log p(x, y) for every document (rows) and class (columns), by enumeration."""
+    documents = all_documents(n_words)
+    has_classes = len(weights) > n_words
+    class_weights = weights[n_words:] if has_classes else np.zeros((1, weights.shape[1]))
+    hidden = (documents @ weights[:n_words])[:, None] + class_weights
+    scores = (documents @ biases[:n_words])[:, None] + (hidden**2).sum(axis=2) / 2
+    scores += biases[n_words:] if has_classes else 0
+    return scores - logsumexp(scores)
+
+
+def fitted_harmonium_log_joint(model):
+    weights, biases = model.components_.T, model.intercept_visible_
+    if hasattr(model, "classes_"):
+        weights = np.vstack([weights, model.class_components_.T])
+        biases = np.append(biases, model.intercept_class_)
+    return harmonium_log_joint(weights, biases, model.n_features_in_)
+
+
+def harmonium_log_marginal(log_joint, document, columns, label=None):
+    """Return log p(some words of a document, and the label if given)."""
+    matches = (all_documents(len(document))[:, columns] == document[columns]).all(axis=1)
+    return logsumexp(log_joint[matches] if label is None else log_joint[matches, label])
+
+
+def equation_4(log_marginal, terms, views, X, labels):
+    """Return the mean over rows of Σ w log p(A | B) / Σ w. A label of None is absent."""
+    total = 0.0
+    for term, weight in terms.items():
+        predicted, _, given = term.partition("|")
+        for sign, side in (1, f"{predicted},{given}"), (-1, given):
+            names = side.split(",")
+            columns = sorted({column for name in names for column in views.get(name, [])})
+            for row, label in zip(X, labels, strict=True):
+                total += sign * weight * log_marginal(row, columns, label if "y" in names else None)
+    return total / len(X) / sum(terms.values())
+
+
+def precision_over_tie_orders(similarities, relevant, recall):
+    """Return average precision and precision at each recall, averaged over every tie order."""
+    ties = [np.flatnonzero(similarities == value) for value in np.unique(similarities)[::-1]]
+    needed = np.ceil(recall * relevant.sum() - 1e-9).astype(int)
+    averages, curves = [], []
+    for orders in itertools.product(*map(itertools.permutations, ties)):
+        ranks = np.flatnonzero(relevant[np.concatenate(orders)]) + 1
+        precisions = np.arange(1, len(ranks) + 1) / ranks
+        averages.append(precisions.mean())
+        curves.append(precisions[needed - 1])
+    return np.mean(averages), np.mean(curves, axis=0)
+
+
+def central_differences(function, point, step=1e-5):
+    shifts = step * np.eye(point.size).reshape(-1, *point.shape)
+    slopes = [(function(point + shift) - function(point - shift)) / (2 * step) for shift in shifts]
+    return np.reshape(slopes, point.shape)
+
+
+def column_softmax(scores, scale):
+    return softmax(scores, axis=0) * scale, logsumexp(scores, axis=0)

@@ -1,0 +1,95 @@
+"""The checked plan of the run, the places of its files, and its opening and closing."""
+
+import os
+import re
+import sys
+
+from snakemake.settings.types import DeploymentMethod
+
+from multicond.errors import InputError
+from multicond.study.launch import job_environment, lock_results
+from multicond.study.plan import Plan, checked_config
+
+
+def or_stop(function, *arguments):
+    """Turn a user's mistake into one line and exit status 2, in place of a traceback."""
+    try:
+        return function(*arguments)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        sys.exit(2)
+
+
+PLAN = or_stop(Plan, or_stop(checked_config, config, workflow.configfiles))
+RESULTS, WORK = PLAN.results, PLAN.work
+EXPERIMENT = WORK / "{experiment}"
+METHOD = EXPERIMENT / "{method}"
+LOGS = RESULTS / "logs"
+TRAIN, TEST = EXPERIMENT / "train.pickle", EXPERIMENT / "test.pickle"
+LOCKS = []
+
+shell.prefix(
+    job_environment(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
+)
+
+
+wildcard_constraints:
+    experiment=r"[\w-]+",
+    method=r"[\w-]+",
+
+
+onstart:
+    LOCKS.append(or_stop(lock_results, RESULTS))
+
+
+onsuccess:
+    # Wrappers that print the summary themselves, even when nothing was to be done, set this.
+    if not os.environ.get("MULTICOND_NO_SUMMARY") and (RESULTS / "summary.txt").exists():
+        print((RESULTS / "summary.txt").read_text(encoding="utf-8"), flush=True)
+
+
+def settings_of(stage):
+    return lambda wildcards: PLAN.settings(stage, *wildcards)
+
+
+def fit_settings(wildcards):
+    return PLAN.settings("fit", *wildcards.folder.split("/"))
+
+
+def grows(amount):
+    """A resource that is multiplied by the number of the attempt."""
+    return lambda wildcards, attempt: amount * attempt
+
+
+def scope():
+    return PLAN.scope(workflow.dag_settings.targets)
+
+
+def runnable():
+    checkpoints.fetch.get()
+    return PLAN.runnable(scope())
+
+
+def tuned_file(experiment, method):
+    owner = PLAN.owner(experiment, method)
+    return [WORK / experiment / owner / "tuned.pickle"] * PLAN.is_tuned(experiment, method)
+
+
+def fit_files(wildcards):
+    folder = WORK / wildcards.experiment / PLAN.owner(*wildcards) / "fits"
+    return [folder / f"{seed}.pickle" for seed in range(PLAN.n_restarts(*wildcards))]
+
+
+def method_files(name):
+    """One file of each method of an experiment, or none if its data are missing."""
+
+    def files(wildcards):
+        experiment = wildcards.experiment
+        methods = PLAN.experiments[experiment]["methods"] if experiment in runnable() else []
+        return [WORK / experiment / method / name for method in methods]
+
+    return files
+
+
+def having(key):
+    return [name for name in runnable() if PLAN.experiments[name].get(key)]
