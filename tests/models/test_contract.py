@@ -1,0 +1,145 @@
+"""What every exported estimator promises. A new one joins by being exported."""
+
+import doctest
+import inspect
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.base import is_classifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_limits
+
+import multicond
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+EXPORTED = [getattr(multicond, name) for name in multicond.__all__]
+ESTIMATORS = [item for item in EXPORTED if isinstance(item, type)]
+every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS)
+every_classifier = pytest.mark.parametrize(
+    "estimator", [e for e in ESTIMATORS if is_classifier(e())]
+)
+
+
+def outputs(model, X):
+    return model.predict_proba(X) if is_classifier(model) else model.transform(X)
+
+
+@pytest.fixture
+def data(random):
+    y = np.arange(90) % 2
+    return random.normal(size=(90, 50)) + 3 * np.outer(2 * y - 1, np.arange(50) % 2), y
+
+
+@parametrize_with_checks(
+    [estimator(max_iter=25) for estimator in ESTIMATORS]
+    + [multicond.MixtureClassifier(covariance_type="diag", objective="multi", n_init=1)]
+)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+@every_estimator
+def test_the_docstring_matches_the_code(estimator, data):
+    parameters, attributes = inspect.getdoc(estimator).split("Attributes\n")
+    assert re.findall(r"^(\w+) : ", parameters, re.M) == list(
+        inspect.signature(estimator).parameters
+    )
+    model = estimator(max_iter=2).fit(pd.DataFrame(data[0]).add_prefix("c"), data[1])
+    assert set(re.findall(r"^(\w+) : ", attributes, re.M)) == set(vars(model)) - set(
+        model.get_params()
+    )
+    assert len(model.history_) == model.n_iter_
+    assert not doctest.testmod(sys.modules[estimator.__module__]).failed
+
+
+@every_classifier
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda y: [None if i % 3 == 0 else "ab"[c] for i, c in enumerate(y)],
+        lambda y: [np.nan if i % 3 == 0 else "ab"[c] for i, c in enumerate(y)],
+        lambda y: np.array(["" if i % 3 == 0 else "ab"[c] for i, c in enumerate(y)]),
+        lambda y: pd.Series(y, dtype="Int64").mask(np.arange(len(y)) % 3 == 0),
+        lambda y: pd.Series(y).astype(str).astype("category").mask(np.arange(len(y)) % 3 == 0),
+        lambda y: 2 * y - 1,
+        lambda y: y.astype(bool),
+    ],
+)
+def test_there_are_two_classes_however_they_are_written(estimator, data, wrap):
+    X, y = data[0][:, :8], wrap(data[1])
+    model = estimator(random_state=0).fit(X, y)
+    assert len(model.classes_) == 2
+    assert model.predict(X[1:3]).tolist() == list(y)[1:3]
+    assert model.score(X, y) > 0.95
+
+
+@every_classifier
+def test_no_label_at_all_is_an_error(estimator, data):
+    with pytest.raises(ValueError, match="no label at all"):
+        estimator().fit(data[0], [None] * 90)
+
+
+@every_estimator
+def test_another_width_is_refused(estimator, data):
+    model = estimator(max_iter=2).fit(*data)
+    for name in "predict", "transform", "impute", "score_samples":
+        if hasattr(model, name):
+            with pytest.raises(ValueError, match=r"53 features.*expecting 50"):
+                getattr(model, name)(np.ones((2, 53)))
+
+
+@every_estimator
+def test_threads_change_nothing(estimator, data):
+    results = []
+    for threads in 1, 2:
+        model = estimator(max_iter=5, random_state=0)
+        if "n_jobs" in model.get_params():
+            model.set_params(n_jobs=threads)
+        with threadpool_limits(threads):
+            results.append(outputs(model.fit(*data), data[0]))
+    assert_array_equal(*results)
+
+
+@every_estimator
+@pytest.mark.parametrize("verbose", [False, True])
+def test_a_progress_bar_shows_only_when_asked_for(estimator, data, verbose, capsys):
+    estimator(max_iter=2, verbose=verbose).fit(*data)
+    out, err = capsys.readouterr()
+    assert (out, "100%" in err, bool(err)) == ("", verbose, verbose)
+
+
+def test_the_library_loads_neither_plotting_nor_snakemake():
+    code = (
+        "import sys; from multicond import *; print({'matplotlib', 'snakemake'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_it_fits_with_nowhere_to_cache():
+    """A file where each cache folder would go blocks it even for root, whom permissions do not."""
+    with tempfile.TemporaryDirectory() as name:
+        root = Path(name)
+        ignore = shutil.ignore_patterns("__pycache__")
+        package = shutil.copytree(
+            Path(multicond.__file__).parent, root / "multicond", ignore=ignore
+        )
+        for folder in {path.parent for path in package.rglob("*.py")}:
+            (folder / "__pycache__").touch()
+        (root / "home").touch()
+        environment = {"PATH": os.environ["PATH"], "HOME": str(root / "home"), "PYTHONPATH": name}
+        code = (
+            "from multicond import *; from multicond.lbfgs import _inner;"
+            "m = MixtureClassifier(1, covariance_type='diag').fit([[0], [1], [8], [9]], list('aabb'));"
+            "print(*m.predict([[7]]), _inner.stats.cache_path)"
+        )
+        output = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    assert output.split() == ["b", "None"]

@@ -1,0 +1,87 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+
+from multicond import MixtureClassifier, load, save
+from tests.models.test_contract import ESTIMATORS, outputs
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
+
+
+@pytest.fixture
+def frame(random):
+    return pd.DataFrame(random.normal(size=(40, 3)), columns=["größe", "a b", "=c"])
+
+
+@pytest.fixture
+def saved(frame, tmp_path):
+    save(MixtureClassifier(max_iter=2).fit(frame, np.arange(40) % 2), tmp_path / "model.npz")
+    return tmp_path / "model.npz"
+
+
+def rewrite_header(path, change):
+    arrays = dict(np.load(path))
+    header = json.loads(arrays.pop("header").item())
+    change(header)
+    np.savez(path, header=json.dumps(header), **arrays)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+@pytest.mark.parametrize(
+    "classes", [["NA", "é"], [-1, 1], [False, True], pd.Series(["a", "b"]).array]
+)
+def test_a_loaded_model_is_the_saved_one(estimator, classes, frame, tmp_path):
+    views = {"a": ("größe",), "b": slice(1, 3), "c": np.array([0]), "d": range(2)}
+    model = estimator(max_iter=3, views=views, random_state=np.random.RandomState(0))
+    model.fit(frame, pd.Series(classes).iloc[np.arange(40) % 2])
+    save(model, tmp_path / "no suffix")
+    loaded = load(tmp_path / "no suffix")
+    assert type(loaded) is estimator
+    assert_array_equal(outputs(loaded, frame), outputs(model, frame))
+    assert_equal(loaded.sample(3), model.sample(3))
+    for name in vars(model).keys() - {"random_state"}:
+        assert repr(getattr(loaded, name)) == repr(getattr(model, name))
+
+
+@pytest.mark.parametrize("name", [*(e.__name__ for e in ESTIMATORS), "TableEncoder", "TextEncoder"])
+def test_files_of_format_1_still_open(name):
+    stored = json.loads((FIXTURES / f"{name}.json").read_text())
+    model, X = load(FIXTURES / f"{name}.npz"), pd.DataFrame(stored["X"])
+    assert_allclose(outputs(model, X), stored["outputs"], atol=1e-10)
+    assert getattr(model, "classes_", np.empty(0)).tolist() == stored["classes"]
+
+
+@pytest.mark.parametrize("keep", [0, 3, 500, -20])
+def test_a_truncated_file_is_named_as_such(saved, keep):
+    saved.write_bytes(saved.read_bytes()[:keep])
+    with pytest.raises(ValueError, match=r"^[^\n]*model.npz is truncated[^\n]*$"):
+        load(saved)
+
+
+def test_a_later_format_is_named_as_such(saved):
+    rewrite_header(saved, lambda header: header.update(format=2))
+    with pytest.raises(ValueError, match=r"has format 2.*Upgrade"):
+        load(saved)
+
+
+def test_only_known_classes_are_built(saved):
+    rewrite_header(saved, lambda header: header["model"]["estimator"].__setitem__(0, "save"))
+    with pytest.raises(ValueError, match="holds a save"):
+        load(saved)
+
+
+def test_a_failed_save_leaves_the_old_file(saved, frame):
+    before = saved.read_bytes()
+    with pytest.raises(TypeError, match="cannot store a LogisticRegression"):
+        save(LogisticRegression().fit(frame, np.arange(40) % 2), saved)
+    with pytest.raises(NotFittedError):
+        save(MixtureClassifier(), saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
