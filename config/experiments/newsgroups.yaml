@@ -72,6 +72,7 @@ figures:
     metrics: [precision, precision_linear]
     methods: [ml1, ml2, cl, mcl, mcl_cv, logistic, lsi, cosine, chance]
     bands: false
+    share_y: true
     caption: >-
       The paper's Figure 2, with the posterior embedding on the left and the linear one on the
       right. The paper has MCL above CL as recall grows. Logistic regression embeds a document as
@@ -99,7 +100,7 @@ claims:
     method: cl
     beats: ml1
   - id: news-cl-beats-ml2
-    text: CL's also retrieves better than that of ML-2, which has the label.
+    text: CL's latent space retrieves better than that of ML-2, which has the label.
     published: figure only
     metric: map
     method: cl
@@ -112,7 +113,7 @@ claims:
     beats: ml1
     note: With the posterior embedding, as in the other rows; the linear one is in the table below.
   - id: news-mcl-beats-ml2
-    text: MCL's also retrieves better than ML-2's.
+    text: MCL's latent space retrieves better than ML-2's.
     published: figure only
     metric: map
     method: mcl
@@ -137,7 +138,7 @@ claims:
       CL with weight decay is a regularised logistic regression, and spends every hidden unit on
       the label. MCL's gain is a model of the words, not better retrieval.
   - id: news-mcl-wins-at-high-recall
-    text: The same at recall 0.8.
+    text: As recall grows, MCL is consistently better than CL (recall 0.8).
     published: figure only
     metric: precision
     at: 0.8
@@ -145,14 +146,15 @@ claims:
     beats: cl
     gap: As at recall 0.5.
   - id: news-validated-mcl-wins
-    text: The same at recall 0.8, with MCL's weight chosen by validation.
+    text: MCL is better than CL at recall 0.8, with its weight chosen by validation.
     published: figure only
     metric: precision
     at: 0.8
     method: mcl_cv
     beats: cl
-    gap: A small weight makes MCL nearly the same model as CL.
-    note: Not the paper's weight. Intervals cover the test documents, not the split or the restart.
+    note: >-
+      Not the paper's weight. A small one makes MCL nearly CL, so read the size of the gap as well
+      as its sign. The interval covers the test documents, not the split or the restart.
   - id: news-mcl-models-words
     text: MCL predicts words from domains, which CL is not trained to do.
     published: not measured

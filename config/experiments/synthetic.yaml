@@ -63,7 +63,7 @@ claims:
     method: conditional
     at_least: 0.94
   - id: synthetic-conditional-loses-density
-    text: Its parameters no longer describe the data.
+    text: The conditional objective's parameters no longer describe the data.
     published: figure only
     metric: log_likelihood
     method: joint
@@ -76,7 +76,7 @@ claims:
     at_least: 0.94
     gap: Few restarts find the best solution, so a small number of them may miss it.
   - id: synthetic-multi-keeps-density
-    text: It also keeps a good class-conditional density.
+    text: The multi-conditional objective keeps a good class-conditional density.
     published: figure only
     metric: log_likelihood
     method: multi

@@ -120,20 +120,22 @@ claims:
     beats: joint
     gap: A gap of the published size is small beside the variation between speakers and restarts.
   - id: vowel-multi-beats-conditional
-    text: It also has a lower error than conditional training.
+    text: Multi-conditional training has a lower error than conditional training.
     published: -0.04
     metric: error
     method: multi
     beats: conditional
-    gap: A gap of the published size is small beside the variation between speakers and restarts.
+    gap: >-
+      The rule keeps one restart of each, and the training objective says little about which will
+      suit new speakers. See the figure of restarts, and the differences after validation.
   - id: vowel-multi-beats-mars
-    text: It improves on the best earlier result, 0.39 by MARS.
+    text: Multi-conditional training improves on the best earlier result, 0.39 by MARS.
     metric: error
     method: multi
     at_most: 0.39
     gap: As for the error of 0.36. MARS itself is not run here.
   - id: vowel-validated-error
-    text: The error of 0.36 again, with the setting chosen by validation.
+    text: Multi-conditional training reaches 0.36, with the setting chosen by validation.
     metric: error
     method: multi_cv
     at_most: 0.36

@@ -24,6 +24,7 @@ rule split:
         test=TEST,
     log:
         LOGS / "{experiment}" / "split.log",
+    priority: 3  # Everything waits for it.
     conda:
         "../../envs/data.yaml"
     threads: 1

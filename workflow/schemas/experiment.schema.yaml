@@ -60,6 +60,7 @@ properties:
         metrics: {$ref: "#/$defs/names"}
         by_case: {type: boolean}
         bands: {type: boolean}
+        share_y: {type: boolean}
         log_x: {type: boolean}
   claims:
     type: array

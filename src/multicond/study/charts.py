@@ -166,7 +166,8 @@ def curves(results: Results, spec: Spec) -> Figure | None:
     table, levels = (results.table(name, spec.get("methods")) for name in ("curves", "metrics"))
     if not (panels := _split_into_panels(results, table, spec)):
         return None
-    figure, axes = _panels(len(panels), 3.9 if len(panels) < 3 else 2.7, _per_row(panels))
+    height = 3.9 if len(panels) < 3 else 2.7
+    figure, axes = _panels(len(panels), height, _per_row(panels), sharey=spec.get("share_y", False))
     used: Counter[str] = Counter()
     for name in spec.get("methods", results.labels):
         colour = results.colours[name]

@@ -47,7 +47,13 @@ def split(
         usual = DEFAULT_FOLDS if train.groups is None else "groups"
         folds = _folds(train, spec.get("folds", usual), random)
         validation = folds[0]
-    return Training(train, folds, validation), test
+    training = Training(train, folds, validation)
+    for held_out in *folds, validation:
+        if pd.Series(training.without(held_out)[0].y).nunique() < 2:
+            raise InputError(
+                "A split leaves a single class to train on: more rows or groups are needed."
+            )
+    return training, test
 
 
 def _divide(data: Dataset, held_out: np.ndarray) -> tuple[Dataset, Dataset]:

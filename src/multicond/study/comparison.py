@@ -1,0 +1,153 @@
+"""The experiment that ``multicond compare`` writes for a user's table."""
+
+from typing import Any
+
+import pandas as pd
+
+from multicond.data.tables import Roles, Table
+
+Spec = dict[str, Any]
+TABLE_FILE, MODEL_FILE = "compared.parquet", "model.npz"
+OBJECTIVES = ("joint", "conditional", "hybrid")
+LARGE_ROWS = 1500
+"""From here on one validation part is precise enough, and replaces cross-validation."""
+WIDE_COLUMNS = 40
+"""Beyond this, a full covariance for each of several components is too slow to search."""
+VERY_WIDE_COLUMNS = 150
+
+
+def comparison(table: Table, roles: Roles, title: str, quick: bool) -> Spec:
+    """Return the experiment: our three objectives and two baselines, each with a grid."""
+    is_large = table.labels.count() >= LARGE_ROWS
+    if roles.text is None:
+        methods, gaps = _table_methods(table.features, is_large), "error_with_gaps"
+    else:
+        methods, gaps = _text_methods(roles.text), "error_without_words"
+    if quick:
+        for method in methods.values():
+            first = method["grid"][0] if isinstance(method["grid"], list) else method["grid"]
+            method["grid"] = {name: values[:1] for name, values in first.items()}
+            method["restarts"] = 1
+    data = {"file": TABLE_FILE, "label": roles.label}
+    return {
+        "format": 1,
+        "title": title,
+        "description": "\n".join(
+            [
+                *table.account,
+                "A quarter of the labelled rows were held out for testing. Every setting was chosen "
+                "on the rest, by the Brier score in validation.",
+            ]
+        ),
+        "data": data | ({} if roles.group is None else {"group": roles.group}),
+        "split": {"test": 0.25} | ({"validation": 0.25} if is_large or quick else {"folds": 3}),
+        "tuning": {"metric": "brier", "restarts": 1},
+        "methods": methods,
+        "metrics": ["accuracy", "error", "log_loss", "brier", "calibration", gaps],
+        "conclude": True,
+        "export": {"file": MODEL_FILE, "methods": list(OBJECTIVES)},
+        "figures": _figures(gaps),
+    }
+
+
+def _table_methods(features: pd.DataFrame, is_large: bool) -> Spec:
+    encode = {"estimator": "multicond.preprocessing.TableEncoder"}
+    width = sum(
+        1 if column.dtype.kind == "f" else column.nunique() for _, column in features.items()
+    )
+    ridges = [0.02] if is_large else [0.02, 0.5]
+    grid: list[Spec] = [{"covariance_type": ["diag"], "n_components": [2, 4]}]
+    if width <= VERY_WIDE_COLUMNS:
+        sizes = [2, 1] if width <= WIDE_COLUMNS else [1]
+        grid = [
+            {"covariance_type": ["full"], "n_components": sizes, "covariance_ridge": ridges},
+            {"covariance_type": ["tied"], "n_components": sizes[:1], "covariance_ridge": ridges},
+            *grid,
+        ]
+    ours = {
+        objective: {
+            "label": f"{objective.capitalize()} mixture",
+            "steps": [encode],
+            "estimator": "multicond.MixtureClassifier",
+            "params": {"objective": objective, "max_iter": 100, "tol": 1e-4},
+            "grid": grid,
+            "select": "training_objective",
+            "restarts": 3,
+        }
+        for objective in OBJECTIVES
+    }
+    fill_and_scale = ["sklearn.impute.SimpleImputer", "sklearn.preprocessing.StandardScaler"]
+    boosting = {
+        "label": "Gradient boosting",
+        "steps": [encode],
+        "estimator": "sklearn.ensemble.HistGradientBoostingClassifier",
+        "params": {"early_stopping": False, "min_samples_leaf": 20 if is_large else 5},
+        "grid": {"max_leaf_nodes": [31, 6]},
+    }
+    return ours | {"logistic": _logistic(encode, fill_and_scale), "boosting": boosting}
+
+
+def _text_methods(column: str) -> Spec:
+    encode = {"estimator": "multicond.preprocessing.TextEncoder", "params": {"column": column}}
+    ours = {
+        objective: {
+            "label": f"{objective.capitalize()} harmonium",
+            "steps": [encode],
+            "estimator": "multicond.HarmoniumClassifier",
+            "params": {"objective": objective, "max_iter": 20},
+            "grid": {"weight_decay": [0.001, 0.01]},
+            "restarts": 1,
+        }
+        for objective in OBJECTIVES
+    }
+    boosting = {
+        "label": "Gradient boosting",
+        "steps": [encode],
+        "estimator": "sklearn.ensemble.GradientBoostingClassifier",
+        "params": {"max_features": "sqrt"},
+        "grid": {"learning_rate": [0.1, 0.3]},
+    }
+    tf_idf = ["sklearn.feature_extraction.text.TfidfTransformer"]
+    return ours | {"logistic": _logistic(encode, tf_idf), "boosting": boosting}
+
+
+def _logistic(encode: Spec, steps: list[str]) -> Spec:
+    return {
+        "label": "Logistic regression",
+        "steps": [encode, *({"estimator": step} for step in steps)],
+        "estimator": "sklearn.linear_model.LogisticRegression",
+        "params": {"max_iter": 1000},
+        "grid": {"C": [1, 0.01, 0.1, 10, 100]},
+    }
+
+
+def _figures(gaps: str) -> list[Spec]:
+    return [
+        {
+            "id": "scores",
+            "kind": "intervals",
+            "metrics": ["accuracy", "log_loss"],
+            "caption": "Test scores with 95% intervals. Higher accuracy and lower log-loss are better.",
+        },
+        {
+            "id": "calibration",
+            "kind": "curves",
+            "metrics": ["calibration"],
+            "bands": False,
+            "caption": "How often a class was the true one, against the probability given to it. "
+            "Trustworthy probabilities follow the diagonal; a flatter line is overconfident.",
+        },
+        {
+            "id": "gaps",
+            "kind": "curves",
+            "metrics": [gaps],
+            "bands": False,
+            "caption": "Test error as a growing share of the input is removed at random.",
+        },
+        {
+            "id": "confusions",
+            "kind": "confusions",
+            "caption": "Test rows by true and predicted class, for up to 15 of the commonest classes. "
+            "Counts off the diagonal are mistakes.",
+        },
+    ]
