@@ -1,2 +1,36 @@
-channels: [conda-forge]
-dependencies: [python]
+# Written by `make pins`.
+channels:
+  - conda-forge
+dependencies:
+  - backports.zstd==1.8.0
+  - brotli-python==1.2.1
+  - certifi==2026.10.18
+  - charset-normalizer==3.5.2
+  - cloudpickle==3.1.2
+  - cpython==3.13.16
+  - h2==4.4.1
+  - hpack==4.2.0
+  - hyperframe==6.1.0
+  - idna==3.20
+  - joblib==1.6.0
+  - llvmlite==0.50.0
+  - narwhals==2.27.1
+  - numba==0.68.0
+  - numpy==2.5.4
+  - packaging==26.3
+  - pandas==3.0.6
+  - pip==26.2.1
+  - platformdirs==4.13.0
+  - pooch==1.9.0
+  - pyarrow==25.0.0
+  - pyarrow-core==25.0.0
+  - pysocks==1.7.1
+  - python==3.13.16
+  - python-dateutil==2.9.0.post0
+  - requests==2.34.2
+  - scikit-learn==1.9.1
+  - scipy==1.18.1
+  - six==1.17.0
+  - threadpoolctl==3.7.0
+  - tqdm==4.70.1
+  - urllib3==2.8.0

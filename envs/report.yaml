@@ -1,2 +1,31 @@
-channels: [conda-forge]
-dependencies: [python]
+# Written by `make pins`.
+channels:
+  - conda-forge
+dependencies:
+  - cloudpickle==3.1.2
+  - contourpy==1.4.0
+  - cycler==0.12.1
+  - fonttools==4.67.0
+  - jinja2==3.1.6
+  - joblib==1.6.0
+  - kiwisolver==1.5.1
+  - llvmlite==0.50.0
+  - markupsafe==3.0.4
+  - matplotlib-base==3.11.2
+  - munkres==1.1.4
+  - narwhals==2.27.1
+  - numba==0.68.0
+  - numpy==2.5.4
+  - packaging==26.3
+  - pandas==3.0.6
+  - pillow==12.3.0
+  - pip==26.2.1
+  - pyparsing==3.3.3
+  - python==3.13.16
+  - python-dateutil==2.9.0.post0
+  - scikit-learn==1.9.1
+  - scipy==1.18.1
+  - seaborn-base==0.13.2
+  - six==1.17.0
+  - threadpoolctl==3.7.0
+  - tqdm==4.70.1

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from numba.core import event
 from numpy.testing import assert_array_equal
 from sklearn.base import is_classifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -125,7 +126,7 @@ def test_the_library_loads_neither_plotting_nor_snakemake():
 
 
 def test_it_fits_with_nowhere_to_cache():
-    """A file where each cache folder would go blocks it even for root, whom permissions do not."""
+    """Permissions would not stop root, so a file stands where each cache folder would go."""
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         ignore = shutil.ignore_patterns("__pycache__")
@@ -143,3 +144,12 @@ def test_it_fits_with_nowhere_to_cache():
         )
         output = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
     assert output.split() == ["b", "None"]
+
+
+@every_estimator
+def test_another_number_of_components_compiles_nothing(estimator, data):
+    outputs(estimator(2, max_iter=3).fit(*data), data[0])
+    with event.install_recorder("numba:compiler_lock") as compilations:
+        for n_components in 1, 7, 33:
+            outputs(estimator(n_components, max_iter=3).fit(*data), data[0])
+    assert not compilations.buffer

@@ -1,1 +1,1 @@
-"""One module for each subcommand, with a function ``run(arguments)`` that returns the exit status."""
+"""One module for each subcommand, whose ``run(arguments)`` returns the exit status."""

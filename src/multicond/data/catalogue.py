@@ -1,5 +1,6 @@
 """Finding the data that an experiment names."""
 
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,12 @@ PUBLIC: dict[str, Callable[..., Dataset]] = {
 }
 BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 NAMES = (*GENERATED, *PUBLIC, *BUNDLED)
+
+
+def parameters_of(name: str) -> list[str]:
+    """Return the names that a data set's ``params`` may have."""
+    reader = (GENERATED | PUBLIC).get(name)
+    return list(inspect.signature(reader).parameters)[1:] if reader else []
 
 
 def load_dataset(entry: dict[str, Any], downloads: Path, random: np.random.Generator) -> Dataset:

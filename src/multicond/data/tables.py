@@ -62,12 +62,12 @@ def understand(sheet: Sheet, roles: Roles, decimal: str | None = None) -> Table:
         features = _texts(sheet.cells[roles.text]).to_frame()
         notices = [f"Left out {name!r}: only the text is used." for name in others]
 
-    counts = labels.value_counts().sort_index()
+    counts, n_gaps = labels.value_counts().sort_index(), features.isna().sum().sum()
     account = [
         f"Read {sheet.path.name} ({'; '.join(sheet.notices)}): {len(labels):,} rows.",
         f"{features.shape[1]} feature columns: {_listed(list(map(repr, features)))}.",
         f"{len(counts)} classes: {_listed([f'{k!r} ({n})' for k, n in counts.to_dict().items()])}.",
-        f"Gaps: {features.isna().sum().sum():,} missing cells, {labels.isna().sum():,} unlabelled rows.",
+        f"Gaps: {n_gaps:,} missing cells, {labels.isna().sum():,} unlabelled rows.",
         *([] if groups is None else [f"{groups.nunique():,} groups, by {roles.group!r}."]),
         *notices,
     ]

@@ -77,7 +77,7 @@ class Problem:
         return self.covariance.components(log_weights, means, covariances), pull_back
 
     def value_and_gradient(self, point: np.ndarray) -> tuple[float, np.ndarray]:
-        """Return the objective and its gradient; the value is NaN where a covariance is singular."""
+        """Return the objective and its gradient, or NaN where a covariance is singular."""
         try:
             return self._value_and_gradient(point)
         except np.linalg.LinAlgError:

@@ -35,7 +35,7 @@ def comparison(table: Table, roles: Roles, title: str, quick: bool) -> Spec:
         "description": "\n".join(
             [
                 *table.account,
-                "A quarter of the labelled rows were held out for testing. Every setting was chosen "
+                "A quarter of the labelled rows were held out for testing. Settings were chosen "
                 "on the rest, by the Brier score in validation.",
             ]
         ),
@@ -127,7 +127,7 @@ def _figures(gaps: str) -> list[Spec]:
             "id": "scores",
             "kind": "intervals",
             "metrics": ["accuracy", "log_loss"],
-            "caption": "Test scores with 95% intervals. Higher accuracy and lower log-loss are better.",
+            "caption": "Test scores with 95% intervals. Lower log-loss is better.",
         },
         {
             "id": "calibration",
@@ -147,7 +147,7 @@ def _figures(gaps: str) -> list[Spec]:
         {
             "id": "confusions",
             "kind": "confusions",
-            "caption": "Test rows by true and predicted class, for up to 15 of the commonest classes. "
+            "caption": "Test rows by true and predicted class, for the 15 commonest classes. "
             "Counts off the diagonal are mistakes.",
         },
     ]

@@ -8,7 +8,7 @@ from typing import Any
 
 from sklearn.model_selection import ParameterGrid
 
-from multicond.data.catalogue import NAMES
+from multicond.data.catalogue import NAMES, parameters_of
 from multicond.errors import InputError
 from multicond.study.documents import PIPELINE, check_schema, merged, read_yaml, unknown
 from multicond.study.measures import METRICS
@@ -75,6 +75,9 @@ def _data_problems(spec: Spec) -> Iterator[Problem]:
     for entry in spec["data"]:
         if "file" not in entry and entry["name"] not in NAMES:
             yield "data", unknown("data set", entry["name"], NAMES)
+        known = parameters_of(entry["name"]) if "name" in entry else []
+        for name in entry.get("params", {}).keys() - known:
+            yield "data.params", unknown("parameter", name, known)
         if "file" in entry and not Path(entry["file"]).is_file():
             yield "data.file", f"there is no file {entry['file']}."
 

@@ -30,7 +30,7 @@ class Statistic:
 
 @dataclass(frozen=True)
 class Metric:
-    """``sign`` is 1 if higher is better. A model with none of the attributes ``needs`` is skipped."""
+    """``sign`` is 1 if higher is better. It applies to models with any attribute in ``needs``."""
 
     label: str
     sign: int

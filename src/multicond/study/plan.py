@@ -106,7 +106,7 @@ class Plan:
         return min(most, spec.get("restarts", most if "select" in spec else 1))
 
     def blocks(self) -> dict[range, list[str]]:
-        """Return each block of seeds, with the ``experiment/method`` folders that it is fitted for."""
+        """Return each block of seeds, with the ``experiment/method`` folders that have it."""
         blocks, size = defaultdict(list), self.config["block"]
         for name, spec in self.experiments.items():
             for method in spec["methods"]:

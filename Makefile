@@ -1,0 +1,44 @@
+# Every target builds what it needs. See README.md.
+PYTHON ?= python3
+RESULTS ?= results
+ARGS ?=
+BIN := .venv/bin
+READY := .venv/ready
+
+ifneq ($(wildcard ../shared/data),)
+export MULTICOND_DATA ?= $(abspath ../shared/data)
+endif
+
+.PHONY: run setup test test-deploy lint bench pins
+
+run: $(READY)
+	MULTICOND_NO_SUMMARY=1 $(BIN)/python -m snakemake --cores all mcl $(ARGS)
+	@cat "$(RESULTS)/summary.txt"
+
+setup: $(READY)
+
+test: $(READY)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+test-deploy: $(READY)
+	$(BIN)/python -m pytest -m deploy tests/deploy $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/python -m mypy
+	PATH="$$PWD/$(BIN):$$PATH" snakefmt --check Snakefile workflow
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+pins: $(READY)
+	$(BIN)/python scripts/refresh_pins.py
+
+$(READY): envs/requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed" * (sys.version_info < (3, 11)) or 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-deps --requirement envs/requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@touch $@

@@ -1,0 +1,63 @@
+"""Run the benchmarks, or those named, and write results/benchmarks.md."""
+
+import os
+import platform
+import sys
+import warnings
+from importlib.metadata import version
+
+import cpuinfo
+from threadpoolctl import threadpool_limits
+
+from benchmarks import peers, scale
+from benchmarks.measuring import ROOT, Row, machine_limits
+
+CASES = {
+    case.__name__: case
+    for case in (
+        peers.mixture,
+        peers.vowels,
+        peers.harmonium,
+        peers.retrieval,
+        peers.threads,
+        scale.gaps,
+        scale.growth,
+        scale.cold_start,
+        scale.compare,
+        scale.pipeline,
+    )
+}
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - set(CASES):
+        sys.exit(f"Unknown benchmarks {sorted(unknown)}. Known: {', '.join(CASES)}")
+    warnings.simplefilter("ignore")  # Fits are cut short on purpose.
+    threadpool_limits(1)
+    rows: list[Row] = []
+    for name in names or CASES:
+        for row in CASES[name]():
+            print(row.markdown(), flush=True)
+            rows.append(row)
+
+    limits = machine_limits()
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "scikit-learn"))
+    lines = [
+        f"{cpuinfo.get_cpu_info()['brand_raw']}, {os.cpu_count()} cores, {platform.machine()}; "
+        f"Python {platform.python_version()}, {libraries}. One core multiplies matrices at "
+        f"{limits['f8'] / 1e9:.0f} GFLOP/s in double precision and {limits['f4'] / 1e9:.0f} in single.",
+        "",
+        "| case | measured | target | met | detail | quality check | share of the multiply rate |",
+        "|---|---|---|---|---|---|---|",
+        *(row.markdown() for row in rows),
+    ]
+    path = ROOT / "results" / "benchmarks.md"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    print(f"Written to {path}")
+    # A missed speed may be a busy machine, but worse quality is a fault.
+    return int(not all(row.sound for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,54 @@
+"""The data of the benchmarks."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks.measuring import ROOT
+from multicond.data.catalogue import PUBLIC
+from multicond.data.dataset import Dataset
+from multicond.data.download import fetch
+from multicond.study.documents import read_yaml
+
+
+def public(name: str) -> Dataset:
+    """Return a public data set, fetched as the pipeline would fetch it."""
+    folder, mirror = ROOT / "downloads" / name, os.environ.get("MULTICOND_DATA")
+    for file, pin in read_yaml(ROOT / "config" / "datasets.yaml")["datasets"][name][
+        "files"
+    ].items():
+        mirrored = Path(mirror, name, file) if mirror else None
+        if problem := fetch(folder / file, pin["sha256"], pin["urls"], mirrored):
+            raise SystemExit(f"{folder / file} is missing: {problem}")
+    return PUBLIC[name](folder)
+
+
+def clusters(n_rows: int, n_columns: int = 20) -> tuple[np.ndarray, np.ndarray]:
+    """Return 32 overlapping unit Gaussians, in four classes."""
+    random = np.random.default_rng(0)
+    centres, members = random.normal(size=(32, n_columns)), random.integers(32, size=n_rows)
+    X = random.standard_normal((n_rows, n_columns))
+    for column in range(n_columns):  # A column at a time, so that the memory measured is the fit's.
+        X[:, column] += centres[members, column]
+    return X, members % 4
+
+
+def documents(n_documents: int, n_words: int = 5000, length: int = 80) -> Dataset:
+    """Return documents that mix common words with those of one of 20 topics, all Zipfian."""
+    random = np.random.default_rng(0)
+    frequencies = 1 / np.arange(20, n_words + 20)
+    orders = np.array([random.permutation(n_words) for _ in range(21)], dtype=np.int32)
+    y = random.integers(20, size=n_documents)
+    words = np.empty((n_documents, length), np.int32)
+    for start in range(0, n_documents, 10_000):
+        topics = y[start : start + 10_000, None]
+        ranks = random.choice(n_words, (len(topics), length), p=frequencies / frequencies.sum())
+        sources = np.where(random.random(ranks.shape) < 0.3, topics, 20)
+        words[start : start + 10_000] = orders[sources, ranks]
+    starts = np.arange(0, words.size + 1, length, dtype=np.int32)
+    X = sparse.csr_array((np.ones(words.size, "f4"), words.ravel(), starts), (n_documents, n_words))
+    X.sum_duplicates()
+    X.data[:] = 1
+    return Dataset(X, y)

@@ -1,0 +1,67 @@
+"""Refresh every pin from pyproject.toml: the pip lock and the conda environments.
+
+Run it as `make pins`. It needs micromamba on PATH. Pins are names and exact versions, with no
+download addresses, so that they hold behind any mirror.
+"""
+
+import json
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parents[1]
+PYTHON = "3.13"
+BEYOND_THE_LIBRARY = {
+    "train": [],
+    "data": ["pooch", "pyarrow"],
+    "report": ["jinja2", "matplotlib", "seaborn"],
+}
+CONDA_NAMES = {"matplotlib": "matplotlib-base", "seaborn": "seaborn-base"}
+HEADER = "# Written by `make pins`.\n"
+
+
+def wanted(environment: str) -> list[Requirement]:
+    """Return an environment's direct requirements, under their conda names."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [
+        Requirement(line) for lines in project["optional-dependencies"].values() for line in lines
+    ]
+    chosen = [Requirement(line) for line in project["dependencies"]]
+    chosen += [extra for extra in extras if extra.name in BEYOND_THE_LIBRARY[environment]]
+    return [Requirement(f"{CONDA_NAMES.get(r.name, r.name)}{r.specifier}") for r in chosen]
+
+
+def solve(specs: list[str]) -> dict[str, str]:
+    """Return the versions of Python and of every Python package that the specs bring."""
+    command = "micromamba create --dry-run --json --name pins --override-channels -c conda-forge"
+    plan = json.loads(subprocess.check_output([*command.split(), *specs]))
+    return {
+        package["name"]: package["version"]
+        for package in plan["actions"]["LINK"]
+        if package["name"] == "python" or any(d.split()[0] == "python" for d in package["depends"])
+    }
+
+
+def main() -> None:
+    options = "--all-extras --universal --python-version 3.11 --no-header --no-annotate --quiet"
+    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *options.split()]
+    lock = subprocess.check_output(command, cwd=ROOT, text=True)
+    (ROOT / "envs" / "requirements.txt").write_text(HEADER + lock)
+
+    # Jobs pass pickles from one environment to another, so all take their versions from one solve.
+    specs = {name: [f"python={PYTHON}", *map(str, wanted(name))] for name in BEYOND_THE_LIBRARY}
+    together = solve(sorted({spec for each in specs.values() for spec in each}))
+    for name, own in specs.items():
+        pins = solve(
+            [f"{package}=={together[package]}" for package in solve(own).keys() & together]
+        )
+        lines = [f"  - {package}=={version}\n" for package, version in sorted(pins.items())]
+        text = f"{HEADER}channels:\n  - conda-forge\ndependencies:\n{''.join(lines)}"
+        (ROOT / "envs" / f"{name}.yaml").write_text(text)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""Estimators that misbehave on cue."""
+
+import os
+import time
+from pathlib import Path
+
+import numba
+from threadpoolctl import threadpool_info
+
+from multicond import MixtureClassifier
+
+
+class Diverging(MixtureClassifier):
+    """Diverges at even seeds, or at all of them if it has one component."""
+
+    def fit(self, X, y):
+        if self.random_state % 2 == 0 or self.n_components == 1:
+            raise FloatingPointError("on cue")
+        return super().fit(X, y)
+
+
+class Stalling(MixtureClassifier):
+    """While the file `stall` exists, stops for good in the middle of its second seed."""
+
+    def fit(self, X, y):
+        if self.random_state == 1 and Path("stall").exists():
+            Path("stalled").touch()
+            time.sleep(600)
+        return super().fit(X, y)
+
+
+class Watched(MixtureClassifier):
+    """Writes down how many threads it may use, and fails its first attempt if told to."""
+
+    def fit(self, X, y):
+        if Path("fail_once").exists():
+            Path("fail_once").unlink()
+            raise MemoryError("on cue")
+        limits = [pool["num_threads"] for pool in threadpool_info()] + [
+            numba.config.NUMBA_NUM_THREADS
+        ]
+        Path("watched").write_text(f"{max(limits)} {os.environ.get('SLURM_MEM_PER_NODE')}")
+        return super().fit(X, y)

@@ -1,0 +1,155 @@
+"""`multicond compare` and `multicond predict`, from a user's file to a user's file."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.datasets import load_iris
+
+import multicond
+from multicond.cli import main
+from multicond.study import store
+
+LABEL = "<b>kind</b> $(touch gotcha) {x}"
+CLASSES = ["NA", "=1+1", "<script>$\\bad$"]
+
+
+def flowers():
+    X, y = load_iris(return_X_y=True)
+    table = pd.DataFrame(X, columns=["a", "b", "c", "@d"])
+    table.loc[::11, "b"] = np.nan
+    table["soil"] = np.resize(["None", "clay", "TRUE"], 150)
+    table["plot"], table["id"] = np.arange(150) % 15, [f"{i:03}" for i in range(150)]
+    table[LABEL] = pd.Series(np.array(CLASSES, dtype=object)[y]).mask(table.index % 13 == 0)
+    return table
+
+
+def predictions(capsys, *arguments):
+    capsys.readouterr()
+    assert main(["predict", *map(str, arguments)]) == 0
+    return list(csv.reader(io.StringIO(capsys.readouterr().out)))
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("compare")
+    data, out = folder / "it's; {my} table.csv", folder / "Ada's {results}"
+    flowers().to_csv(data, index=False, sep=";", decimal=",")
+    assert (
+        main(
+            [
+                "compare",
+                str(data),
+                "--label",
+                LABEL,
+                "--group",
+                "plot",
+                "--out",
+                str(out),
+                "--quick",
+            ]
+        )
+        == 0
+    )
+    return data, out
+
+
+def test_the_report_names_a_winner_and_keeps_text_as_text(compared):
+    data, out = compared
+    page = (out / "report.html").read_text()
+    assert " noise.</p>" in page
+    assert page.count("<img") == 4
+    assert "<script>" not in page
+    assert "&lt;b&gt;kind" in page
+    assert not list(data.parent.rglob("gotcha"))
+    assert "'=1+1" in set(pd.read_csv(out / "confusions.csv").true)
+    metrics = pd.read_csv(out / "metrics.csv").query("metric == 'accuracy'")
+    assert metrics.method.tolist() == ["joint", "conditional", "hybrid", "logistic", "boosting"]
+    assert metrics.value.min() > 0.7
+
+
+def test_groups_stay_whole_and_the_saved_model_is_the_best_in_validation(compared):
+    work = compared[1] / "work" / "experiment"
+    (train,), (test,) = (store.read(work / f"{part}.pickle").values() for part in ("train", "test"))
+    assert not set(train.data.groups) & set(test.groups)
+    scores = {
+        name: store.read(work / name / "tuned.pickle")["compared", None]["score"]
+        for name in ("joint", "conditional", "hybrid")
+    }
+    assert multicond.load(compared[1] / "model.npz")[-1].objective == min(scores, key=scores.get)
+    assert store.read(work / "export.json")["rows"] == 150
+
+
+def test_predict_matches_columns_by_name_and_keeps_every_row(compared, tmp_path, capsys):
+    model, table = compared[1] / "model.npz", flowers().iloc[::-1, ::-1].drop(columns=LABEL)
+    table.to_csv(tmp_path / "new.csv", index=False)
+    header, *rows = predictions(capsys, model, tmp_path / "new.csv")
+    assert header == [
+        "id",
+        "plot",
+        "soil",
+        "'@d",
+        "c",
+        "b",
+        "a",
+        "prediction",
+        *(f"p_{c}" for c in sorted(CLASSES)),
+    ]
+    assert [row[0] for row in rows] == table.id.tolist()
+    assert {row[7] for row in rows} == {"NA", "'=1+1", CLASSES[2]}
+    expected = multicond.load(model).predict_proba(table)
+    assert_allclose(np.array([row[8:] for row in rows], dtype=float), expected, atol=1e-12)
+
+
+def test_an_edited_experiment_can_be_rerun(compared, capsys):
+    path = compared[1] / "experiment.yaml"
+    original = path.read_text()
+    path.write_text(original.replace("max_iter: 1000", "max_itre: 1000"))
+    assert main(["compare", str(path)]) == 2
+    assert "methods.logistic.params: unknown parameter" in capsys.readouterr().err
+    path.write_text(original.replace("label: Logistic regression", "label: Old faithful"))
+    assert main(["compare", str(path)]) == 0
+    assert "Old faithful" in (compared[1] / "report.html").read_text()
+
+
+def test_documents_go_from_compare_to_predict(tmp_path, capsys, random):
+    topics = {"food": ["soup", "bread", "salt", "oven"], "sport": ["goal", "team", "ball", "match"]}
+    labels = np.resize(list(topics), 120)
+    texts = [f'The {", ".join(random.choice(topics[label], 3))};\n"so" it was' for label in labels]
+    pd.DataFrame({"body": texts, "topic": labels}).to_csv(tmp_path / "posts.csv", index=False)
+    options = ["--label", "topic", "--text", "body", "--out", str(tmp_path / "out"), "--quick"]
+    assert main(["compare", str(tmp_path / "posts.csv"), *options]) == 0
+    (tmp_path / "new.csv").write_text("body\nsoup and salt\n\nthe it was\nzyzzyva\ngoal\n")
+    _, *rows = predictions(capsys, tmp_path / "out" / "model.npz", tmp_path / "new.csv")
+    assert [row[0] for row in rows] == ["soup and salt", "", "the it was", "zyzzyva", "goal"]
+    assert (rows[0][1], rows[-1][1]) == ("food", "sport")
+    assert_allclose(np.array([row[2:] for row in rows], dtype=float).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["compare", "{data}", "--label", "knid"], "Its columns: 'a', 'b', 'c', '@d'"),
+        (["compare", "{data}"], "required: --label"),
+        (["compare", "absent.csv", "--label", "a"], "absent.csv: No such file"),
+        (["compare", "{data}", "--label", "a", "--cores", "0"], "--cores"),
+        (["compare", "{data}", "--label", LABEL, "--out", "."], "already has report.html"),
+        (["predict", "{data}", "{data}"], "not a multicond model"),
+        (["predict", "{model}", "few.csv"], "no column 'b'"),
+        (["predict", "{model}", "{data}", "--out", "{data}"], "would overwrite"),
+    ],
+)
+def test_bad_input_is_one_line_and_loses_nothing(
+    compared, tmp_path, monkeypatch, capsys, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "few.csv").write_text("a,c\n1,2\n")
+    (tmp_path / "report.html").write_text("mine")
+    paths = {"{data}": str(compared[0]), "{model}": str(compared[1] / "model.npz")}
+    assert main([paths.get(word, word) for word in arguments]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["few.csv", "report.html"]

@@ -1,0 +1,101 @@
+"""The whole DAG on the quick configuration, and with data missing."""
+
+import re
+
+import pandas as pd
+import pytest
+import yaml
+
+from tests.running import ROOT, command, jobs, run
+
+QUICK = ROOT / "config" / "quick.yaml"
+
+
+@pytest.fixture(scope="module")
+def quick(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("quick")
+    return folder, run(command(configfile=QUICK), folder)
+
+
+def test_it_ends_with_the_claims_and_the_reports_path(quick):
+    folder, output = quick
+    assert re.search(r"synthetic-conditional-classifies .* reproduced", output)
+    assert f"Report: {folder}/results/report.html" in output
+
+
+def test_the_tables_have_the_documented_columns_and_sane_values(quick):
+    metrics, claims, restarts = (
+        pd.read_csv(quick[0] / "results" / f"{name}.csv")
+        for name in ("metrics", "claims", "restarts")
+    )
+    assert list(metrics) == ["experiment", "method", "metric", "value", "low", "high"]
+    assert list(restarts) == [*metrics, "seed"]
+    assert " ".join(claims) == "id source claim published ours low high verdict note"
+    assert metrics.value.between(metrics.low, metrics.high).all()
+    value = metrics.set_index(["experiment", "method", "metric"]).value
+    assert value["synthetic", "conditional", "accuracy"] > 0.94
+    assert value["bundled", "harmonium", "error"] < 0.1
+    parts = [value[f"bundled/{table}", "hybrid", "error"] for table in ("wine", "breast_cancer")]
+    assert value["bundled", "hybrid", "error"] == pytest.approx(sum(parts) / 2, rel=1e-5)
+
+    multi = restarts.query("experiment == 'synthetic' and method == 'multi'")
+    by_seed = multi.pivot_table("value", "seed", "metric")
+    (chosen,) = by_seed.query("selected == 1").itertuples()
+    assert chosen.training_objective == by_seed.training_objective.max()
+    assert chosen.accuracy == value["synthetic", "multi", "accuracy"]
+
+
+def test_the_report_stands_alone(quick):
+    page = (quick[0] / "results" / "report.html").read_text()
+    figures = quick[0] / "results" / "figures"
+    assert all(
+        link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)"', page)
+    )
+    assert (
+        page.count("<img")
+        == len(list(figures.glob("*/*.png")))
+        == len(list(figures.glob("*/*.pdf")))
+        == 4
+    )
+
+
+def test_only_evaluation_is_given_the_test_part(quick):
+    output = run(command("--dry-run", "--forcerun", "split", configfile=QUICK), quick[0])
+    readers = re.findall(r"rule (\S+):\n +input: [^\n]*test\.pickle", output)
+    assert set(readers) == {"evaluate"}
+    assert {"tune bundled/hybrid", "fit_0_2 synthetic/multi", "select bundled/joint"} <= jobs(
+        output
+    )
+
+
+def test_snakemakes_own_tools_work(quick):
+    folder = quick[0]
+    assert "in good condition" in run(command("--lint", configfile=QUICK), folder)
+    run(command("--report", "snakemake.html", configfile=QUICK), folder)
+    assert "figure1.png" in (folder / "snakemake.html").read_text()
+
+
+def test_the_rule_graph_in_the_docs_is_the_real_one(quick):
+    graph = run(command("--rulegraph", configfile=QUICK), quick[0])
+    rules = {
+        key: re.sub(r"_\d+_\d+", "", name)
+        for key, name in re.findall(r'(\d+)\[label = "(\w+)"', graph)
+    }
+    edges = {(rules[tail], rules[head]) for tail, head in re.findall(r"(\d+) -> (\d+)", graph)}
+    assert edges == set(re.findall(r"(\w+) --> (\w+)", (ROOT / "docs" / "pipeline.md").read_text()))
+
+
+def test_without_data_it_does_what_it_can_and_tries_again(quick):
+    folder = quick[0]
+    config = yaml.safe_load(QUICK.read_text()) | {"experiments": ["synthetic", "bundled", "vowel"]}
+    (folder / "study.yaml").write_text(yaml.safe_dump(config))
+    output = run(command("mcl", "--config", "results=results"), folder)
+    assert f"{folder}/downloads/vowel/vowel.train" in output.split("These files are missing")[1]
+    verdicts = pd.read_csv(folder / "results" / "claims.csv").set_index("id").verdict
+    assert (verdicts == "not run").tolist() == verdicts.index.str.startswith("vowel").tolist()
+    assert jobs(run(command("mcl"), folder)) == {"fetch", "report", "mcl"}
+
+    strict = run(command("mcl", "--config", "data={on_unreachable: fail}"), folder, status=1)
+    assert "error: Data are missing" in strict
+    run(command("synthetic"), folder)
+    assert set(pd.read_csv(folder / "results" / "metrics.csv").experiment) == {"synthetic"}

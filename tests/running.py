@@ -1,0 +1,79 @@
+"""Running the workflow from tests."""
+
+import copy
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[1]
+MIXTURE = {
+    "estimator": "multicond.MixtureClassifier",
+    "params": {"covariance_type": "diag", "max_iter": 20},
+    "select": "training_objective",
+}
+TINY = {
+    "format": 1,
+    "data": "iris",
+    "methods": {"first": MIXTURE},
+    "metrics": ["log_loss", "error"],
+    "claims": [{"id": "low", "text": "Low.", "metric": "error", "method": "first", "at_most": 0.5}],
+}
+
+
+def write_study(folder, config=None, **changes):
+    """Write a tiny experiment, and a configuration that runs only it and never downloads."""
+    (folder / "tiny.yaml").write_text(
+        yaml.safe_dump(copy.deepcopy(TINY | changes), sort_keys=False)
+    )
+    defaults = {"experiments": ["tiny.yaml"], "restarts": 2, "data": {"download": False}}
+    (folder / "study.yaml").write_text(yaml.safe_dump(defaults | (config or {})))
+
+
+def command(*arguments, root=ROOT, configfile="study.yaml"):
+    start = [sys.executable, "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
+    return [*start, "--configfile", str(configfile), "--cores", "2", *map(str, arguments)]
+
+
+def environment(*import_paths):
+    """Return this process's environment with no mirror, and with some folders importable."""
+    inherited = {name: value for name, value in os.environ.items() if name != "MULTICOND_DATA"}
+    return inherited | {"PYTHONPATH": os.pathsep.join(map(str, import_paths))}
+
+
+def run(words, folder, env=None, status=0, timeout=900):
+    """Run a command, check its exit status, and return all that it printed."""
+    done = subprocess.run(
+        list(map(str, words)),
+        cwd=folder,
+        env=env or environment(),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=timeout,
+        check=False,
+    )
+    assert done.returncode == status, done.stdout[-6000:]
+    return done.stdout
+
+
+def jobs(output):
+    """Return the jobs that Snakemake printed, each as its rule and its wildcards' values."""
+    found = set()
+    for rule, body in re.findall(
+        r"^(?:local)?(?:rule|checkpoint) (\S+):\n((?: {4}.*\n)+)", output, re.M
+    ):
+        wildcards = re.search(r"wildcards: (.*)", body)
+        values = re.findall(r"=([^,]+)", wildcards[1]) if wildcards else []
+        found.add(f"{rule} {'/'.join(values)}".strip())
+    return found - {"all"}
+
+
+def copy_checkout(destination):
+    """Copy what a clone would have, uncommitted edits included."""
+    ignore = shutil.ignore_patterns(".*", "__pycache__", "results", "downloads", "dist")
+    return shutil.copytree(ROOT, destination, ignore=ignore)
