@@ -1,4 +1,4 @@
-"""Reproduce the published experiments: `snakemake --cores N [TARGET]`. See docs/pipeline.md."""
+# Reproduce the published experiments: `snakemake --cores N [TARGET]`. See docs/pipeline.md.
 
 from snakemake.utils import min_version
 

@@ -45,7 +45,8 @@ def main(names: list[str]) -> int:
     lines = [
         f"{cpuinfo.get_cpu_info()['brand_raw']}, {os.cpu_count()} cores, {platform.machine()}; "
         f"Python {platform.python_version()}, {libraries}. One core multiplies matrices at "
-        f"{limits['f8'] / 1e9:.0f} GFLOP/s in double precision and {limits['f4'] / 1e9:.0f} in single.",
+        f"{limits['f8'] / 1e9:.0f} GFLOP/s in double precision "
+        f"and {limits['f4'] / 1e9:.0f} in single.",
         "",
         "| case | measured | target | met | detail | quality check | share of the multiply rate |",
         "|---|---|---|---|---|---|---|",

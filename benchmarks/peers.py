@@ -86,7 +86,7 @@ def vowels() -> Iterator[Row]:
 
 
 def harmonium() -> Iterator[Row]:
-    """Whole fits on 12,000 documents. The peer runs on four input types, and its best time counts."""
+    """Whole fits on 12,000 documents. The peer runs on the fastest of four input types."""
     news = public("news_w100")
     for name, data, n_epochs, target in (
         ("`news_w100`", news.take(np.random.default_rng(0).permutation(len(news.y))), 30, 8),

@@ -126,6 +126,7 @@ def pipeline() -> Iterator[Row]:
         wall,
         " s",
         at_most=480,
-        detail=f"of both cores' time over {len(logs)} jobs: fitting, scoring and compiling {work:.0%}, "
+        detail=f"of both cores' time over {len(logs)} jobs: "
+        f"fitting, scoring and compiling {work:.0%}, "
         f"start-up {start_up:.0%}, scheduling and idling {1 - work - start_up:.0%}",
     )

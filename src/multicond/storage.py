@@ -99,7 +99,7 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
             return {"random_state": _encode(value.get_state(), arrays)}
         case BaseEstimator() if _storable_class(type(value).__name__) is type(value):
             learnt = {k: v for k, v in vars(value).items() if k[-1] == "_" and k[0] != "_"}
-            parts = [type(value).__name__, value.get_params(deep=False), learnt]
+            parts = [type(value).__name__, BaseEstimator.get_params(value, deep=False), learnt]
             return {"estimator": _encode(parts, arrays)}
     raise TypeError(f"multicond.save cannot store a {type(value).__name__}.")
 

@@ -139,7 +139,8 @@ def test_it_fits_with_nowhere_to_cache():
         environment = {"PATH": os.environ["PATH"], "HOME": str(root / "home"), "PYTHONPATH": name}
         code = (
             "from multicond import *; from multicond.lbfgs import _inner;"
-            "m = MixtureClassifier(1, covariance_type='diag').fit([[0], [1], [8], [9]], list('aabb'));"
+            "m = MixtureClassifier(1, covariance_type='diag');"
+            "m.fit([[0], [1], [8], [9]], list('aabb'));"
             "print(*m.predict([[7]]), _inner.stats.cache_path)"
         )
         output = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)

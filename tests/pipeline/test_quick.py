@@ -70,7 +70,7 @@ def test_only_evaluation_is_given_the_test_part(quick):
 
 def test_snakemakes_own_tools_work(quick):
     folder = quick[0]
-    assert "in good condition" in run(command("--lint", configfile=QUICK), folder)
+    assert "Congratulations" in run(command("--lint", configfile=QUICK), folder)
     run(command("--report", "snakemake.html", configfile=QUICK), folder)
     assert "figure1.png" in (folder / "snakemake.html").read_text()
 

@@ -1,4 +1,4 @@
-"""Which jobs an edit schedules, in a copy of the checkout at a path with a space and an apostrophe."""
+"""Which jobs an edit schedules, in a checkout whose path has a space and an apostrophe."""
 
 from contextlib import contextmanager
 from pathlib import Path

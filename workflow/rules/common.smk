@@ -1,4 +1,4 @@
-"""The checked plan of the run, the places of its files, and its opening and closing."""
+# The checked plan of the run, the places of its files, and its opening and closing.
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Tuning, fitting and selection. None of these rules is given the test part."""
+# Tuning, fitting and selection. None of these rules is given the test part.
 
 
 rule tune:

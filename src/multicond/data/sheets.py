@@ -96,14 +96,14 @@ def _read_workbook(path: Path, wanted: Collection[str]) -> Sheet:
         _check_limit(path, unpacked, MAX_BYTES, "bytes when unpacked")
         with pd.ExcelFile(path, engine="openpyxl") as book:
             options = {"header": None, "dtype": object, "keep_default_na": False}
-            tops = book.parse(None, nrows=HEADER_SEARCH_ROWS, **options)
+            tops = pd.read_excel(book, None, nrows=HEADER_SEARCH_ROWS, **options)
             names = [
                 n for n, top in tops.items() if set(map(as_text, top.values.flat)) & set(wanted)
             ]
             if len(names) > 1:
                 raise InputError(f"{path} has these columns in several sheets, {names}: keep one.")
             name = next(iter(names or tops))
-            grid = book.parse(name, **options)
+            grid = pd.read_excel(book, name, **options)
     except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
         raise InputError(f"{path} is not a readable xlsx workbook: {error}") from error
     cells, notices = _under_header(path, enumerate(grid.values.tolist(), 1), wanted)

@@ -98,7 +98,7 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         batch_size = int(min(wanted, n_documents))
         n_batches = -(-n_documents // batch_size)
 
-        class_shares = np.bincount(labels[labels >= 0]) / max(1, np.sum(labels >= 0))
+        class_shares = np.bincount(labels[labels >= 0]) / np.count_nonzero(labels >= 0)
         model = pack(
             random_state.normal(0, INITIAL_WEIGHT_SD, (n_words + n_classes, self.n_components)),
             np.append(logit(word_frequencies(documents)), np.log(class_shares)),

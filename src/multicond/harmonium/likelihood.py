@@ -52,7 +52,7 @@ def pseudo_likelihood(
             gain = change[i, word] + half_norms[word]
             softplus = max(gain, f32(0)) + log_single(f32(1) + exp(-abs(gain)))
             loss += word_weights[word] * softplus
-        total -= loss
+        total -= float(loss)
     return total / len(labels)
 
 

@@ -80,7 +80,7 @@ def plan_gradient(
         phases += [(weight, has_label, clamped) for weight, has_label in signed if weight]
 
     clamped = np.array([phase[2] for phase in phases], dtype=bool).reshape(-1, model.n_words)
-    clamps_words = clamped.any(axis=1)
+    clamps_words = clamped.sum(axis=1) > 0
     # A phase that clamps words has a chain for each document; any other, a set for each label.
     sizes = persistent * np.where(clamps_words, n_documents, (n_classes + 1) * batch_size)
     chains = np.zeros((sizes.sum(), model.table.shape[1]), dtype=np.float32)

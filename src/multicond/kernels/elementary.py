@@ -5,7 +5,6 @@ the compiler vectorises the loop around them with whatever instructions the mach
 """
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -64,7 +63,7 @@ def exp(x: Any) -> Any:
 
 @overload(exp, jit_options={"forceinline": True})
 def _exp_by_precision(x):  # type: ignore[no-untyped-def]  # Numba compares the signatures.
-    chosen: Callable[[Any], Any] = _exp_single if x == types.float32 else _exp_double
+    chosen = _exp_single if x == types.float32 else _exp_double
     return lambda x: chosen(x)
 
 

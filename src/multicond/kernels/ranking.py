@@ -1,6 +1,7 @@
 """Precision along rankings, in expectation over the orders of tied items."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -94,7 +95,7 @@ def score_rankings(
 
         for level in range(len(recall)):
             needed = max(1, math.ceil(recall[level] * n_hits - 1e-9))
-            place = np.int64(places[needed - 1])
+            place = int(places[needed - 1])
             start, size, hits = _tie_around(row, place)
             nth = place - (start + size - hits) + 1
             precisions[query, level] = (
@@ -106,7 +107,7 @@ def score_rankings(
 
 
 @kernel
-def _tie_around(row: np.ndarray, place: int) -> tuple[int, int, int]:
+def _tie_around(row: np.ndarray, place: int) -> tuple[Any, Any, Any]:
     """Return the start, size and relevant count of the tie with a relevant item at ``place``."""
     key, start, end = row[place], np.int64(place), np.int64(place) + 1
     while start > 0 and row[start - 1] == key:

@@ -50,7 +50,7 @@ def positions_of_flags(flags: np.ndarray) -> np.ndarray:
     low bits of eight bytes into one byte, and the search jumps from set bit to set bit.
     """
     octets = flags.view(np.uint64)
-    n_found = 0
+    n_found = np.int64(0)
     for i in range(len(octets)):
         pairs = octets[i] + (octets[i] >> np.uint64(32))
         pairs += pairs >> np.uint64(16)

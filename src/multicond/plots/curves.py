@@ -13,7 +13,8 @@ from multicond.plots.axes import axes_or_new
 
 def draw_curve(ax: Axes, x: Any, y: Any, band: tuple[Any, Any] | None = None, **style: Any) -> None:
     """Draw a line, with its points if they are few, and any band around it."""
-    (line,) = ax.plot(x, y, **{"marker": "o" if len(x) < 12 else "", "markersize": 3.5} | style)
+    style = {"marker": "o" if len(x) < 12 else "", "markersize": 3.5} | style
+    (line,) = ax.plot(x, y, **style)
     if band is not None:
         ax.fill_between(x, *band, color=line.get_color(), alpha=0.12, linewidth=0)
 

@@ -63,7 +63,7 @@ def components(results: Results, spec: Spec) -> Figure | None:
         own = scores[scores.method == name].head(2)
         figures = [f"{results.metric_label(r.metric)} {r.value:.2f}" for r in own.itertuples()]
         ax.set_title(f"{results.labels[name]}\n{', '.join(figures)}")
-        ax.get_legend().remove()
+        ax.legend().remove()
         ax.label_outer()
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=8)
     return figure

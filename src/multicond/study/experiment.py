@@ -85,7 +85,7 @@ def _data_problems(spec: Spec) -> Iterator[Problem]:
 def _name_problems(spec: Spec) -> Iterator[Problem]:
     """Find references to metrics and methods that the experiment does not have."""
     metrics, methods = spec["metrics"], spec["methods"]
-    references = [("metrics", "metric", metrics, METRICS)]
+    references = [("metrics", "metric", metrics, list(METRICS))]
     scalars = [name for name, metric in METRICS.items() if not metric.x_name]
     references.append(("metrics.0", "scalar metric", metrics[:1], scalars))
     references.append(("tuning.metric", "scalar metric", [spec["tuning"]["metric"]], scalars))

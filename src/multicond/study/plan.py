@@ -99,11 +99,9 @@ class Plan:
 
     def n_restarts(self, experiment: str, method: str) -> int:
         """A method's own number is a limit: ``restarts`` in the configuration can only lower it."""
-        spec, most = (
-            self._method(experiment, self.owner(experiment, method)),
-            self.config["restarts"],
-        )
-        return min(most, spec.get("restarts", most if "select" in spec else 1))
+        spec = self._method(experiment, self.owner(experiment, method))
+        most: int = self.config["restarts"]
+        return min(most, int(spec.get("restarts", most if "select" in spec else 1)))
 
     def blocks(self) -> dict[range, list[str]]:
         """Return each block of seeds, with the ``experiment/method`` folders that have it."""
@@ -167,10 +165,8 @@ class Plan:
         }
 
     def _tune_settings(self, experiment: str, method: str) -> Spec:
-        settings, tuning = (
-            self._fit_settings(experiment, method),
-            self.experiments[experiment]["tuning"],
-        )
+        settings = self._fit_settings(experiment, method)
+        tuning = self.experiments[experiment]["tuning"]
         settings["method"]["grid"] = self._method(experiment, method)["grid"]
         restarts = min(tuning["restarts"], self.n_restarts(experiment, method))
         return settings | {"metric": tuning["metric"], "restarts": restarts}

@@ -43,4 +43,4 @@ def chart_style() -> AbstractContextManager[Any]:
         "pdf.fonttype": 42,
         "text.parse_math": False,  # A user's "$5 to $10" is text.
     }
-    return mpl.rc_context(settings)  # type: ignore[arg-type]
+    return mpl.rc_context(settings)

@@ -32,9 +32,9 @@ def _validate(
     from multicond.study.measures import METRICS, score
     from multicond.study.trial import Trial
 
-    name, parts = settings["metric"], training.without(training.validation)
+    name, (part, held_out) = settings["metric"], training.without(training.validation)
     scores = [
-        score(name, Trial(restart.model(), *parts, seed=settings["seed"]))
+        score(name, Trial(restart.model(), part, held_out, settings["seed"]))
         if restart.pickled
         else None
         for restart in restarts
