@@ -3,7 +3,7 @@
 import itertools
 
 import numpy as np
-from scipy.special import log_softmax, logsumexp, softmax
+from scipy.special import log_softmax, logsumexp
 from scipy.stats import multivariate_normal
 
 
@@ -136,5 +136,13 @@ def central_differences(function, point, step=1e-5):
     return np.reshape(slopes, point.shape)
 
 
-def column_softmax(scores, scale):
-    return softmax(scores, axis=0) * scale, logsumexp(scores, axis=0)
+def random_parents(n_nodes, random):
+    """A random forest whose parents come before their children."""
+    return np.array([random.integers(-1, node) if node else -1 for node in range(n_nodes)])
+
+
+def labelling_features(X, parents, labels, n_labels):
+    """f(x, y): the features summed by label, above the counts of (parent's label, label)."""
+    labels, edges = np.asarray(labels), np.zeros((n_labels, n_labels))
+    np.add.at(edges, (labels[parents[parents >= 0]], labels[parents >= 0]), 1)
+    return np.vstack([X.T @ np.eye(n_labels)[labels], edges])

@@ -1,4 +1,4 @@
-"""What every fit shares: threads and progress."""
+"""What every fit shares: checked input, seeds, threads and progress."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -6,15 +6,41 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 import scipy.linalg  # noqa: F401  Loads the BLAS that Numba calls, so that it is found below.
 from joblib import effective_n_jobs
+from scipy import sparse
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import validate_data
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Seed = int | np.random.RandomState | None
 
 _thread_pools = cache(ThreadpoolController)
+
+
+def check_indices(X: Any) -> None:
+    """Refuse a sparse matrix with an index out of range. SciPy trusts them, and so do kernels."""
+    if sparse.issparse(X) and hasattr(X, "check_format"):
+        X.check_format(full_check=True)
+
+
+def validate_matrix(estimator: Any, X: Any, *, reset: bool, **checks: Any) -> Any:
+    """Return ``X`` as an array, or as a CSR matrix with sorted, distinct indices."""
+    check_indices(X)
+    data = validate_data(estimator, X, reset=reset, accept_sparse="csr", **checks)
+    if sparse.issparse(data) and not data.has_canonical_format:
+        data = data.copy()
+        data.sum_duplicates()
+    return data
+
+
+def generators(random_state: Seed, count: int = 1) -> list[np.random.Generator]:
+    """Return independent generators, so that each thread can have its own."""
+    return np.random.default_rng(check_random_state(random_state).randint(2**31)).spawn(count)
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -37,6 +37,19 @@ def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     return classes, codes
 
 
+def encode_all_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return what ``encode_labels`` does, for a model that has no use for unlabelled rows."""
+    classes, codes = encode_labels(y)
+    if n_unlabelled := np.count_nonzero(codes == UNLABELLED):
+        raise ValueError(
+            f"y has {n_unlabelled} entries that are None, NaN or empty, and this estimator needs "
+            "a label for each. Drop those rows."
+        )
+    if len(classes) < 2:
+        raise ValueError(f"y has only one class, {classes.tolist()[0]!r}; two are needed.")
+    return classes, codes
+
+
 def class_codes(classes: np.ndarray, y: Any, n_rows: int) -> np.ndarray:
     """Return indices among ``classes`` for one label, or for a label for each of ``n_rows``."""
     labels = np.asarray(y, dtype=object)
@@ -68,3 +81,24 @@ class PartlyLabelledClassifierMixin(ClassifierMixin):
         check_consistent_length(X, labelled, sample_weight)
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
         return accuracy_score(present, self.predict(X)[labelled], sample_weight=weights)
+
+
+class ScoringClassifierMixin(ClassifierMixin):
+    """A classifier that predicts the class with the highest ``decision_function``."""
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return the best-scoring class of each row."""
+        scores = self.decision_function(X)
+        return self.classes_[
+            (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+        ]
+
+
+def against_first_if_binary(by_class: np.ndarray) -> np.ndarray:
+    """Reduce two classes' rows of weights to one, their difference, as scikit-learn does."""
+    return by_class[1:] - by_class[:1] if len(by_class) == 2 else by_class
+
+
+def flat_if_binary(scores: np.ndarray) -> np.ndarray:
+    """Return a single column of scores as a vector, as scikit-learn does."""
+    return scores.ravel() if scores.shape[1] == 1 else scores

@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_array, check_consistent_length, column_or_1d, gen_batches
 
-from multicond.kernels.ranking import pack_keys, score_rankings
+from multicond.kernels.ranking import pack_keys, score_rankings, sort_rows
 
 __all__ = ["mean_average_precision", "retrieval_curve"]
 
@@ -85,7 +85,6 @@ def retrieval_by_query(
     for block in gen_batches(n_queries, max(1, BLOCK_SIMILARITIES // n_items)):
         cosines = queries[block] @ items
         cosines = cosines.toarray() if sparse.issparse(cosines) else np.ascontiguousarray(cosines)
-        keys = pack_keys(cosines, query_codes[block], item_codes)
-        keys.sort(axis=1)
+        keys = sort_rows(pack_keys(cosines, query_codes[block], item_codes))
         averages[block], precisions[block] = score_rankings(keys, recall, harmonic)
     return averages, precisions

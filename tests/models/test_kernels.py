@@ -4,9 +4,17 @@ from numba import njit
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse, stats
 from scipy.optimize import minimize, rosen, rosen_der
-from scipy.special import expit
+from scipy.special import expit, psi, softmax
 
-from multicond.kernels.elementary import exp, log_single, sine_single, softmax_columns
+from multicond.kernels.elementary import (
+    digamma,
+    exp,
+    log_double,
+    log_single,
+    sine_single,
+    softmax_columns,
+)
+from multicond.kernels.lanes import larger, load, splat, store, total
 from multicond.kernels.random import (
     add_normal,
     draw_bernoulli,
@@ -15,9 +23,9 @@ from multicond.kernels.random import (
     next_key,
     uniform,
 )
+from multicond.kernels.ranking import sort_rows
 from multicond.kernels.sparse import add_rows, entries_of_rows, positions_of_flags
 from multicond.lbfgs import maximize
-from tests.references import column_softmax
 
 
 def elementwise(function, values):
@@ -46,10 +54,39 @@ def test_log_and_sine_are_accurate():
     assert_allclose(elementwise(sine_single, x), np.sin(x.astype(float)), atol=3e-7)
 
 
+def test_double_log_and_digamma_are_accurate():
+    x = np.geomspace(1e-9, 1e9, 100_001)
+    assert_allclose(elementwise(log_double, x), np.log(x), rtol=1e-14, atol=1e-15)
+    assert_allclose(elementwise(digamma, x), psi(x), rtol=1e-11, atol=1e-11)
+
+
+def test_lanes_compute_as_numpy_does(random):
+    @njit
+    def compute(values):
+        first, second = load(values, 0), load(values, 9)
+        store(values, 0, larger(first * second - 2, 1 / (second + splat(values[8]))))
+        store(values, 9, exp(10 * second))
+        return total(first)
+
+    first, number, second = np.split(values := random.normal(size=17).astype("f4"), [8, 9])
+    expected = [
+        *np.maximum(first * second - 2, 1 / (second + number)),
+        *number,
+        *np.exp(10 * second),
+    ]
+    assert first.sum() == pytest.approx(compute(values), abs=1e-6)
+    assert_allclose(values, expected, rtol=2e-6)
+
+
+def test_the_radix_sort_sorts(random):
+    keys = random.integers(2**31, size=(3, 5000), dtype="i4") >> np.array([[0], [9], [28]], "i4")
+    assert_array_equal(np.sort(keys), sort_rows(keys))
+
+
 def test_softmax_matches_scipy_on_extreme_scores(random):
     scores, scale = 400 * random.normal(size=(5, 37)), random.normal(size=37)
-    expected, log_totals = column_softmax(scores, scale)
-    assert_allclose(softmax_columns(scores, scale), log_totals)
+    expected = scale * softmax(scores, axis=0)
+    softmax_columns(scores, scale)
     assert_allclose(scores, expected, atol=1e-13)
 
 

@@ -12,6 +12,7 @@ from numba import types
 from numba.extending import overload
 
 from multicond.kernels.jit import kernel, scalar, step
+from multicond.kernels.lanes import Lanes, larger, power_of_two
 
 LN2 = math.log(2)
 f32 = np.float32
@@ -19,14 +20,16 @@ f32 = np.float32
 # Taylor coefficients, highest power first.
 _EXP_DOUBLE = tuple(1 / math.factorial(k) for k in range(11, -1, -1))
 _EXP_SINGLE = tuple(f32(c) for c in _EXP_DOUBLE[-7:])
-_ATANH = tuple(f32(2 / k) for k in (9, 7, 5, 3, 1))
+_ATANH_DOUBLE = tuple(2 / k for k in range(19, 0, -2))
+_ATANH_SINGLE = tuple(f32(c) for c in _ATANH_DOUBLE[-5:])
+_DIGAMMA = (-691 / 32760, 1 / 132, -1 / 240, 1 / 252, -1 / 120, 1 / 12)
 _SINE = tuple(f32((-1) ** k / math.factorial(2 * k + 1)) for k in range(5, -1, -1))
 
 
 @step
 def _polynomial(coefficients: Any, x: Any) -> Any:
-    total = coefficients[0]
-    for coefficient in coefficients[1:]:
+    total = coefficients[0] * x + coefficients[1]
+    for coefficient in coefficients[2:]:
         total = total * x + coefficient
     return total
 
@@ -52,8 +55,15 @@ def _exp_single(x: Any) -> Any:
     return power * _polynomial(_EXP_SINGLE, x - (rounded - f32(1.5 * 2**23)) * f32(LN2))
 
 
+@scalar
+def _exp_lanes(x: Any) -> Any:
+    x = larger(x, -40)
+    rounded = x * (1 / LN2) + 1.5 * 2**23
+    return power_of_two(rounded) * _polynomial(_EXP_SINGLE, x - (rounded - 1.5 * 2**23) * LN2)
+
+
 def exp(x: Any) -> Any:
-    """Return exp(x) in the precision of x, for x below overflow. Compiled code only.
+    """Return exp(x) for a float, or float32 lanes, below overflow. Compiled code only.
 
     The relative error is under 1e-13 in double precision and 1e-6 in single. Arguments below
     −300 and −40 respectively are raised to that value.
@@ -63,7 +73,7 @@ def exp(x: Any) -> Any:
 
 @overload(exp, jit_options={"forceinline": True})
 def _exp_by_precision(x):  # type: ignore[no-untyped-def]  # Numba compares the signatures.
-    chosen = _exp_single if x == types.float32 else _exp_double
+    chosen = {types.float32: _exp_single, Lanes(types.float32): _exp_lanes}.get(x, _exp_double)
     return lambda x: chosen(x)
 
 
@@ -74,7 +84,29 @@ def log_single(x: Any) -> Any:
     exponent = np.int32(np.int32(bits - f32(0.5**0.5).view(np.int32)) >> 23)
     mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
     ratio = (mantissa - f32(1)) / (mantissa + f32(1))
-    return f32(exponent) * f32(LN2) + ratio * _polynomial(_ATANH, ratio * ratio)
+    return f32(exponent) * f32(LN2) + ratio * _polynomial(_ATANH_SINGLE, ratio * ratio)
+
+
+@scalar
+def log_double(x: Any) -> Any:
+    """Return log(x) for a positive, finite float64, in the same way."""
+    bits = np.float64(x).view(np.int64)
+    exponent = np.int32((bits - np.float64(0.5**0.5).view(np.int64)) >> 52)
+    mantissa = np.int64(bits - (np.int64(exponent) << 52)).view(np.float64)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    return exponent * LN2 + ratio * _polynomial(_ATANH_DOUBLE, ratio * ratio)
+
+
+@scalar
+def sigmoid_single(x: Any) -> Any:
+    """Return 1/(1 + exp(−x)) for a float32."""
+    return f32(1) / (f32(1) + _exp_single(min(-x, f32(40))))
+
+
+@scalar
+def softplus_single(x: Any) -> Any:
+    """Return log(1 + exp(x)) for a float32."""
+    return max(x, f32(0)) + log_single(f32(1) + _exp_single(-abs(x)))
 
 
 @scalar
@@ -83,9 +115,17 @@ def sine_single(x: Any) -> Any:
     return x * _polynomial(_SINE, x * x)
 
 
+@scalar
+def digamma(x: Any) -> Any:
+    """Return Ψ(x) for x > 0, by six steps of Ψ(x) = Ψ(x + 1) − 1/x and the asymptotic series."""
+    steps = 1 / x + 1 / (x + 1) + 1 / (x + 2) + 1 / (x + 3) + 1 / (x + 4) + 1 / (x + 5)
+    x += 6.0
+    return math.log(x) - 0.5 / x - _polynomial(_DIGAMMA, 1 / x**2) / x**2 - steps
+
+
 @kernel
-def softmax_columns(scores: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """Replace each column of ``scores`` by its softmax times ``scale``; return its log-sum-exp.
+def softmax_columns(scores: np.ndarray, scale: np.ndarray) -> None:
+    """Replace each column of ``scores`` by its softmax times ``scale``.
 
     Alternatives run down a column and examples along a row, so every inner loop is long and
     contiguous however few the alternatives.
@@ -101,10 +141,7 @@ def softmax_columns(scores: np.ndarray, scale: np.ndarray) -> np.ndarray:
             scores[k, i] = exp(scores[k, i] - peak[i])
             total[i] += scores[k, i]
     for i in range(n_examples):
-        peak[i] += math.log(total[i])
-    for i in range(n_examples):
         total[i] = scale[i] / total[i]
     for k in range(n_alternatives):
         for i in range(n_examples):
             scores[k, i] *= total[i]
-    return peak

@@ -9,28 +9,20 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-LANES = 8
-"""Floats in one vector of ``add_lanes``."""
-
 
 @intrinsic
-def add_lanes(_: Any, target: Any, target_start: Any, source: Any, source_start: Any) -> Any:
-    """Add ``LANES`` floats of ``source`` to ``target``, at flat offsets.
-
-    The compiler's own vectoriser plans for long loops, and leaves a row of 24 to scalar code.
-    """
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start loading the memory at a flat offset of an array, which will soon be read."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def address(position: int) -> Any:
-            array = context.make_array(signature.args[position])
-            data = array(context, builder, arguments[position]).data
-            start = builder.gep(data, [arguments[position + 1]])
-            return builder.bitcast(start, ir.VectorType(ir.FloatType(), LANES).as_pointer())
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        word = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
+        builder.call(hint, [address, word(0), word(3), word(1)])  # read, keep, data
 
-        total = builder.fadd(builder.load(address(0), align=4), builder.load(address(2), align=4))
-        builder.store(total, address(0), align=4)
-
-    return types.void(target, types.intp, source, types.intp), generate
+    return types.void(array, types.intp), generate
 
 
 @intrinsic

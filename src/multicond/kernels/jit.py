@@ -14,7 +14,9 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 def kernel(function: Function, **options: Any) -> Function:
     """Compile a loop over arrays: cached on disk, and free of the GIL so that threads scale.
 
-    Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
+    Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning. A loop
+    that both sums and stores is vectorised or not by where its arrays lie in memory, which changes
+    the rounding from run to run, so the two jobs get a loop each.
     """
     options |= _OPTIONS | {"nogil": True, "fastmath": {"contract", "reassoc", "nsz"}}
     try:

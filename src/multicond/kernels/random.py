@@ -11,7 +11,7 @@ import numpy as np
 
 from multicond.kernels.elementary import LN2, exp, f32, log_single, sine_single
 from multicond.kernels.intrinsics import hash_31_bits
-from multicond.kernels.jit import kernel, scalar, step
+from multicond.kernels.jit import kernel, scalar
 from multicond.kernels.sparse import positions_of_flags
 
 u32, u64 = np.uint32, np.uint64
@@ -39,20 +39,28 @@ def uniform(key: Any, index: Any) -> Any:
     return (f32(bits) + f32(0.5)) * f32(2.0**-31)
 
 
-@step
+@scalar
+def _normal_pair(radius_key: Any, angle_key: Any, index: Any) -> tuple[Any, Any]:
+    radius = np.sqrt(f32(-2) * log_single(uniform(radius_key, index)))
+    angle = f32(2 * math.pi) * (uniform(angle_key, index) - f32(0.5))
+    # Reflections bring both arguments within [−π/2, π/2].
+    complement = f32(math.pi / 2) - abs(angle)
+    sine = sine_single(f32(math.pi / 2) - abs(complement))
+    return radius * sine_single(complement), radius * (sine if angle > 0 else -sine)
+
+
+@kernel
 def add_normal(values: np.ndarray, streams: np.ndarray) -> None:
-    """Add standard normal noise (Box–Muller) to a flat float32 array of even length."""
+    """Add standard normal noise (Box–Muller) to a flat float32 array."""
     radius_key, angle_key = next_key(streams), next_key(streams)
     half = len(values) // 2
     cosines, sines = values[:half], values[half:]
     for i in range(half):
-        radius = np.sqrt(f32(-2) * log_single(uniform(radius_key, i)))
-        angle = f32(2 * math.pi) * (uniform(angle_key, i) - f32(0.5))
-        # Reflections bring both arguments within [−π/2, π/2].
-        complement = f32(math.pi / 2) - abs(angle)
-        sine = sine_single(f32(math.pi / 2) - abs(complement))
-        cosines[i] += radius * sine_single(complement)
-        sines[i] += radius * (sine if angle > 0 else -sine)
+        first, second = _normal_pair(radius_key, angle_key, i)
+        cosines[i] += first
+        sines[i] += second
+    if len(values) % 2:
+        values[-1] += _normal_pair(radius_key, angle_key, half)[0]
 
 
 @kernel
@@ -89,7 +97,7 @@ def draw_bernoulli(logits: np.ndarray, streams: np.ndarray) -> np.ndarray:
     return entries
 
 
-@step
+@kernel
 def draw_categorical(probabilities: np.ndarray, streams: np.ndarray) -> np.ndarray:
     """Return a row index for each column of ``probabilities``, drawn by inverting its CDF."""
     key = next_key(streams)

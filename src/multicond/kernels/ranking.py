@@ -9,6 +9,7 @@ from multicond.kernels.jit import kernel
 
 RESOLUTION = 2.0**29 - 1
 """Cosines are rounded to about 2e-9, far above the rounding error that would split a true tie."""
+DIGIT_BITS = 11
 
 
 @kernel
@@ -24,6 +25,33 @@ def pack_keys(cosines: np.ndarray, query_labels: np.ndarray, item_labels: np.nda
             distance = np.int32((1 - cosines[query, item]) * RESOLUTION + 0.5)
             keys[query, item] = (distance << 1) | (item_labels[item] == label)
     return keys
+
+
+@kernel
+def sort_rows(keys: np.ndarray) -> np.ndarray:
+    """Return each row of non-negative keys sorted, by a radix sort that overwrites ``keys``.
+
+    NumPy's sort is a little faster on some processors, and four times slower on others.
+    """
+    size, mask = 2**DIGIT_BITS, np.uint32(2**DIGIT_BITS - 1)
+    result, places = np.empty(keys.shape, np.int32), np.empty((3, size), np.uint32)
+    for query in range(len(keys)):
+        source, target = keys[query], result[query]
+        places[:] = 0
+        for key in source:
+            for digit in range(3):
+                places[digit, np.uint32(key >> DIGIT_BITS * digit) & mask] += 1
+        for digit in range(3):
+            starts, start = places[digit], np.uint32(0)
+            for value in range(size):
+                starts[value], start = start, np.uint32(start + starts[value])
+            for key in source:
+                bucket = np.uint32(key >> DIGIT_BITS * digit) & mask
+                place = starts[bucket]
+                starts[bucket] = place + 1
+                target[place] = key
+            source, target = target, source
+    return result
 
 
 @kernel

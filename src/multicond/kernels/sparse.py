@@ -1,9 +1,10 @@
-"""Products with sparse binary matrices, which are held as lists of (row, column) entries."""
+"""Sparse matrices. A binary one is held as a list of (row, column) entries."""
 
 import numpy as np
 
-from multicond.kernels.intrinsics import LANES, add_lanes, lowest_set_bit
+from multicond.kernels.intrinsics import lowest_set_bit
 from multicond.kernels.jit import kernel, step
+from multicond.kernels.lanes import LANES, load, store
 
 
 @step
@@ -11,7 +12,8 @@ def add_row(target: np.ndarray, target_row: int, source: np.ndarray, source_row:
     """Do ``target[target_row] += source[source_row]`` on float32 rows padded to whole vectors."""
     width = target.shape[1]
     for lane in range(0, width, LANES):
-        add_lanes(target, target_row * width + lane, source, source_row * width + lane)
+        place = target_row * width + lane
+        store(target, place, load(target, place) + load(source, source_row * width + lane))
 
 
 @kernel
@@ -40,6 +42,22 @@ def entries_of_rows(indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray) -
             entries[0, entry], entries[1, entry] = position, indices[stored]
             entry += 1
     return entries
+
+
+@kernel
+def compress_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a dense matrix's CSR arrays, without SciPy's detour through coordinates."""
+    size = 0
+    for value in matrix.reshape(-1):
+        size += value != 0
+    indptr, stored = np.zeros(len(matrix) + 1, np.intp), 0
+    indices, values = np.empty(size + 1, np.int32), np.empty(size + 1)
+    for row in range(len(matrix)):
+        for column in range(matrix.shape[1]):
+            indices[stored], values[stored] = column, matrix[row, column]
+            stored += matrix[row, column] != 0
+        indptr[row + 1] = stored
+    return indptr, indices[:size], values[:size]
 
 
 @step

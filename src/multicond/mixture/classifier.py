@@ -15,7 +15,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, che
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from multicond.fitting import map_in_threads, one_blas_thread, progress_bar
+from multicond.fitting import Seed, map_in_threads, one_blas_thread, progress_bar
 from multicond.labels import PartlyLabelledClassifierMixin, class_codes, encode_labels
 from multicond.lbfgs import Ascent, maximize
 from multicond.mixture.components import Components
@@ -135,7 +135,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         max_iter: int = 500,
         tol: float = 1e-5,
         n_jobs: int | None = None,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
         self.n_components = n_components
@@ -315,7 +315,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         self,
         n_samples: int = 1,
         y: Any = None,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Draw rows and their labels from the model.
 

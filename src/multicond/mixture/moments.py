@@ -6,11 +6,13 @@ matrix product for the scores, a softmax, and a second product for the statistic
 
 import numpy as np
 
-from multicond.kernels.elementary import softmax_columns
+from multicond.kernels.elementary import exp, log_double
 from multicond.kernels.jit import kernel
 
 SQUARES, SQUARES_AND_GAPS, PRODUCTS = range(3)
 """What follows [1, x] among the features: x², x² and a gap flag, or x_d x_e for e ≤ d."""
+SMALL_PRODUCT = 1200
+"""OpenBLAS computes a result with up to this many entries without first copying its factors."""
 
 
 @kernel
@@ -27,28 +29,39 @@ def signed_responsibilities(
     ``scores[k, i]`` holds log p(x_i, k) and is replaced by the derivative with respect to it.
     The label y_i confines row i to the components from ``first`` up to ``end``.
     """
-    if end - first == len(scores):
-        return _weighted_softmax(scores, weights, with_label + without_label)
-    own = scores[first:end].copy()
-    value = _weighted_softmax(own, weights, with_label)
-    value += _weighted_softmax(scores, weights, without_label)
-    for k in range(len(own)):
-        responsibilities = scores[first + k]
-        for i in range(len(weights)):
-            responsibilities[i] += own[k, i]
-    return value
+    # The label's components and the whole mixture have a peak each, so that neither sum can
+    # underflow, and yet each score needs just one exponential.
+    n_rows = len(weights)
+    own_peak = scores[first].copy()
+    for k in range(first + 1, end):
+        for i in range(n_rows):
+            own_peak[i] = scores[k, i] if scores[k, i] > own_peak[i] else own_peak[i]
+    peak = own_peak.copy()
+    for k in range(len(scores)):
+        if not first <= k < end:
+            for i in range(n_rows):
+                peak[i] = scores[k, i] if scores[k, i] > peak[i] else peak[i]
 
+    own, rest, values = np.zeros(n_rows), np.zeros(n_rows), np.empty(n_rows)
+    for k in range(len(scores)):
+        row = scores[k]
+        shift, sums = (own_peak, own) if first <= k < end else (peak, rest)
+        for i in range(n_rows):
+            row[i] = exp(row[i] - shift[i])
+            sums[i] += row[i]
 
-@kernel
-def _weighted_softmax(scores: np.ndarray, weights: np.ndarray, coefficient: float) -> float:
-    scale = np.empty(len(weights))
-    for i in range(len(weights)):
-        scale[i] = coefficient * weights[i]
-    log_marginals = softmax_columns(scores, scale)
-    value = 0.0
-    for i in range(len(weights)):
-        value += scale[i] * log_marginals[i]
-    return value
+    for i in range(n_rows):
+        bridge = exp(own_peak[i] - peak[i])
+        whole = rest[i] + bridge * own[i]
+        log_joint, log_marginal = own_peak[i] + log_double(own[i]), peak[i] + log_double(whole)
+        values[i] = weights[i] * (with_label * log_joint + without_label * log_marginal)
+        rest[i] = weights[i] * without_label / whole
+        own[i] = weights[i] * with_label / own[i] + bridge * rest[i]
+    for k in range(len(scores)):
+        row, scale = scores[k], own if first <= k < end else rest
+        for i in range(n_rows):
+            row[i] *= scale[i]
+    return values.sum()
 
 
 @kernel
@@ -93,6 +106,7 @@ def signed_moments(
     n_components, n_features = coefficients.shape
     moments = np.zeros((n_components, n_features))
     features = np.empty((n_features, 0))
+    batch = 16 if 16 * n_features <= SMALL_PRODUCT else n_components
     value = 0.0
     for block in range(len(blocks)):
         start, stop, first, end = blocks[block]
@@ -105,9 +119,10 @@ def signed_moments(
         value += signed_responsibilities(
             scores, first - low, end - low, weights[start:stop], with_label, without_label
         )
-        increment = np.dot(scores, features.T)
-        for k in range(high - low):
-            total = moments[low + k]
-            for feature in range(n_features):
-                total[feature] += increment[k, feature]
+        for top in range(0, high - low, batch):
+            increment = np.dot(scores[top : top + batch], features.T)
+            for k in range(len(increment)):
+                total = moments[low + top + k]
+                for feature in range(n_features):
+                    total[feature] += increment[k, feature]
     return value, moments
