@@ -1,0 +1,59 @@
+"""CRFsuite's linear-chain conditional random field, behind the taggers' interface."""
+
+import tempfile
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pycrfsuite
+from scipy import sparse
+from sklearn.base import BaseEstimator
+
+from multicond.networks.tagging import TaggerMixin
+from multicond.networks.trees import Trees
+
+
+class CRFsuite(TaggerMixin, BaseEstimator):
+    """Nodes are read as a chain. ``c2`` weighs the sum of squared weights, for L-BFGS."""
+
+    def __init__(self, c2: float = 1.0, max_iter: int = 1000, supervision: str = "nodes") -> None:
+        self.c2 = c2
+        self.max_iter = max_iter
+        self.supervision = supervision
+
+    def fit(self, X: Any, y: Any) -> Self:
+        return self.train(self.trainer(X, y))
+
+    def trainer(self, X: Any, y: Any) -> pycrfsuite.Trainer:
+        """Return the data in CRFsuite's form, which the benchmarks do not count as its time."""
+        _, labelled, labels = self._read_training(X, y)
+        trainer = pycrfsuite.Trainer(verbose=False)
+        for items, tags in zip(
+            _items(labelled), np.split(labels, labelled.starts[1:-1]), strict=True
+        ):
+            trainer.append(items, list(map(str, tags)))
+        return trainer
+
+    def train(self, trainer: pycrfsuite.Trainer) -> Self:
+        # By default CRFsuite drops a feature whose values sum to less than zero.
+        features = {"feature.minfreq": -1e300, "feature.possible_transitions": True}
+        trainer.set_params({"c2": self.c2, "max_iterations": self.max_iter} | features)
+        with tempfile.TemporaryDirectory() as folder:
+            trainer.train(str(path := Path(folder, "model")))
+            self.model_ = path.read_bytes()
+        return self
+
+    def _decode(self, trees: Trees, labelled: Trees) -> np.ndarray:
+        tagger = pycrfsuite.Tagger()
+        with tagger.open_inmemory(self.model_):
+            return np.array([int(tag) for items in _items(labelled) for tag in tagger.tag(items)])
+
+
+def _items(trees: Trees) -> Iterator[list[dict[str, float]]]:
+    matrix = sparse.csr_array(trees.features)
+    names, values = list(map(str, matrix.indices.tolist())), matrix.data.tolist()
+    for first, end in pairwise(trees.starts):
+        spans = pairwise(matrix.indptr[first : end + 1].tolist())
+        yield [dict(zip(names[a:b], values[a:b], strict=True), constant=1.0) for a, b in spans]

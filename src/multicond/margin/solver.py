@@ -1,0 +1,211 @@
+"""Pairwise block-coordinate Frank-Wolfe, for every max-margin model in the package.
+
+With the prior N(0, diag s), the posterior that meets the expected margins is N(μ, diag s), where
+
+    μ = argmin ½ Σ_k μ_k²/s_k + C Σ_i max_y H_i(y),     H_i(y) = ℓ_i(y) − μ·Δf_i(y),
+
+and Δf_i(y) = f(x_i, y_i) − f(x_i, y). In the dual, μ = s ∘ Σ_iy ω_i(y) Δf_i(y). A visit to an
+example moves weight from its labelling with the least H to the one with the most, by the step that
+is best for the dual.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from multicond.kernels.jit import kernel, step
+from multicond.kernels.lanes import padded
+from multicond.margin.duals import END, Duals, labels_in, new_duals, slot_for, survey, with_room
+from multicond.margin.oracle import augmented_scores, decode, longest, score_of
+from multicond.margin.problem import ROOT, Problem
+
+PASSES_BETWEEN_CHECKS = 10
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Where the solver stopped."""
+
+    weights: np.ndarray
+    """The padded table: a row for each feature, then the transitions."""
+    duals: Duals
+    hinges: np.ndarray
+    """max_y H_i(y) for each example."""
+    penalty: float
+    objective: float
+    gap: float
+    """The duality gap as a share of the objective, which is at most that far above its minimum."""
+    history: list[float]
+    """The dual objective after each pass, a lower bound that never falls."""
+
+
+def solve(
+    problem: Problem,
+    C: float,
+    *,
+    tol: float,
+    max_iter: int,
+    random: np.random.Generator,
+    variances: np.ndarray | float = 1.0,
+    start: Duals | None = None,
+    on_pass: Callable[[], object] = lambda: None,
+) -> Solution:
+    """Make passes over the examples until the gap is at most ``tol``. ``start`` may be changed.
+
+    ``variances`` is s: one number, or a table shaped like the weights.
+    """
+    forest, n_labels, C = problem.forest, len(problem.signs), float(C)
+    weights = np.zeros((forest.n_features + forest.has_edges * n_labels, padded(n_labels)))
+    scratch, spreads = np.zeros(weights.size), np.array(variances, dtype=float).ravel()
+    duals = new_duals(problem) if start is None else start
+    loss = _rebuild(problem, duals, C, spreads, weights.reshape(-1))
+    dual = C * loss - _penalty(weights.reshape(-1), spreads)
+    examples = np.arange(len(forest.starts) - 1)
+    hinges, gaps = np.zeros((2, len(examples)))
+
+    def visit(order: np.ndarray, moving: bool) -> float:
+        return _visit(problem, duals, C, spreads, weights, scratch, order, moving, hinges, gaps)
+
+    history: list[float] = []
+    while True:
+        duals = with_room(duals, problem)
+        dual += visit(random.permutation(examples), moving=True)
+        # Most examples are soon settled, so the others get further visits.
+        unsettled = np.flatnonzero(gaps > gaps.mean() / 10)
+        for _ in range(min(5, len(examples) // (len(unsettled) + 1))):
+            duals = with_room(duals, problem)
+            dual += visit(random.permutation(unsettled), moving=True)
+        history.append(dual)
+        on_pass()
+
+        # Gaps seen while moving are only a hint. The true gap is taken at one fixed μ.
+        is_last = len(history) == max_iter
+        if is_last or C * gaps.sum() <= tol * dual or len(history) % PASSES_BETWEEN_CHECKS == 0:
+            visit(examples, moving=False)
+            penalty = _penalty(weights.reshape(-1), spreads)
+            objective = penalty + C * hinges.sum()
+            if not np.isfinite(objective):
+                raise FloatingPointError("The max-margin objective overflowed. Rescale X.")
+            gap = max(0.0, C * gaps.sum() / objective) if objective > 0 else 0.0
+            if is_last or gap <= tol:
+                return Solution(weights, duals, hinges, penalty, objective, gap, history)
+
+
+@kernel
+def _penalty(weights: np.ndarray, variances: np.ndarray) -> float:
+    total, stride = 0.0, len(variances) > 1
+    for k in range(len(weights)):
+        total += weights[k] ** 2 / variances[k * stride]
+    return total / 2
+
+
+ADD, DRAIN, ADD_SCALED = range(3)
+
+
+@step
+def _touch(table: np.ndarray, k: int, value: float, variances: np.ndarray, action: int) -> float:
+    variance = variances[k * (len(variances) > 1)]
+    if action == DRAIN:
+        held, table[k] = table[k], 0.0
+        return variance * held**2
+    table[k] += value * variance if action == ADD_SCALED else value
+    return 0.0
+
+
+@kernel
+def _walk(
+    problem: Problem,
+    example: int,
+    gaining: np.ndarray,
+    losing: np.ndarray,
+    size: float,
+    table: np.ndarray,
+    variances: np.ndarray,
+    action: int,
+) -> float:
+    """Visit the entries of d = size · (f(gaining) − f(losing)) in a flat table.
+
+    ``ADD`` adds d and ``ADD_SCALED`` adds s ∘ d. ``DRAIN`` clears those entries, and returns
+    Σ s_k table_k² over them.
+    """
+    forest, total, width = problem.forest, 0.0, problem.losses.shape[1]
+    first = forest.starts[example]
+    for node in range(len(gaining)):
+        up, down, parent = gaining[node], losing[node], forest.parents[first + node]
+        if up != down:
+            up_column, up_size = problem.columns[up], size * problem.signs[up]
+            down_column, down_size = problem.columns[down], -size * problem.signs[down]
+            for at in range(forest.indptr[first + node], forest.indptr[first + node + 1]):
+                row, value = forest.indices[at] * width, forest.values[at]
+                total += _touch(table, row + up_column, up_size * value, variances, action)
+                total += _touch(table, row + down_column, down_size * value, variances, action)
+        if parent != ROOT and (up != down or gaining[parent] != losing[parent]):
+            up_edge = (forest.n_features + up) * width + gaining[parent]
+            down_edge = (forest.n_features + down) * width + losing[parent]
+            total += _touch(table, up_edge, size, variances, action)
+            total += _touch(table, down_edge, -size, variances, action)
+    return total
+
+
+@kernel
+def _rebuild(
+    problem: Problem, duals: Duals, C: float, variances: np.ndarray, weights: np.ndarray
+) -> float:
+    """Add the weights that the duals stand for; return the total loss by shares."""
+    starts, loss = problem.forest.starts, 0.0
+    for example in range(len(starts) - 1):
+        slot, first = example, starts[example]
+        truth = problem.truth[first : starts[example + 1]]
+        while slot != END:
+            labels, share = labels_in(duals, slot, len(truth)), duals.shares[slot]
+            if share > 0:
+                _walk(
+                    problem, example, truth, labels, C * share, weights, variances, ADD_SCALED + 0
+                )
+                for node in range(len(truth)):
+                    loss += share * problem.losses[problem.loss_rows[first + node], labels[node]]
+            slot = duals.following[slot]
+    return loss
+
+
+@kernel
+def _visit(
+    problem: Problem,
+    duals: Duals,
+    C: float,
+    variances: np.ndarray,
+    weights: np.ndarray,
+    scratch: np.ndarray,
+    order: np.ndarray,
+    moving: bool,
+    hinges: np.ndarray,
+    gaps: np.ndarray,
+) -> float:
+    """Record some examples' hinges and gaps and, if ``moving``, improve each. Return the gain."""
+    forest, gained, flat = problem.forest, 0.0, weights.reshape(-1)
+    scores = np.empty((longest(forest), weights.shape[1]))
+    beliefs, transitions = np.empty(scores.shape), weights[forest.n_features :]
+    decoded = np.empty(len(scores), np.int32)
+    for example in order:
+        first, end = forest.starts[example], forest.starts[example + 1]
+        parents, best = forest.parents[first:end], decoded[: end - first]
+        augmented_scores(problem, example, weights, scores)
+        decode(parents, scores, transitions, len(problem.signs), beliefs, best)
+        most = score_of(best, parents, scores, transitions)
+        source, least, mean = survey(duals, example, parents, scores, transitions)
+        hinges[example] = most - score_of(problem.truth[first:end], parents, scores, transitions)
+        gaps[example] = most - mean
+        if not moving or not most > least + 1e-14 * abs(least):
+            continue
+
+        # Nodes share weights, so d is summed in full before it is squared.
+        worst = labels_in(duals, source, end - first)
+        _walk(problem, example, worst, best, 1.0, scratch, variances, ADD + 0)
+        curvature = C * _walk(problem, example, worst, best, 1.0, scratch, variances, DRAIN + 0)
+        moved = min(duals.shares[source], (most - least) / curvature)
+        _walk(problem, example, worst, best, C * moved, flat, variances, ADD_SCALED + 0)
+        gained += C * moved * (most - least - moved * curvature / 2)
+        duals.shares[source] -= moved
+        duals.shares[slot_for(duals, example, best)] += moved
+    return gained

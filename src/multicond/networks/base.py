@@ -1,0 +1,59 @@
+"""What the max-margin estimators share: their parameters, and the call to the solver."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from multicond.fitting import generators, one_blas_thread, progress_bar
+from multicond.margin.problem import Problem, side_by_side
+from multicond.margin.rounds import LatentUpdate, descend
+
+POSITIVE = Interval(Real, 0, None, closed="neither")
+
+
+class BaseMaxMargin(BaseEstimator):
+    """A posterior over linear weights that meets the margins in expectation."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "C": [POSITIVE],
+        "prior": [StrOptions({"gaussian", "laplace"})],
+        "prior_strength": [POSITIVE],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "tol": [Interval(Real, 0, None, closed="left")],
+        "random_state": ["random_state"],
+        "verbose": ["verbose"],
+    }
+
+    def _with_constant(self, X: Any) -> Any:
+        """Append the feature whose weights are the intercepts: 1, or 0 if there are to be none."""
+        return side_by_side(X, np.full((X.shape[0], 1), float(self.fit_intercept)))
+
+    def _solve(self, problem: Problem, update_hidden: LatentUpdate | None = None) -> np.ndarray:
+        """Record how the fit went, and return the mean weights, with a column for each label."""
+        with one_blas_thread(), progress_bar(self, self.max_iter, "pass") as bar:
+            descent = descend(
+                problem,
+                self.C,
+                self.prior_strength if self.prior == "laplace" else None,
+                tol=self.tol,
+                max_iter=self.max_iter,
+                random=generators(self.random_state)[0],
+                update_hidden=update_hidden,
+                on_pass=bar.update,
+            )
+            bar.update(self.max_iter - len(descent.history))
+        self.history_, self.n_iter_ = np.array(descent.history), len(descent.history)
+        self.duality_gap_, self.converged_ = float(descent.solution.gap), descent.converged
+        if not self.converged_:
+            warnings.warn(
+                f"The fit had not converged after {self.n_iter_} passes; the duality gap is "
+                f"{self.duality_gap_:.2g}. Raise max_iter or tol, lower C, or scale the features.",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+        return descent.solution.weights[:, : len(problem.signs)]

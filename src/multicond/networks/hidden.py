@@ -1,0 +1,75 @@
+"""PoMEN's hidden nodes: their prior given the features, and their posterior given the labels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import rel_entr, softmax
+from sklearn.metrics.pairwise import euclidean_distances
+
+from multicond.margin.latent import Links, tilts_of
+from multicond.margin.problem import Problem, kronecker_rows, labelling
+from multicond.margin.solver import Solution
+from multicond.networks.trees import Trees
+
+UNIFORM_SHARE = 1e-3
+SHARED_VARIANCE = 0.2
+
+
+def hidden_prior(features: Any, centres: np.ndarray, bandwidth: float) -> np.ndarray:
+    """Return p₀(z | x) ∝ exp(−‖x − centre_z‖² / bandwidth), mixed with a little of the uniform."""
+    nearness = softmax(-euclidean_distances(features, centres, squared=True) / bandwidth, axis=1)
+    return (1 - UNIFORM_SHARE) * nearness + UNIFORM_SHARE / len(centres)
+
+
+@dataclass(frozen=True)
+class HiddenNodes:
+    """Labelled nodes, each joined to one hidden node, whose state chooses its weights.
+
+    A state's weights are √s · common + √(1 − s) · own, with s the ``SHARED_VARIANCE``. Each has
+    unit variance under the Gaussian prior, and a rare state can lean on the others.
+    """
+
+    labelled: Trees
+    features: Any
+    labels: np.ndarray
+    n_labels: int
+    owners: np.ndarray
+    """The hidden node of each labelled node. An example's hidden nodes are consecutive."""
+    priors: np.ndarray
+
+    @property
+    def _mixing(self) -> np.ndarray:
+        """How much of each block of the solver's weights a state has. A lone state needs one."""
+        if (n_states := self.priors.shape[1]) == 1:
+            return np.eye(1)
+        common = np.full((n_states, 1), np.sqrt(SHARED_VARIANCE))
+        return np.hstack([common, np.sqrt(1 - SHARED_VARIANCE) * np.eye(n_states)])
+
+    def problem(self, posteriors: np.ndarray) -> Problem:
+        """Return the problem on the features that q(z) expects."""
+        features = kronecker_rows(self.features, posteriors[self.owners] @ self._mixing)
+        return labelling(self.labelled.forest(features), self.labels, self.n_labels)
+
+    def by_state(self, weights: np.ndarray) -> np.ndarray:
+        """Return the solver's weights in the shape (n_features, n_states, n_labels)."""
+        blocks = weights[: -self.n_labels, : self.n_labels]
+        return self._mixing @ blocks.reshape(self.features.shape[1], -1, self.n_labels)
+
+    def posteriors(self, solution: Solution, C: float, tol: float) -> np.ndarray:
+        """Return the q(z) that minimises KL(q ‖ p₀) + C Σ hinge, given the weights."""
+        by_state, n_nodes = self.by_state(solution.weights), len(self.labels)
+        gains = (self.features @ by_state.reshape(len(by_state), -1)).reshape(
+            n_nodes, -1, self.n_labels
+        )
+        problem = labelling(
+            self.labelled.forest(np.empty((n_nodes, 0))), self.labels, self.n_labels
+        )
+        links = Links(self.owners, np.arange(n_nodes), gains)
+        transitions = solution.weights[-self.n_labels :]
+        tilts = tilts_of(problem, solution.duals, np.log(self.priors), links, transitions, C, tol)
+        return softmax(np.log(self.priors) + tilts, axis=1)
+
+    def divergence(self, posteriors: np.ndarray) -> float:
+        """Return Σ KL(q(z) ‖ p₀(z | x))."""
+        return float(rel_entr(posteriors, self.priors).sum())

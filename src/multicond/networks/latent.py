@@ -1,0 +1,172 @@
+"""Partially observed max-margin Markov networks."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import _fit_context
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from multicond.clustering import cluster
+from multicond.fitting import Seed, generators, one_blas_thread
+from multicond.margin.problem import ROOT, Problem
+from multicond.margin.solver import Solution
+from multicond.networks.base import POSITIVE, BaseMaxMargin
+from multicond.networks.hidden import HiddenNodes, hidden_prior
+from multicond.networks.tagging import TaggerMixin
+from multicond.networks.trees import Trees
+
+
+class LatentMaxMarginTagger(TaggerMixin, BaseMaxMargin):
+    """A max-margin Markov network with hidden nodes (PoMEN). Input is as for ``MaxMarginTagger``.
+
+    Each labelled node v is joined to a hidden node, whose state z chooses the weights in its score
+    x_v·w[z, y_v]. A state is a soft cluster of the features, such as a style of handwriting: its
+    prior p₀(z | x) comes from k-means. The fit minimises
+
+        KL(q(w) ‖ prior) + κ Σ KL(q(z) ‖ p₀(z | x)) + C Σ hinge of the expected score.
+
+    Predictions average over p₀(z | x). With one hidden state, this is ``MaxMarginTagger``.
+
+    Parameters
+    ----------
+    n_hidden_states : int, default=8
+        States of a hidden node. Time and memory grow in proportion.
+    C : float, default=0.1
+        The weight of the hinge. Search from 0.01 to 10.
+    prior : {"gaussian", "laplace"}, default="gaussian"
+        N(0, I), or the Laplace density, which shrinks the weights of irrelevant features.
+    prior_strength : float, default=10
+        λ of the Laplace prior, whose variance is 2/λ. When raising it, raise C in proportion.
+    hidden_prior_strength : float, default=10
+        κ. The lecture's is 1, at which q(z) can absorb the training labels. Infinity freezes q(z)
+        at its prior, which is often as good.
+    temperature : float, default=0.2
+        The softness of p₀, as a share of the mean squared distance to the nearest centre.
+    supervision : {"nodes", "leaves"}, default="nodes"
+        With "nodes", every node is labelled and has a hidden node of its own. With "leaves", the
+        leaves of a tree are labelled, as a chain in the order of their rows, and their parents are
+        the hidden nodes. The other nodes' labels are not read, and are predicted as None.
+    fit_intercept : bool, default=True
+        Whether to add a constant feature, whose weights have the same prior as the others.
+    max_iter : int, default=300
+        Most passes over the examples, in all rounds together.
+    tol : float, default=1e-2
+        The duality gap at which to stop, as a share of the objective.
+    random_state : int, RandomState or None, default=None
+        Seeds the clustering and the order of the examples.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (n_hidden_states, n_classes, n_features)
+        The posterior mean of w.
+    intercept_ : ndarray of shape (n_hidden_states, n_classes)
+        The weights of the constant feature.
+    transitions_ : ndarray of shape (n_classes, n_classes)
+        The score of a pair of labels, with a row for the parent or previous node.
+    centres_ : ndarray of shape (n_hidden_states, n_features)
+        The centre of each hidden state.
+    bandwidth_ : float
+        p₀(z | x) is about proportional to exp(−‖x − centre‖² / bandwidth).
+    duality_gap_ : float
+        The gap of the last round, as a share of its objective.
+    history_ : ndarray of shape (n_iter_,)
+        The dual objective after each pass.
+    n_iter_ : int
+        Passes made.
+    converged_ : bool
+        Whether the fit met ``tol``.
+    n_features_in_ : int
+        Number of features of a node.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if the matrices had text column names.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **BaseMaxMargin._parameter_constraints,
+        "n_hidden_states": [Interval(Integral, 1, None, closed="left")],
+        "hidden_prior_strength": [Interval(Real, 0, np.inf, closed="right")],
+        "temperature": [POSITIVE],
+        "supervision": [StrOptions({"nodes", "leaves"})],
+        "fit_intercept": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        n_hidden_states: int = 8,
+        *,
+        C: float = 0.1,
+        prior: str = "gaussian",
+        prior_strength: float = 10,
+        hidden_prior_strength: float = 10,
+        temperature: float = 0.2,
+        supervision: str = "nodes",
+        fit_intercept: bool = True,
+        max_iter: int = 300,
+        tol: float = 1e-2,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_hidden_states = n_hidden_states
+        self.C = C
+        self.prior = prior
+        self.prior_strength = prior_strength
+        self.hidden_prior_strength = hidden_prior_strength
+        self.temperature = temperature
+        self.supervision = supervision
+        self.fit_intercept = fit_intercept
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @_fit_context(prefer_skip_nested_validation=True)
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit the model to a list of chains or trees, and a list of their labellings."""
+        trees, labelled, labels = self._read_training(X, y)
+        features, owners = self._hidden_nodes(trees)
+        random = generators(self.random_state)[0]
+        self.centres_, spread = cluster(features, self.n_hidden_states, random)
+        # Where every node sits on a centre, the spread is only rounding error.
+        least = 1e-6 * self.centres_.var(axis=0).sum()
+        self.bandwidth_ = float(self.temperature * max(spread, least)) or 1.0
+        own, n_labels = self._with_constant(labelled.features), len(self.classes_)
+        hidden = HiddenNodes(labelled, own, labels, n_labels, owners, self._prior(features))
+        strength = self.hidden_prior_strength
+
+        def update_hidden(solution: Solution) -> tuple[Problem, float]:
+            C = self.C / strength
+            posteriors = hidden.posteriors(solution, C, self.tol / 10 * C * solution.hinges.mean())
+            return hidden.problem(posteriors), strength * hidden.divergence(posteriors)
+
+        is_frozen = strength == np.inf or self.n_hidden_states == 1
+        weights = self._solve(hidden.problem(hidden.priors), None if is_frozen else update_hidden)
+        by_state = hidden.by_state(weights)
+        self.coef_, self.intercept_ = by_state[:-1].transpose(1, 2, 0).copy(), by_state[-1].copy()
+        self.transitions_ = weights[-n_labels:].T.copy()
+        return self
+
+    def _hidden_nodes(self, trees: Trees) -> tuple[Any, np.ndarray]:
+        """Return the features of the hidden nodes, and the hidden node of each labelled one."""
+        if self.supervision == "nodes":
+            return trees.features, np.arange(len(trees.parents))
+        leaves = trees.leaf_nodes()
+        above = np.where(trees.parents[leaves] == ROOT, leaves, trees.parents[leaves])
+        nodes, owners = np.unique(above, return_inverse=True)
+        return trees.features[nodes], owners
+
+    def _prior(self, features: Any) -> np.ndarray:
+        with one_blas_thread():
+            return hidden_prior(features, self.centres_, self.bandwidth_)
+
+    def _decode(self, trees: Trees, labelled: Trees) -> np.ndarray:
+        features, owners = self._hidden_nodes(trees)
+        shares = self._prior(features)[owners]
+        by_state = zip(shares.T, self.coef_, self.intercept_, strict=True)
+        with one_blas_thread():
+            scores = sum(q[:, None] * (labelled.features @ w.T + b) for q, w, b in by_state)
+        return labelled.best_labels(np.asarray(scores), self.transitions_)

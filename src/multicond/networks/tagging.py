@@ -1,0 +1,59 @@
+"""What every tagger shares, ours or a baseline: its input, its output and its score."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from multicond.labels import encode_all_labels
+from multicond.networks.trees import Trees, read_trees
+
+
+class TaggerMixin(ABC):
+    """An estimator whose examples are chains or trees, with a label for each node."""
+
+    supervision = "nodes"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.two_d_array, tags.input_tags.sparse = False, True
+        tags.target_tags.required = True
+        return tags
+
+    def _labelled(self, trees: Trees) -> Trees:
+        """Return the nodes that have labels."""
+        return trees.leaves() if self.supervision == "leaves" else trees
+
+    def _read_training(self, X: Any, y: Any) -> tuple[Trees, Trees, np.ndarray]:
+        """Set ``classes_``. Return all the nodes, those with labels, and the labels' indices."""
+        trees = read_trees(self, X, reset=True)
+        labelled = self._labelled(trees)
+        self.classes_, labels = encode_all_labels(labelled.gather(y))
+        return trees, labelled, labels
+
+    @abstractmethod
+    def _decode(self, trees: Trees, labelled: Trees) -> np.ndarray:
+        """Return the index among ``classes_`` for each of the labelled nodes."""
+
+    def _tag(self, X: Any) -> tuple[Trees, np.ndarray]:
+        check_is_fitted(self, "classes_")
+        trees = read_trees(self, X, reset=False)
+        labelled = self._labelled(trees)
+        return labelled, self.classes_[self._decode(trees, labelled) if trees.starts[-1] else []]
+
+    def predict(self, X: Any) -> list[np.ndarray]:
+        """Return the best labelling of each example, in the order of its rows."""
+        labelled, labels = self._tag(X)
+        return labelled.scatter(labels)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Return the share of nodes labelled rightly. A label not seen in ``fit`` is a mistake."""
+        labelled, labels = self._tag(X)
+        truth = labelled.gather(y)
+        known = pd.notna(truth)
+        if not known.any():
+            raise ValueError("y has no label at all.")
+        return float(np.mean(truth[known] == labels[known]))
