@@ -103,6 +103,8 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         The name of the column.
     max_words : int, default=5000
         The vocabulary is this many words, those found in the most documents.
+    stop_words : "english" or None, default=None
+        Words to leave out.
 
     Attributes
     ----------
@@ -112,13 +114,18 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         The word of each output column.
     """
 
-    def __init__(self, column: str = "text", max_words: int = 5000) -> None:
+    def __init__(
+        self, column: str = "text", max_words: int = 5000, stop_words: str | None = None
+    ) -> None:
         self.column = column
         self.max_words = max_words
+        self.stop_words = stop_words
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         self.columns_ = [self.column]
-        vectorizer = CountVectorizer(binary=True, max_features=self.max_words)
+        vectorizer = CountVectorizer(
+            binary=True, max_features=self.max_words, stop_words=self.stop_words
+        )
         try:
             vectorizer.fit(self._documents(X))
         except ValueError as error:

@@ -1,0 +1,1 @@
+"""Topic models: LDA, and MedLDA for classes and for numbers."""
