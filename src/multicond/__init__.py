@@ -4,18 +4,54 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from multicond.harmonium.estimators import Harmonium, HarmoniumClassifier
+    from multicond.harmonium.classifier import HarmoniumClassifier
+    from multicond.harmonium.embedding import Harmonium
+    from multicond.harmonium.max_margin import MaxMarginHarmonium
     from multicond.mixture.classifier import MixtureClassifier
+    from multicond.networks.classifier import MaxMarginClassifier
+    from multicond.networks.latent import LatentMaxMarginTagger
+    from multicond.networks.tagger import MaxMarginTagger
+    from multicond.nonparametric.latent_svm import InfiniteLatentSVM
+    from multicond.nonparametric.svm import InfiniteSVM
+    from multicond.scenes.classifier import SceneClassifier
     from multicond.storage import load, save
+    from multicond.topics.lda import TopicModel
+    from multicond.topics.medlda import MedLDAClassifier, MedLDARegressor
 
 __version__ = "0.1.0"
-__all__ = ["Harmonium", "HarmoniumClassifier", "MixtureClassifier", "load", "save"]
+__all__ = [
+    "Harmonium",
+    "HarmoniumClassifier",
+    "InfiniteLatentSVM",
+    "InfiniteSVM",
+    "LatentMaxMarginTagger",
+    "MaxMarginClassifier",
+    "MaxMarginHarmonium",
+    "MaxMarginTagger",
+    "MedLDAClassifier",
+    "MedLDARegressor",
+    "MixtureClassifier",
+    "SceneClassifier",
+    "TopicModel",
+    "load",
+    "save",
+]
 
 # Names are imported on first use, so that a pipeline job pays only for the family it runs.
 _HOMES = {
-    "Harmonium": "harmonium.estimators",
-    "HarmoniumClassifier": "harmonium.estimators",
+    "Harmonium": "harmonium.embedding",
+    "HarmoniumClassifier": "harmonium.classifier",
+    "InfiniteLatentSVM": "nonparametric.latent_svm",
+    "InfiniteSVM": "nonparametric.svm",
+    "LatentMaxMarginTagger": "networks.latent",
+    "MaxMarginClassifier": "networks.classifier",
+    "MaxMarginHarmonium": "harmonium.max_margin",
+    "MaxMarginTagger": "networks.tagger",
+    "MedLDAClassifier": "topics.medlda",
+    "MedLDARegressor": "topics.medlda",
     "MixtureClassifier": "mixture.classifier",
+    "SceneClassifier": "scenes.classifier",
+    "TopicModel": "topics.lda",
     "load": "storage",
     "save": "storage",
 }

@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import os
+import pickle
 import re
 import shutil
 import subprocess
@@ -14,35 +15,41 @@ import numpy as np
 import pandas as pd
 import pytest
 from numba.core import event
-from numpy.testing import assert_array_equal
-from sklearn.base import is_classifier
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_limits
 
 import multicond
+from multicond.labels import PartlyLabelledClassifierMixin
+from tests.models.every import ESTIMATORS, TAGGERS, fitted, outputs, shaped, table
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-EXPORTED = [getattr(multicond, name) for name in multicond.__all__]
-ESTIMATORS = [item for item in EXPORTED if isinstance(item, type)]
 every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS)
-every_classifier = pytest.mark.parametrize(
-    "estimator", [e for e in ESTIMATORS if is_classifier(e())]
+every_partly_labelled = pytest.mark.parametrize(
+    "estimator", [e for e in ESTIMATORS if issubclass(e, PartlyLabelledClassifierMixin)]
 )
-
-
-def outputs(model, X):
-    return model.predict_proba(X) if is_classifier(model) else model.transform(X)
 
 
 @pytest.fixture
 def data(random):
-    y = np.arange(90) % 2
-    return random.normal(size=(90, 50)) + 3 * np.outer(2 * y - 1, np.arange(50) % 2), y
+    return table(random)
+
+
+def learnt(model):
+    return {name: value for name, value in vars(model).items() if name.endswith("_")}
 
 
 @parametrize_with_checks(
-    [estimator(max_iter=25) for estimator in ESTIMATORS]
+    [estimator(max_iter=25) for estimator in ESTIMATORS if estimator not in TAGGERS]
     + [multicond.MixtureClassifier(covariance_type="diag", objective="multi", n_init=1)]
+    + [multicond.MaxMarginHarmonium(8, units="gaussian", max_iter=20)]
+    + [multicond.InfiniteSVM(kernel="rbf", n_landmarks=20, max_iter=2)]
+    + [multicond.MaxMarginClassifier(prior="laplace", max_iter=60)]
+    + [e(3, inference="variational", max_iter=3) for e in ESTIMATORS if hasattr(e(), "inference")]
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -54,7 +61,7 @@ def test_the_docstring_matches_the_code(estimator, data):
     assert re.findall(r"^(\w+) : ", parameters, re.M) == list(
         inspect.signature(estimator).parameters
     )
-    model = estimator(max_iter=2).fit(pd.DataFrame(data[0]).add_prefix("c"), data[1])
+    model = fitted(estimator(max_iter=2), pd.DataFrame(data[0]).add_prefix("c"), data[1])
     assert set(re.findall(r"^(\w+) : ", attributes, re.M)) == set(vars(model)) - set(
         model.get_params()
     )
@@ -62,7 +69,7 @@ def test_the_docstring_matches_the_code(estimator, data):
     assert not doctest.testmod(sys.modules[estimator.__module__]).failed
 
 
-@every_classifier
+@every_partly_labelled
 @pytest.mark.parametrize(
     "wrap",
     [
@@ -76,14 +83,14 @@ def test_the_docstring_matches_the_code(estimator, data):
     ],
 )
 def test_there_are_two_classes_however_they_are_written(estimator, data, wrap):
-    X, y = data[0][:, :8], wrap(data[1])
+    X, y = data[0][:, :8] - 3, wrap(data[1])
     model = estimator(random_state=0).fit(X, y)
     assert len(model.classes_) == 2
     assert model.predict(X[1:3]).tolist() == list(y)[1:3]
     assert model.score(X, y) > 0.95
 
 
-@every_classifier
+@every_partly_labelled
 def test_no_label_at_all_is_an_error(estimator, data):
     with pytest.raises(ValueError, match="no label at all"):
         estimator().fit(data[0], [None] * 90)
@@ -91,11 +98,48 @@ def test_no_label_at_all_is_an_error(estimator, data):
 
 @every_estimator
 def test_another_width_is_refused(estimator, data):
-    model = estimator(max_iter=2).fit(*data)
-    for name in "predict", "transform", "impute", "score_samples":
+    model = fitted(estimator(max_iter=2), *data)
+    for name in "predict", "transform", "decision_function", "impute", "score_samples":
         if hasattr(model, name):
             with pytest.raises(ValueError, match=r"53 features.*expecting 50"):
-                getattr(model, name)(np.ones((2, 53)))
+                getattr(model, name)(shaped(model, np.ones((2, 53))))
+
+
+@every_estimator
+def test_a_clone_with_the_same_seed_and_a_pickle_are_the_same_model(estimator, data):
+    model = fitted(estimator(max_iter=3, random_state=0), *data)
+    for copy in fitted(clone(model), *data), pickle.loads(pickle.dumps(model)):
+        assert_equal(learnt(copy), learnt(model))
+        assert_array_equal(outputs(copy, data[0]), outputs(model, data[0]))
+    other = fitted(estimator(max_iter=3, random_state=1), *data)
+    assert not np.array_equal(other.history_, model.history_)
+
+
+@every_estimator
+def test_read_only_sparse_and_named_input_give_the_same_model_and_stay_unchanged(estimator, data):
+    (X, y), model = data, estimator(max_iter=3, random_state=0)
+    expected, frozen = outputs(fitted(model, X.copy(), y), X.copy()), np.asfortranarray(X)
+    frozen.flags.writeable = y.flags.writeable = False
+    forms = [X.copy(), frozen, pd.DataFrame(X).add_prefix("c")]
+    if get_tags(model).input_tags.sparse:
+        forms.append(sparse.csr_array(X))
+    for form in forms:
+        assert_allclose(outputs(fitted(clone(model), form, y), form), expected, atol=1e-6)
+        assert_array_equal(form.toarray() if sparse.issparse(form) else form, X)
+
+
+@every_estimator
+def test_columns_in_another_order_are_refused(estimator, data):
+    frame = pd.DataFrame(data[0]).add_prefix("c")
+    model = fitted(estimator(max_iter=2), frame, data[1])
+    with pytest.raises(ValueError, match="same order"):
+        outputs(model, frame.iloc[:, ::-1])
+
+
+@every_estimator
+def test_an_unfitted_model_says_so(estimator, data):
+    with pytest.raises(NotFittedError):
+        outputs(estimator(), data[0])
 
 
 @every_estimator
@@ -106,14 +150,14 @@ def test_threads_change_nothing(estimator, data):
         if "n_jobs" in model.get_params():
             model.set_params(n_jobs=threads)
         with threadpool_limits(threads):
-            results.append(outputs(model.fit(*data), data[0]))
+            results.append(outputs(fitted(model, *data), data[0]))
     assert_array_equal(*results)
 
 
 @every_estimator
 @pytest.mark.parametrize("verbose", [False, True])
 def test_a_progress_bar_shows_only_when_asked_for(estimator, data, verbose, capsys):
-    estimator(max_iter=2, verbose=verbose).fit(*data)
+    fitted(estimator(max_iter=2, verbose=verbose), *data)
     out, err = capsys.readouterr()
     assert (out, "100%" in err, bool(err)) == ("", verbose, verbose)
 
@@ -149,8 +193,9 @@ def test_it_fits_with_nowhere_to_cache():
 
 @every_estimator
 def test_another_number_of_components_compiles_nothing(estimator, data):
-    outputs(estimator(2, max_iter=3).fit(*data), data[0])
+    """The first parameter is the number of components, where there is one."""
+    outputs(fitted(estimator(2, max_iter=3), *data), data[0])
     with event.install_recorder("numba:compiler_lock") as compilations:
         for n_components in 1, 7, 33:
-            outputs(estimator(n_components, max_iter=3).fit(*data), data[0])
+            outputs(fitted(estimator(n_components, max_iter=3), *data), data[0])
     assert not compilations.buffer

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from multicond import Harmonium, HarmoniumClassifier
 from multicond.harmonium.likelihood import pseudo_likelihood
-from multicond.harmonium.sampler import draw_words, pack
+from multicond.harmonium.sampler import draw_visible, pack
 from multicond.harmonium.training import adam_step, add_batch_gradient, new_adam, plan_gradient
 from multicond.kernels.random import new_streams
 from multicond.metrics import mean_average_precision
@@ -82,9 +82,23 @@ def test_gradient_matches_enumeration(tiny, random, terms, n_classes, persistent
     model, state = pack(weights, biases, N_WORDS), np.random.RandomState(0)
     objective = resolve_objective(parse_terms(terms, 0, VIEWS), VIEWS, N_WORDS)
     plan = plan_gradient(
-        objective, model, len(codes), len(codes), 1 if persistent else 25, persistent, state
+        objective,
+        model,
+        np.arange(N_WORDS),
+        len(codes),
+        len(codes),
+        1 if persistent else 25,
+        persistent,
+        state,
     )
-    batch = np.arange(len(codes)), entries_of(np.tile(X, (copies, 1))), codes, new_streams(state)
+    no_reals = np.empty((len(codes), 0), "f4")
+    batch = (
+        np.arange(len(codes)),
+        entries_of(np.tile(X, (copies, 1))),
+        no_reals,
+        codes,
+        new_streams(state),
+    )
     for _ in range(2):  # The first round burns the persistent chains in.
         gradient = np.zeros_like(model.table)
         for _ in range(n_batches):
@@ -111,7 +125,9 @@ def test_a_large_vocabulary_is_drawn_in_the_right_places(random):
     model = pack(np.zeros((3000, 2)), np.where(on, 50.0, -50.0), 3000)
     hidden = np.tile(np.eye(8, dtype="f4")[-1], (100, 1))
     drawn = np.zeros((100, 3000), int)
-    np.add.at(drawn, tuple(draw_words(model, hidden, new_streams(np.random.RandomState(0)))), 1)
+    np.add.at(
+        drawn, tuple(draw_visible(model, hidden, new_streams(np.random.RandomState(0)))[0]), 1
+    )
     assert_array_equal(drawn, np.tile(on, (100, 1)))
 
 

@@ -5,11 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from sklearn.base import is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 
-from multicond import MixtureClassifier, load, save
-from tests.models.test_contract import ESTIMATORS, outputs
+from multicond import Harmonium, MixtureClassifier, load, save
+from tests.models.every import ESTIMATORS, fitted, outputs, table
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
@@ -17,7 +18,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
 
 @pytest.fixture
 def frame(random):
-    return pd.DataFrame(random.normal(size=(40, 3)), columns=["größe", "a b", "=c"])
+    return pd.DataFrame(table(random, 40, 3)[0], columns=["größe", "a b", "=c"])
 
 
 @pytest.fixture
@@ -38,16 +39,27 @@ def rewrite_header(path, change):
     "classes", [["NA", "é"], [-1, 1], [False, True], pd.Series(["a", "b"]).array]
 )
 def test_a_loaded_model_is_the_saved_one(estimator, classes, frame, tmp_path):
-    views = {"a": ("größe",), "b": slice(1, 3), "c": np.array([0]), "d": range(2)}
-    model = estimator(max_iter=3, views=views, random_state=np.random.RandomState(0))
-    model.fit(frame, pd.Series(classes).iloc[np.arange(40) % 2])
+    model = estimator(max_iter=3, random_state=np.random.RandomState(0))
+    labels = pd.Series([0.5, 2.0] if is_regressor(model) else classes)
+    fitted(model, frame, labels.iloc[np.arange(40) % 2])
     save(model, tmp_path / "no suffix")
     loaded = load(tmp_path / "no suffix")
     assert type(loaded) is estimator
     assert_array_equal(outputs(loaded, frame), outputs(model, frame))
-    assert_equal(loaded.sample(3), model.sample(3))
+    if hasattr(model, "sample"):
+        assert_equal(loaded.sample(3), model.sample(3))
     for name in vars(model).keys() - {"random_state"}:
         assert repr(getattr(loaded, name)) == repr(getattr(model, name))
+
+
+def test_every_way_of_naming_a_view_survives(frame, tmp_path):
+    views = {"a": ("größe",), "b": slice(1, 3), "c": np.array([0]), "d": range(2)}
+    model = Harmonium(views=views, units={"a": "categorical", "b": "gaussian"}, max_iter=2).fit(
+        frame
+    )
+    save(model, tmp_path / "model.npz")
+    assert repr(load(tmp_path / "model.npz").views) == repr(views)
+    assert_array_equal(load(tmp_path / "model.npz").transform(frame), model.transform(frame))
 
 
 @pytest.mark.parametrize("name", [*(e.__name__ for e in ESTIMATORS), "TableEncoder", "TextEncoder"])

@@ -1,43 +1,42 @@
 """What harmoniums with and without a label share: input, the training loop and sampling."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.special import logit
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state, gen_batches
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import one_blas_thread, progress_bar
+from multicond.fitting import one_blas_thread, progress_bar, validate_matrix
 from multicond.harmonium.likelihood import pseudo_likelihood
 from multicond.harmonium.sampler import Model, pack, run_chains
-from multicond.harmonium.training import new_adam, plan_gradient, train_epoch
+from multicond.harmonium.training import Data, Hinge, new_adam, plan_gradient, train_epoch
+from multicond.harmonium.units import UNIT_TYPES, Units, Visible, types_of
 from multicond.kernels.random import new_streams
-from multicond.kernels.sparse import entries_of_rows
-from multicond.objective import Term, resolve_objective
+from multicond.objective import Objective, Term, resolve_objective
 
 INITIAL_WEIGHT_SD = 0.01
 MONITORED_DOCUMENTS = 128
 PCD_WORDS = 200
+LARGEST_SINGULAR_VALUE = 0.99
 
-
-def word_frequencies(documents: sparse.csr_array) -> np.ndarray:
-    """Return the share of documents that have each word, kept away from 0 and 1."""
-    return (np.ones(documents.shape[0], np.float32) @ documents + 0.5) / (documents.shape[0] + 1.0)
+NextHinge = Callable[[], Hinge | None]
 
 
 class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
-    """A harmonium over binary words and any number of classes, including none."""
+    """A harmonium over visible units of three types and any number of classes, including none."""
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [Interval(Integral, 1, None, closed="left")],
         "views": [Mapping, None],
+        "units": [StrOptions(set(UNIT_TYPES)), Mapping],
+        "hidden_units": [StrOptions({"gaussian", "binary"})],
         "binarize": [Interval(Real, 0, None, closed="left"), None],
         "sampler": [StrOptions({"auto", "cd", "pcd"})],
         "n_steps": [Interval(Integral, 1, None, closed="left")],
@@ -65,95 +64,182 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _validate_params(self) -> None:
         super()._validate_params()
         self._terms()
+        for view, kind in self.units.items() if isinstance(self.units, Mapping) else ():
+            if view not in (self.views or ()) or kind not in UNIT_TYPES:
+                raise ValueError(
+                    f"units has {view!r}: {kind!r}. It must give views, {list(self.views or ())}, "
+                    f"one of the types {list(UNIT_TYPES)}."
+                )
 
-    def _documents(self, X: ArrayLike, reset: bool = False) -> sparse.csr_array:
-        """Return ``X`` as a CSR matrix whose stored values are all 1."""
+    def _visible(self, X: ArrayLike, reset: bool = False) -> Visible:
+        """Return the states of the visible units."""
         if not reset:
             check_is_fitted(self, "components_")
-        if sparse.issparse(X) and hasattr(X, "check_format"):
-            # SciPy trusts the indices that it was given, and so do the kernels.
-            X.check_format(full_check=True)
-        data = validate_data(self, X, reset=reset, accept_sparse="csr")
-        if sparse.issparse(data) and not data.has_canonical_format:
-            data = data.copy()
-            data.sum_duplicates()
-        if self.binarize is None:
-            values = data.data if sparse.issparse(data) else data
-            if ((values != 0) & (values != 1)).any():
-                raise ValueError("With binarize=None, X must hold only 0 and 1.")
-        return sparse.csr_array(data > (self.binarize or 0))
+        data = validate_matrix(self, X, reset=reset)
+        if reset:
+            names = getattr(self, "feature_names_in_", None)
+            units = Units.learn(data, types_of(self.units, self.views, data.shape[1], names))
+            self.unit_types_, self.categories_, self.mean_, self.scale_ = units
+        return self._units().encode(data, self.binarize)
+
+    def _units(self) -> Units:
+        return Units(self.unit_types_, self.categories_, self.mean_, self.scale_)
+
+    @property
+    def _is_binary(self) -> bool:
+        return self.hidden_units == "binary"
+
+    @property
+    def _is_papers(self) -> bool:
+        """Whether the units are those of Pal et al., for which likelihoods are implemented."""
+        return self.units == "bernoulli" and not self._is_binary
+
+    def _pack(self, weights: np.ndarray, biases: np.ndarray) -> Model:
+        """Build the kernels' model from rows for the units, any hidden biases, and the classes."""
+        n_words, sizes, n_reals = self._units().sizes
+        return pack(weights, biases, n_words, sizes, n_reals + self._is_binary, self._is_binary)
+
+    def _with_constant(self, reals: np.ndarray) -> np.ndarray:
+        return np.hstack([reals, np.ones((len(reals), int(self._is_binary)))], dtype=np.float32)
+
+    def _project(self, visible: Visible) -> np.ndarray:
+        """Return the hidden units' input, Wᵀx plus their biases."""
+        return visible @ self.components_.T + self.intercept_hidden_
+
+    def _mean_hidden(self, inputs: np.ndarray) -> np.ndarray:
+        return expit(inputs) if self._is_binary else inputs
 
     def _train(
-        self, documents: sparse.csr_array, labels: np.ndarray, n_classes: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Fit and store the words' parameters; return the classes' weights and biases."""
-        n_documents, n_words = documents.shape
+        self, visible: Visible, labels: np.ndarray, next_hinge: NextHinge = lambda: None
+    ) -> None:
+        """Fit and store the parameters."""
+        n_documents, units = len(labels), self._units()
         random_state = check_random_state(self.random_state)
         names = getattr(self, "feature_names_in_", None)
-        objective = resolve_objective(self._terms(), self.views, n_words, names)
+        objective = resolve_objective(self._terms(), self.views, self.n_features_in_, names)
         # Small data get small batches, so that an epoch still makes a useful number of updates.
-        wanted = (
-            np.clip(n_documents // 50, 4, 100) if self.batch_size == "auto" else self.batch_size
-        )
-        batch_size = int(min(wanted, n_documents))
+        usual = np.clip(n_documents // 50, 4, 100)
+        batch_size = int(min(usual if self.batch_size == "auto" else self.batch_size, n_documents))
         n_batches = -(-n_documents // batch_size)
 
         class_shares = np.bincount(labels[labels >= 0]) / np.count_nonzero(labels >= 0)
-        model = pack(
-            random_state.normal(0, INITIAL_WEIGHT_SD, (n_words + n_classes, self.n_components)),
-            np.append(logit(word_frequencies(documents)), np.log(class_shares)),
-            n_words,
+        biases = np.concatenate(
+            [units.biases(visible), [0.0] * self._is_binary, np.log(class_shares)]
         )
-        persistent = self.sampler == "pcd" or (self.sampler == "auto" and n_words <= PCD_WORDS)
+        model = self._pack(
+            random_state.normal(0, INITIAL_WEIGHT_SD, (len(biases), self.n_components)), biases
+        )
+        is_small = model.n_visible <= PCD_WORDS and not visible.reals.size
+        persistent = self.sampler == "pcd" or (self.sampler == "auto" and is_small)
         plan = plan_gradient(
-            objective, model, n_documents, batch_size, self.n_steps, persistent, random_state
+            objective,
+            model,
+            units.columns,
+            n_documents,
+            batch_size,
+            self.n_steps,
+            persistent,
+            random_state,
         )
         adam = new_adam(model, self.learning_rate, self.weight_decay, self.max_iter * n_batches)
-        streams = new_streams(random_state)
-        csr = documents.indptr.astype(np.intp), documents.indices.astype(np.int32, copy=False)
+        streams, on = new_streams(random_state), visible.on
+        csr = on.indptr.astype(np.intp), on.indices.astype(np.int32, copy=False)
+        data = Data(*csr, self._with_constant(visible.reals), labels)
         shuffler = np.random.default_rng(random_state.randint(2**31))
         watched = shuffler.permutation(n_documents)[:MONITORED_DOCUMENTS]
-        monitor = (
-            entries_of_rows(*csr, watched),
-            labels[watched],
-            objective.column_weights.astype(np.float32),
-            objective.label_weight,
-        )
+        monitor = self._monitor(model, objective, visible.take(watched), labels[watched])
 
         history = []
         with one_blas_thread(), progress_bar(self, self.max_iter, "epoch") as bar:
             for epoch in range(self.max_iter):
-                order = shuffler.permutation(n_documents)
+                order, hinge = shuffler.permutation(n_documents), next_hinge() if epoch else None
                 train_epoch(
-                    model, plan, adam, *csr, labels, order, batch_size, epoch * n_batches, streams
+                    model, plan, adam, data, hinge, order, batch_size, epoch * n_batches, streams
                 )
-                history.append(pseudo_likelihood(model, *monitor))
-                if not np.isfinite(history[-1]):
+                if not np.isfinite(model.table.sum()):
                     raise FloatingPointError("Training diverged. Lower the learning_rate.")
+                if visible.reals.size and not self._is_binary:
+                    _keep_normalisable(model)
+                self._store(model)
+                history.append(monitor())
                 bar.update()
-
-        weights = model.table[:, : self.n_components].astype(float)
-        biases = model.table[:, -1].astype(float)
-        self.components_, self.intercept_visible_ = weights[:n_words].T.copy(), biases[:n_words]
         self.history_, self.n_iter_ = np.array(history), self.max_iter
-        return weights[n_words:], biases[n_words:]
 
-    def _run_chains(
+    def _store(self, model: Model) -> None:
+        n_units = model.n_visible - model.binary
+        weights, biases = (
+            model.table[:, : model.n_hidden].astype(float),
+            model.table[:, -1].astype(float),
+        )
+        self.components_, self.intercept_visible_ = weights[:n_units].T, biases[:n_units]
+        self.intercept_hidden_ = weights[n_units : model.n_visible].sum(axis=0)
+        if len(weights) > model.n_visible:
+            self.class_components_ = weights[model.n_visible :].T
+            self.intercept_class_ = biases[model.n_visible :]
+
+    def _monitor(
+        self, model: Model, objective: Objective, visible: Visible, labels: np.ndarray
+    ) -> Callable[[], float]:
+        """Return a cheap stand-in for the objective on a few documents."""
+        weights, units = objective.column_weights, self._units()
+        if self._is_papers:
+            entries = np.array(visible.on.nonzero(), np.int32)
+            arguments = entries, labels, weights.astype(np.float32), objective.label_weight
+            return lambda: pseudo_likelihood(model, *arguments)
+
+        def reconstruction() -> float:
+            inputs, known = self._project(visible), labels >= 0
+            natural = self._embed(inputs) @ self.components_ + self.intercept_visible_
+            total = np.sum(units.log_probabilities(visible, natural) * weights[units.columns])
+            if known.any():
+                total += (
+                    objective.label_weight * self._log_posterior(inputs)[known, labels[known]].sum()
+                )
+            return total / len(labels)
+
+        return reconstruction
+
+    def _embed(self, inputs: np.ndarray) -> np.ndarray:
+        """Return E[h | x]."""
+        return self._mean_hidden(inputs)
+
+    def _sample(
         self,
-        model: Model,
-        frequencies: np.ndarray,
         starts: np.ndarray,
         labels: np.ndarray,
         n_steps: int,
         random_state: np.random.RandomState,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Run a chain for each label, from independent words at ``frequencies[starts]``."""
-        X, drawn = np.zeros((len(labels), model.n_words)), labels.copy()
+        """Run a chain for each label, from independent units at rows of ``frequencies_``."""
+        hidden_biases = self.intercept_hidden_[:, None][:, : self._is_binary]
+        classes = getattr(self, "class_components_", hidden_biases[:, :0])
+        biases = (
+            self.intercept_visible_,
+            [0.0] * self._is_binary,
+            getattr(self, "intercept_class_", []),
+        )
+        model = self._pack(
+            np.hstack([self.components_, hidden_biases, classes]).T, np.concatenate(biases)
+        )
+        frequencies, units = np.atleast_2d(self.frequencies_), self._units()
+        X, drawn = np.zeros((len(labels), self.n_features_in_)), labels.copy()
         streams = new_streams(random_state)
         with one_blas_thread():
             for batch in gen_batches(len(labels), 256):
-                on = random_state.random_sample(X[batch].shape) < frequencies[starts[batch]]
-                first = np.array(np.nonzero(on), dtype=np.int32)
-                entries, drawn[batch] = run_chains(model, first, labels[batch], n_steps, streams)
-                X[batch][*entries] = 1
+                chances = frequencies[starts[batch]]
+                first = np.array(
+                    np.nonzero(random_state.random_sample(chances.shape) < chances), np.int32
+                )
+                reals = self._with_constant(np.zeros((len(chances), len(self.mean_))))
+                entries, reals, drawn[batch] = run_chains(
+                    model, first, reals, labels[batch], n_steps, streams
+                )
+                X[batch] = units.decode(entries, reals[:, : len(self.mean_)])
         return X, drawn
+
+
+def _keep_normalisable(model: Model) -> None:
+    """Gaussian units on both sides make a distribution only if their weights' norm is below 1."""
+    block = model.table[model.category_starts[-1] : model.n_visible, : model.n_hidden]
+    left, singular_values, right = np.linalg.svd(block, full_matrices=False)
+    block[:] = left * np.minimum(singular_values, LARGEST_SINGULAR_VALUE) @ right

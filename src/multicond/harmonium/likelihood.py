@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, logit, logsumexp
 
 from multicond.harmonium.sampler import Model, label_shares, project
-from multicond.kernels.elementary import exp, f32, log_single
+from multicond.kernels.elementary import f32, softplus_single
 from multicond.kernels.jit import kernel
 
 
@@ -29,7 +29,7 @@ def pseudo_likelihood(
     unlabelled document takes the mean of U_y under p(y | x).
     """
     words, classes = model.table[: model.n_words], model.table[model.n_words :]
-    hidden = project(model, entries, len(labels))
+    hidden = project(model, entries, np.empty((len(labels), 0), np.float32))
     total = 0.0
     if len(classes):
         posterior = label_shares(model, hidden, labels, 0.0, 1.0)
@@ -49,9 +49,7 @@ def pseudo_likelihood(
     for i in range(len(labels)):
         loss = f32(0)
         for word in range(model.n_words):
-            gain = change[i, word] + half_norms[word]
-            softplus = max(gain, f32(0)) + log_single(f32(1) + exp(-abs(gain)))
-            loss += word_weights[word] * softplus
+            loss += word_weights[word] * softplus_single(change[i, word] + half_norms[word])
         total -= float(loss)
     return total / len(labels)
 

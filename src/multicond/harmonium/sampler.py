@@ -1,23 +1,30 @@
 """Gibbs sampling and expected sufficient statistics for a batch of documents.
 
-With words x, label y and hidden units h (Pal et al., equations 5 to 8, with μ = 0),
+With visible units x, label y and Gaussian hidden units h (Pal et al., equations 5 to 8, μ = 0),
 
     log p(x, y, h) = a·x + c_y + h·(Wᵀx + U_y) − ‖h‖²/2 − log Z.
 
-All parameters live in one float32 *table*. It has a row [W_j, 0…, a_j] for each word and then a
-row [U_y, 0…, c_y] for each class, padded to whole vector registers. A hidden vector carries a
-constant 1 in its last place, so biases need no code of their own. Documents are lists of
-(document, word) entries, and a label of −1 is left free. Without classes, y drops out.
+Binary hidden units have no ‖h‖²/2, and Gaussian visible ones add −‖x‖²/2.
+
+All parameters live in one float32 *table*. It has a row [W_j, 0…, a_j] for each visible unit and
+then a row [U_y, 0…, c_y] for each class, padded to whole vector registers. A hidden vector carries
+a constant 1 in its last place, so biases need no code of their own. In the same way binary hidden
+units take their biases from a last visible unit that is always 1.
+
+The visible units are words, then categories, then reals. The first two are held as lists of
+(document, unit) entries, and the reals as a matrix. A label of −1 is left free, and without classes
+y drops out.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from multicond.kernels.elementary import f32, softmax_columns
-from multicond.kernels.intrinsics import LANES
+from multicond.kernels.elementary import f32, sigmoid_single, softmax_columns, softplus_single
 from multicond.kernels.jit import kernel, step
-from multicond.kernels.random import add_normal, draw_bernoulli, draw_categorical
+from multicond.kernels.lanes import padded
+from multicond.kernels.random import add_normal, draw_bernoulli, draw_categorical, next_key, uniform
 from multicond.kernels.sparse import add_row, add_rows
 
 CACHED_LOGITS = 2**16
@@ -28,25 +35,51 @@ class Model(NamedTuple):
 
     table: np.ndarray
     n_words: int
+    category_starts: np.ndarray
+    """The first row of each categorical variable, and last that of the reals."""
+    n_visible: int
     n_hidden: int
+    binary: bool
 
 
-def pack(weights: np.ndarray, biases: np.ndarray, n_words: int) -> Model:
-    """Build a model from W stacked on U, and a followed by c."""
+def pack(
+    weights: np.ndarray,
+    biases: np.ndarray,
+    n_words: int,
+    category_sizes: Sequence[int] = (),
+    n_reals: int = 0,
+    binary: bool = False,
+) -> Model:
+    """Build a model from W stacked on U, and a followed by c. ``n_reals`` counts any constant."""
     n_rows, n_hidden = weights.shape
-    table = np.zeros((n_rows, (n_hidden // LANES + 1) * LANES), dtype=np.float32)
+    table = np.zeros((n_rows, padded(n_hidden + 1)), dtype=np.float32)
     table[:, :n_hidden], table[:, -1] = weights, biases
-    return Model(table, n_words, n_hidden)
+    starts = np.cumsum([n_words, *category_sizes])
+    return Model(table, n_words, starts, int(starts[-1]) + n_reals, n_hidden, binary)
 
 
 @kernel
-def project(model: Model, entries: np.ndarray, n_documents: int) -> np.ndarray:
+def project(model: Model, entries: np.ndarray, reals: np.ndarray) -> np.ndarray:
     """Return [Wᵀx, 0…, 1] for each document."""
-    projected = np.zeros((n_documents, model.table.shape[1]), np.float32)
+    if reals.shape[1]:
+        projected = np.dot(reals, model.table[model.category_starts[-1] : model.n_visible])
+    else:
+        projected = np.zeros((len(reals), model.table.shape[1]), np.float32)
     add_rows(projected, entries[0], model.table, entries[1])
-    for i in range(n_documents):
+    for i in range(len(reals)):
         projected[i, -1] = 1
     return projected
+
+
+@kernel
+def switched_on(inputs: np.ndarray, shift: np.ndarray, n_hidden: int) -> np.ndarray:
+    """Return [σ(input + shift), 0…, 1] for each document: the means of binary hidden units."""
+    means = np.zeros(inputs.shape, np.float32)
+    for i in range(len(inputs)):
+        for j in range(n_hidden):
+            means[i, j] = sigmoid_single(inputs[i, j] + shift[j])
+        means[i, -1] = 1
+    return means
 
 
 @kernel
@@ -55,15 +88,25 @@ def label_shares(
 ) -> np.ndarray:
     """Return with_label · p(y | x, known label) + without_label · p(y | x), classes by documents.
 
-    Integrating h out gives p(y | x) ∝ exp(c_y + ‖U_y‖²/2 + U_y·Wᵀx).
+    Integrating h out gives p(y | x) ∝ exp(c_y + ‖U_y‖²/2 + U_y·Wᵀx) or, if it is binary,
+    exp(c_y + Σ_j softplus((Wᵀx + U_y)_j)).
     """
-    classes = model.table[model.n_words :]
+    classes = model.table[model.n_visible :]
     scale = np.empty(len(labels), np.float32)
     needs_posterior = False
     for i in range(len(labels)):
         scale[i] = without_label + (with_label if labels[i] < 0 else 0.0)
         needs_posterior |= scale[i] != 0
-    if needs_posterior and len(classes):
+    if needs_posterior and len(classes) and model.binary:
+        shares = np.empty((len(classes), len(labels)), np.float32)
+        for y in range(len(classes)):
+            for i in range(len(labels)):
+                score = classes[y, -1]
+                for j in range(model.n_hidden):
+                    score += softplus_single(projected[i, j] + classes[y, j])
+                shares[y, i] = score
+        softmax_columns(shares, scale)
+    elif needs_posterior and len(classes):
         shares = np.dot(classes, projected.T)
         for y in range(len(classes)):
             offset = f32(0)
@@ -84,47 +127,79 @@ def label_shares(
 def draw_hidden(
     model: Model, projected: np.ndarray, labels: np.ndarray, streams: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Draw the free labels from p(y | x), then h from N(Wᵀx + U_y, I). Return h and y.
+    """Draw the free labels from p(y | x), then h given Wᵀx + U_y. Return h and y.
 
     Drawing y with h integrated out mixes far better than drawing it given h.
     """
     hidden = projected.copy()
-    classes = model.table[model.n_words :]
+    classes = model.table[model.n_visible :]
     if len(classes):
         labels = draw_categorical(label_shares(model, projected, labels, 1.0, 0.0), streams)
         for i in range(len(labels)):
             add_row(hidden, i, classes, labels[i])
-    add_normal(hidden.reshape(-1), streams)
+    flat = hidden.reshape(-1)
+    if model.binary:
+        key = next_key(streams)
+        for i in range(len(flat)):
+            flat[i] = uniform(key, i) <= sigmoid_single(flat[i])
+    else:
+        add_normal(flat, streams)
     for j in range(model.n_hidden, hidden.shape[1]):
         for i in range(len(hidden)):
             hidden[i, j] = j == hidden.shape[1] - 1
     return hidden, labels
 
 
-@step
-def draw_words(model: Model, hidden: np.ndarray, streams: np.ndarray) -> np.ndarray:
-    """Draw each word with probability σ(a + W h), and return the entries.
+@kernel
+def _appended(
+    entries: np.ndarray, documents: np.ndarray, units: np.ndarray, first: int
+) -> np.ndarray:
+    """Return the entries followed by more, whose units are counted from ``first``."""
+    n_earlier = entries.shape[1]
+    longer = np.empty((2, n_earlier + len(units)), np.int32)
+    for i in range(n_earlier):
+        longer[0, i], longer[1, i] = entries[0, i], entries[1, i]
+    new_documents, new_units = longer[0, n_earlier:], longer[1, n_earlier:]
+    for i in range(len(units)):
+        new_documents[i], new_units[i] = documents[i], first + units[i]
+    return longer
+
+
+@kernel
+def draw_visible(
+    model: Model, hidden: np.ndarray, streams: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw the entries and the reals, whose natural parameters are a + W h.
 
     The vocabulary is taken in parts, so that the logits are read back from the cache.
     """
     part_size = max(CACHED_LOGITS // len(hidden), model.n_words // 64 + 1)
-    entries = np.empty((2, 0), np.int32)
+    entries, starts = np.empty((2, 0), np.int32), model.category_starts
     for first in range(0, model.n_words, part_size):
         words = model.table[first : min(first + part_size, model.n_words)]
         drawn = draw_bernoulli(np.dot(words, hidden.T), streams)
-        earlier, n_earlier = entries, entries.shape[1]
-        entries = np.empty((2, n_earlier + drawn.shape[1]), np.int32)
-        for i in range(n_earlier):
-            entries[0, i], entries[1, i] = earlier[0, i], earlier[1, i]
-        documents, new_words = entries[0, n_earlier:], entries[1, n_earlier:]
-        for i in range(drawn.shape[1]):
-            documents[i], new_words[i] = drawn[1, i], first + drawn[0, i]
-    return entries
+        entries = _appended(entries, drawn[1], drawn[0], first)
+    for variable in range(len(starts) - 1):
+        logits = np.dot(model.table[starts[variable] : starts[variable + 1]], hidden.T)
+        ones, documents = np.empty(len(hidden), np.float32), np.empty(len(hidden), np.int32)
+        for i in range(len(hidden)):
+            ones[i], documents[i] = 1, i
+        softmax_columns(logits, ones)
+        entries = _appended(entries, documents, draw_categorical(logits, streams), starts[variable])
+
+    if starts[-1] == model.n_visible:
+        return entries, np.empty((len(hidden), 0), np.float32)
+    reals = np.dot(hidden, model.table[starts[-1] : model.n_visible].T)
+    add_normal(reals.reshape(-1), streams)
+    if model.binary:
+        for i in range(len(reals)):
+            reals[i, -1] = 1
+    return entries, reals
 
 
 @step
-def clamp_words(drawn: np.ndarray, observed: np.ndarray, clamped: np.ndarray) -> np.ndarray:
-    """Return the ``observed`` entries of the clamped words and the ``drawn`` ones of the rest."""
+def clamp_entries(drawn: np.ndarray, observed: np.ndarray, clamped: np.ndarray) -> np.ndarray:
+    """Return the ``observed`` entries of the clamped units and the ``drawn`` ones of the rest."""
     size = 0
     for entries, wanted in ((drawn, False), (observed, True)):
         for entry in range(entries.shape[1]):
@@ -139,10 +214,23 @@ def clamp_words(drawn: np.ndarray, observed: np.ndarray, clamped: np.ndarray) ->
 
 
 @kernel
+def add_products(
+    gradient: np.ndarray, model: Model, entries: np.ndarray, reals: np.ndarray, hidden: np.ndarray
+) -> None:
+    """Add Σ x hᵀ to the visible units' rows."""
+    add_rows(gradient, entries[1], hidden, entries[0])
+    if reals.shape[1]:
+        products = np.dot(reals.T, hidden)
+        for unit in range(len(products)):
+            add_row(gradient, model.category_starts[-1] + unit, products, unit)
+
+
+@kernel
 def add_statistics(
     gradient: np.ndarray,
     model: Model,
     entries: np.ndarray,
+    reals: np.ndarray,
     projected: np.ndarray,
     labels: np.ndarray,
     with_label: float,
@@ -150,36 +238,50 @@ def add_statistics(
 ) -> None:
     """Add the gradient of with_label · log p̃(x, y) + without_label · log p̃(x), p̃ = Z p.
 
-    That is E[x hᵀ] for the words and E[1(y) hᵀ] for the classes, with h and any free label
+    That is E[x hᵀ] for the visible units and E[1(y) hᵀ] for the classes, with h and any free label
     summed out exactly (equations 10 to 12).
     """
-    classes = model.table[model.n_words :]
+    classes, by_class = model.table[model.n_visible :], gradient[model.n_visible :]
     total = f32(with_label + without_label)
+    hidden: np.ndarray = np.zeros(projected.shape, np.float32)
     if len(classes):
         shares = label_shares(model, projected, labels, with_label, without_label)
-        hidden = np.dot(shares.T, classes)
-        by_class = np.dot(shares, projected)
-        for y in range(len(classes)):
-            for j in range(classes.shape[1]):
-                own = by_class[y, -1] * classes[y, j] if j < model.n_hidden else f32(0)
-                gradient[model.n_words + y, j] += by_class[y, j] + own
-    else:
-        hidden = np.zeros(projected.shape, np.float32)
+        if model.binary:
+            for y in range(len(classes)):
+                means = switched_on(projected, classes[y], model.n_hidden)
+                for i in range(len(labels)):
+                    for j in range(hidden.shape[1]):
+                        hidden[i, j] += shares[y, i] * means[i, j]
+                        by_class[y, j] += shares[y, i] * means[i, j]
+            total = f32(0)
+        else:
+            hidden, sums = np.dot(shares.T, classes), np.dot(shares, projected)
+            for y in range(len(classes)):
+                for j in range(classes.shape[1]):
+                    own = sums[y, -1] * classes[y, j] if j < model.n_hidden else f32(0)
+                    by_class[y, j] += sums[y, j] + own
+    elif model.binary:
+        projected = switched_on(projected, hidden[0], model.n_hidden)
     flat_hidden, flat_projected = hidden.reshape(-1), projected.reshape(-1)
     for i in range(len(flat_hidden)):
         flat_hidden[i] += total * flat_projected[i]
     for i in range(len(hidden)):
-        hidden[i, -1] = total
-    add_rows(gradient, entries[1], hidden, entries[0])
+        hidden[i, -1] = with_label + without_label
+    add_products(gradient, model, entries, reals, hidden)
 
 
 @kernel
 def run_chains(
-    model: Model, entries: np.ndarray, labels: np.ndarray, n_steps: int, streams: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+    model: Model,
+    entries: np.ndarray,
+    reals: np.ndarray,
+    labels: np.ndarray,
+    n_steps: int,
+    streams: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Advance a chain for each label from the given documents; return the documents and labels."""
-    hidden, drawn = draw_hidden(model, project(model, entries, len(labels)), labels, streams)
+    hidden, drawn = draw_hidden(model, project(model, entries, reals), labels, streams)
     for _ in range(n_steps):
-        entries = draw_words(model, hidden, streams)
-        hidden, drawn = draw_hidden(model, project(model, entries, len(labels)), labels, streams)
-    return entries, drawn
+        entries, reals = draw_visible(model, hidden, streams)
+        hidden, drawn = draw_hidden(model, project(model, entries, reals), labels, streams)
+    return entries, reals, drawn

@@ -2,7 +2,7 @@
 
 The gradient of log p(S) is the mean statistic with the variables S clamped to the data, less the
 mean with nothing clamped. In a sum of conditionals the second parts leave just the marginal of no
-variables, so Z is never estimated. A marginal over all the words is exact. Each other one is a
+variables, so Z is never estimated. A marginal over all the columns is exact. Each other one is a
 *phase*: Gibbs chains that resample whatever it does not clamp.
 """
 
@@ -12,11 +12,13 @@ import numpy as np
 
 from multicond.harmonium.sampler import (
     Model,
+    add_products,
     add_statistics,
-    clamp_words,
+    clamp_entries,
     draw_hidden,
-    draw_words,
+    draw_visible,
     project,
+    switched_on,
 )
 from multicond.kernels.elementary import f32
 from multicond.kernels.jit import kernel, step
@@ -31,14 +33,33 @@ class Plan(NamedTuple):
     without_label: float
     coefficients: np.ndarray
     clamps_label: np.ndarray
-    clamps_words: np.ndarray
+    clamps_units: np.ndarray
     clamped: np.ndarray
-    """Shape (n_phases, n_words)."""
+    """Shape (n_phases, n_visible)."""
     n_steps: int
     persistent: bool
     first_chain: np.ndarray
     chains: np.ndarray
     """The hidden state of every persistent chain, which is all that a chain needs to go on."""
+
+
+class Data(NamedTuple):
+    """The training documents: a CSR matrix of words and categories, the reals, and the labels."""
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    reals: np.ndarray
+    labels: np.ndarray
+
+
+class Hinge(NamedTuple):
+    """A classifier on the hidden means, whose loss C · hinge is also to be lowered."""
+
+    weights: np.ndarray
+    """A row for each class, laid out as a hidden vector is."""
+    labels: np.ndarray
+    C: float
+    margin: float
 
 
 class Adam(NamedTuple):
@@ -61,6 +82,7 @@ def new_adam(model: Model, learning_rate: float, weight_decay: float, n_updates:
 def plan_gradient(
     objective: Objective,
     model: Model,
+    unit_columns: np.ndarray,
     n_documents: int,
     batch_size: int,
     n_steps: int,
@@ -68,21 +90,21 @@ def plan_gradient(
     random_state: np.random.RandomState,
 ) -> Plan:
     """Sort an objective's marginals into the exact ones and phases, and start their chains."""
-    n_classes = len(model.table) - model.n_words
+    n_classes = len(model.table) - model.n_visible
     exact, phases = (0.0, 0.0), []
     for marginal in objective.marginals:
         pair = marginal.with_label, marginal.without_label
-        if len(marginal.columns) == model.n_words:
+        if len(marginal.columns) == len(objective.column_weights):
             exact = pair
             continue
-        clamped = np.isin(np.arange(model.n_words), marginal.columns)
+        held = np.append(np.isin(unit_columns, marginal.columns), [False] * model.binary)
         signed = zip(pair, (True, False), strict=True) if n_classes else [(sum(pair), False)]
-        phases += [(weight, has_label, clamped) for weight, has_label in signed if weight]
+        phases += [(weight, has_label, held) for weight, has_label in signed if weight]
 
-    clamped = np.array([phase[2] for phase in phases], dtype=bool).reshape(-1, model.n_words)
-    clamps_words = clamped.sum(axis=1) > 0
-    # A phase that clamps words has a chain for each document; any other, a set for each label.
-    sizes = persistent * np.where(clamps_words, n_documents, (n_classes + 1) * batch_size)
+    clamped = np.array([phase[2] for phase in phases], dtype=bool).reshape(-1, model.n_visible)
+    clamps_units = clamped.sum(axis=1) > 0
+    # A phase that clamps units has a chain for each document; any other, a set for each label.
+    sizes = persistent * np.where(clamps_units, n_documents, (n_classes + 1) * batch_size)
     chains = np.zeros((sizes.sum(), model.table.shape[1]), dtype=np.float32)
     generator = np.random.default_rng(random_state.randint(2**31))
     chains[:, : model.n_hidden] = generator.standard_normal((len(chains), model.n_hidden), f32)
@@ -91,7 +113,7 @@ def plan_gradient(
         *exact,
         coefficients=np.array([phase[0] for phase in phases], dtype=float),
         clamps_label=np.array([phase[1] for phase in phases], dtype=bool),
-        clamps_words=clamps_words,
+        clamps_units=clamps_units,
         clamped=clamped,
         n_steps=int(n_steps),
         persistent=persistent,
@@ -109,7 +131,7 @@ def _chain_slots(
     n_taken = np.zeros(n_classes + 1, np.int32)
     for i in range(len(rows)):
         group = labels[i] + 1
-        slot = rows[i] if plan.clamps_words[phase] else n_taken[group] * (n_classes + 1) + group
+        slot = rows[i] if plan.clamps_units[phase] else n_taken[group] * (n_classes + 1) + group
         slots[i] = plan.first_chain[phase] + slot
         n_taken[group] += 1
     return slots
@@ -122,13 +144,16 @@ def add_batch_gradient(
     plan: Plan,
     rows: np.ndarray,
     entries: np.ndarray,
+    reals: np.ndarray,
     labels: np.ndarray,
     streams: np.ndarray,
 ) -> None:
     """Add an estimate of the objective's gradient, summed over a batch of documents."""
-    n_documents, n_classes = len(rows), len(model.table) - model.n_words
-    projected = project(model, entries, n_documents)
-    add_statistics(gradient, model, entries, projected, labels, plan.with_label, plan.without_label)
+    n_documents, n_classes = len(rows), len(model.table) - model.n_visible
+    projected = project(model, entries, reals)
+    add_statistics(
+        gradient, model, entries, reals, projected, labels, plan.with_label, plan.without_label
+    )
     free, chains = np.full(n_documents, -1, np.int32), plan.chains
     for phase in range(len(plan.coefficients)):
         held = labels if plan.clamps_label[phase] else free
@@ -140,17 +165,46 @@ def add_batch_gradient(
         else:
             hidden, _ = draw_hidden(model, projected, labels, streams)
         for sweep in range(plan.n_steps):
-            drawn = draw_words(model, hidden, streams)
-            if plan.clamps_words[phase]:
-                drawn = clamp_words(drawn, entries, plan.clamped[phase])
-            fantasy = project(model, drawn, n_documents)
+            drawn, drawn_reals = draw_visible(model, hidden, streams)
+            if plan.clamps_units[phase]:
+                drawn = clamp_entries(drawn, entries, plan.clamped[phase])
+                for unit in range(reals.shape[1]):
+                    if plan.clamped[phase, model.category_starts[-1] + unit]:
+                        for i in range(n_documents):
+                            drawn_reals[i, unit] = reals[i, unit]
+            fantasy = project(model, drawn, drawn_reals)
             if plan.persistent or sweep < plan.n_steps - 1:
                 hidden, _ = draw_hidden(model, fantasy, held, streams)
         if plan.persistent:
             for i in range(n_documents):
                 chains[slots[i]] = 0
                 add_row(chains, slots[i], hidden, i)
-        add_statistics(gradient, model, drawn, fantasy, held, plan.coefficients[phase], 0.0)
+        add_statistics(
+            gradient, model, drawn, drawn_reals, fantasy, held, plan.coefficients[phase], 0.0
+        )
+
+
+@kernel
+def add_hinge_gradient(
+    gradient: np.ndarray,
+    model: Model,
+    hinge: Hinge,
+    rows: np.ndarray,
+    entries: np.ndarray,
+    reals: np.ndarray,
+) -> None:
+    """Add the gradient of −C Σ hinge: x (C (μ_y − μ_y⁺) ∘ ∂h̄/∂input)ᵀ, y⁺ being the worst rival."""
+    means = project(model, entries, reals)
+    if model.binary:
+        means = switched_on(means, np.zeros(means.shape[1], np.float32), model.n_hidden)
+    scores, pulls = np.dot(means, hinge.weights.T), np.zeros(means.shape, np.float32)
+    for i, row in enumerate(rows):
+        scores[i, hinge.labels[row]] -= hinge.margin
+        true, rival = hinge.weights[hinge.labels[row]], hinge.weights[scores[i].argmax()]
+        for j in range(model.n_hidden):
+            slope = means[i, j] * (1 - means[i, j]) if model.binary else 1.0
+            pulls[i, j] = hinge.C * (true[j] - rival[j]) * slope
+    add_products(gradient, model, entries, reals, pulls)
 
 
 @step
@@ -178,23 +232,26 @@ def train_epoch(
     model: Model,
     plan: Plan,
     adam: Adam,
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    labels: np.ndarray,
+    data: Data,
+    hinge: Hinge | None,
     order: np.ndarray,
     batch_size: int,
     first_update: int,
     streams: np.ndarray,
 ) -> None:
-    """Make one update for each batch of the CSR matrix's rows, taken in ``order``."""
-    gradient = np.zeros(model.table.shape, np.float32)
+    """Make one update for each batch of the documents, taken in ``order``."""
+    gradient, n_reals = np.zeros(model.table.shape, np.float32), data.reals.shape[1]
     for batch, start in enumerate(range(0, len(order), batch_size)):
         rows = order[start : start + batch_size]
-        batch_labels = np.empty(len(rows), np.int32)
-        for i in range(len(rows)):
-            batch_labels[i] = labels[rows[i]]
-        entries = entries_of_rows(indptr, indices, rows)
-        add_batch_gradient(gradient, model, plan, rows, entries, batch_labels, streams)
+        labels, reals = np.empty(len(rows), np.int32), np.empty((len(rows), n_reals), np.float32)
+        for i, row in enumerate(rows):
+            labels[i] = data.labels[row]
+            for unit in range(n_reals):
+                reals[i, unit] = data.reals[row, unit]
+        entries = entries_of_rows(data.indptr, data.indices, rows)
+        add_batch_gradient(gradient, model, plan, rows, entries, reals, labels, streams)
+        if hinge is not None:
+            add_hinge_gradient(gradient, model, hinge, rows, entries, reals)
         adam_step(
             model.table.reshape(-1), gradient.reshape(-1), batch_size, adam, first_update + batch
         )

@@ -1,0 +1,1 @@
+"""Max-margin classifiers under the Dirichlet process and the Indian buffet process."""

@@ -1,0 +1,225 @@
+"""The infinite latent SVM."""
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+    _fit_context,
+)
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_consistent_length
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from multicond.fitting import Seed, generators, one_blas_thread, progress_bar
+from multicond.labels import (
+    ScoringClassifierMixin,
+    against_first_if_binary,
+    encode_all_labels,
+    flat_if_binary,
+)
+from multicond.margin.alternation import Classifier
+from multicond.nonparametric.buffet import Buffet, first_features
+from multicond.objective import view_columns
+
+TRAINING_SWEEPS, INFERENCE_SWEEPS = 2, 20
+STEPS = (1, 1 / 2, 1 / 4, 1 / 16)
+
+
+class InfiniteLatentSVM(
+    ScoringClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+):
+    """Binary latent features that explain the rows and separate the classes (iLSVM).
+
+    A row is a sum of the features that it has, plus noise, under an Indian buffet process prior.
+    The fit minimises −ELBO + ½‖μ‖² + C Σ hinge, where a class scores μ_y·ψ and ψ is the probability
+    of each feature. Columns are standardised, so they may be in any units.
+
+    Parameters
+    ----------
+    max_components : int, default=50
+        The most features. No more are used than the rank of ``X``.
+    C : float, default=0.1
+        The weight of the hinge. From 1 up, the training rows' features tend to memorise the labels.
+    views : dict, default=None
+        Names for groups of columns, each given as a list of positions or names, or a slice. Each
+        is scaled to the same total variance, so that a wide one does not take every feature.
+    concentration : float, default=1.0
+        α of the Indian buffet process. A larger one expects more features.
+    supervised : bool, default=True
+        If False, the labels play no part in the features: it is the process followed by an SVM.
+    max_iter : int, default=20
+        Rounds.
+    tol : float, default=1e-3
+        The duality gap at which each inner solve stops.
+    random_state : int, RandomState or None, default=None
+        Seeds the first features and the solver.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    components_ : ndarray of shape (max_components, n_features)
+        What each feature adds to a row, on scaled columns.
+    component_variances_ : ndarray of shape (max_components,)
+        The posterior variance of each of those numbers.
+    offset_ : ndarray of shape (n_features,)
+        The scaled row that has no feature.
+    noise_variance_ : float
+        σ², on scaled columns.
+    pseudo_counts_ : ndarray of shape (2, max_components)
+        The Beta posterior of each feature's frequency: on, then off.
+    n_components_ : int
+        The features found: those almost surely on in some training row, and off in another.
+    coef_ : ndarray of shape (n_classes, max_components)
+        The weights of ``transform``'s columns. Two classes have one row, in favour of the second.
+    intercept_ : ndarray of shape (n_classes,)
+        The classes' intercepts, likewise.
+    mean_ : ndarray of shape (n_features,)
+        The mean of each column.
+    scale_ : ndarray of shape (n_features,)
+        What each column is divided by.
+    history_ : ndarray of shape (n_iter_,)
+        The objective for each row, after each round.
+    n_iter_ : int
+        Rounds made.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had text column names.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "max_components": [Interval(Integral, 1, None, closed="left")],
+        "C": [Interval(Real, 0, None, closed="neither")],
+        "views": [Mapping, None],
+        "concentration": [Interval(Real, 0, None, closed="neither")],
+        "supervised": ["boolean"],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "tol": [Interval(Real, 0, None, closed="left")],
+        "random_state": ["random_state"],
+        "verbose": ["verbose"],
+    }
+
+    def __init__(
+        self,
+        max_components: int = 50,
+        *,
+        C: float = 0.1,
+        views: Mapping[str, Any] | None = None,
+        concentration: float = 1.0,
+        supervised: bool = True,
+        max_iter: int = 20,
+        tol: float = 1e-3,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.max_components = max_components
+        self.C = C
+        self.views = views
+        self.concentration = concentration
+        self.supervised = supervised
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    @_fit_context(prefer_skip_nested_validation=True)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit the features and the classes' weights."""
+        data = validate_data(self, X, dtype=np.float64, order="C")
+        self.classes_, labels = encode_all_labels(y)
+        check_consistent_length(data, labels)
+        rows, (random,) = self._learn_scale(data), generators(self.random_state)
+        classifier = Classifier(labels, len(self.classes_), self.C, 1.0, random, self.tol)
+        history, ones = [], np.ones(len(rows))
+        with one_blas_thread(), progress_bar(self, self.max_iter, "round") as bar:
+            psi = first_features(rows, self.max_components, random)
+            buffet = Buffet.given(rows, psi, self.concentration, 1.0, 1.0)
+            weights = classifier.refit(np.column_stack([psi, ones]))
+            for _ in range(self.max_iter):
+                if self.supervised:
+                    psi = _supervised_step(rows, psi, buffet, classifier, weights)
+                else:
+                    psi = buffet.swept(rows, psi, TRAINING_SWEEPS)
+                buffet = Buffet.given(rows, psi, self.concentration, buffet.noise, buffet.spread)
+                weights = classifier.refit(np.column_stack([psi, ones]))
+                cost = buffet.row_costs(rows, psi).sum() + buffet.divergence(self.concentration)
+                history.append((cost + self.supervised * classifier.objective) / len(rows))
+                bar.update()
+
+        self.components_, self.component_variances_, self.offset_ = buffet[:3]
+        self.noise_variance_, self.pseudo_counts_ = float(buffet.noise), buffet.betas
+        self.n_components_ = int(np.sum((psi.max(axis=0) > 0.99) & (psi.min(axis=0) < 0.01)))
+        by_class = against_first_if_binary(weights.T)
+        self.coef_, self.intercept_ = by_class[:, :-1].copy(), by_class[:, -1].copy()
+        self.history_, self.n_iter_ = np.array(history), self.max_iter
+        return self
+
+    def _learn_scale(self, data: np.ndarray) -> np.ndarray:
+        """Return scaled rows. Columns in no view count as one more."""
+        scaler, groups = StandardScaler().fit(data), np.zeros(data.shape[1], int)
+        names = getattr(self, "feature_names_in_", None)
+        for group, (name, columns) in enumerate((self.views or {}).items(), 1):
+            if groups[members := list(view_columns(name, columns, data.shape[1], names))].any():
+                raise ValueError(f"The view {name!r} overlaps another.")
+            groups[members] = group
+        self.mean_ = scaler.mean_
+        self.scale_ = scaler.scale_ * np.sqrt(
+            np.bincount(groups)[groups] * len(set(groups)) / len(groups)
+        )
+        return (data - self.mean_) / self.scale_
+
+    def _infer(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self, "components_")
+        rows = (
+            validate_data(self, X, reset=False, dtype=np.float64, order="C") - self.mean_
+        ) / self.scale_
+        learnt = self.components_, self.component_variances_, self.offset_, self.noise_variance_
+        buffet = Buffet(*learnt, spread=np.nan, betas=self.pseudo_counts_)
+        with one_blas_thread():
+            return buffet.swept(rows, buffet.first_guess(rows), INFERENCE_SWEEPS)
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Return the probability that each row has each feature. Labels are never used."""
+        return self._infer(X)
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Return each class's score or, for two classes, the second's lead over the first."""
+        return flat_if_binary(self._infer(X) @ self.coef_.T + self.intercept_)
+
+
+def _supervised_step(
+    rows: np.ndarray, psi: np.ndarray, buffet: Buffet, classifier: Classifier, weights: np.ndarray
+) -> np.ndarray:
+    """Move each row's ψ, as far as lowers its part of the objective.
+
+    The features are coupled, so the latent step is taken with the others frozen. Its tilts then
+    guide sweeps, whose result is only a proposal.
+    """
+    logits = buffet.logits(rows, psi)
+    gains = np.stack([np.zeros(weights[:-1].shape), weights[:-1]], axis=1)
+    gains[0] += weights[-1]  # Either state of the first feature carries the intercept.
+    log_priors = np.stack([np.zeros(logits.shape), logits], axis=2)
+    tilts = classifier.tilts(log_priors, np.broadcast_to(gains, (len(rows), *gains.shape)))
+    proposal = buffet.swept(rows, psi, TRAINING_SWEEPS, tilts[:, :, 1] - tilts[:, :, 0])
+
+    candidates = np.array([psi, *((1 - step) * psi + step * proposal for step in STEPS)])
+    costs = [
+        buffet.row_costs(rows, each)
+        + classifier.C * classifier.hinges(each @ weights[:-1] + weights[-1])
+        for each in candidates
+    ]
+    return candidates[np.argmin(costs, axis=0), np.arange(len(rows))]

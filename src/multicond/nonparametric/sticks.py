@@ -1,0 +1,53 @@
+"""A Dirichlet-process mixture of diagonal Gaussians, by variational inference (Blei and Jordan).
+
+Rows are standardised. Each mean and precision has a normal-gamma prior at 0 and 1 that is worth one
+observation. Component t has the weight v_t Π_{j<t} (1 − v_j), with v ~ Beta(1, α) and v_T = 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaln, digamma, gammaln
+
+
+class Sticks(NamedTuple):
+    """The posterior. With n a component's count, a precision is Gamma((1 + n)/2, (1 + n) s²/2)."""
+
+    counts: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+    concentration: float
+
+    @classmethod
+    def given(cls, X: np.ndarray, responsibilities: np.ndarray, concentration: float) -> "Sticks":
+        """Return the conjugate update."""
+        counts = responsibilities.sum(axis=0)
+        means = responsibilities.T @ X / (1 + counts[:, None])
+        variances = (1 + responsibilities.T @ X**2) / (1 + counts[:, None]) - means**2
+        return cls(counts, means, variances, concentration)
+
+    def _betas(self) -> tuple[np.ndarray, np.ndarray]:
+        later = np.cumsum(self.counts[::-1])[-2::-1]
+        return 1 + self.counts[:-1], self.concentration + later
+
+    def log_weights(self) -> np.ndarray:
+        """Return E log of each component's weight."""
+        taken, left = self._betas()
+        whole = digamma(taken + left)
+        return np.append(digamma(taken) - whole, 0) + np.append(0, np.cumsum(digamma(left) - whole))
+
+    def log_densities(self, X: np.ndarray) -> np.ndarray:
+        """Return E log p(x | component), of shape (n_rows, n_components)."""
+        strengths, precisions = 1 + self.counts, 1 / self.variances
+        distances = X**2 @ precisions.T - 2 * X @ (self.means * precisions).T
+        distances += np.sum(self.means**2 * precisions + np.log(2 * np.pi * self.variances), axis=1)
+        uncertainty = digamma(strengths / 2) - np.log(strengths / 2) - 1 / strengths
+        return (X.shape[1] * uncertainty - distances) / 2
+
+    def log_evidences(self) -> tuple[float, float]:
+        """Return E log p − KL for the assignments and for the rows, at this conjugate update."""
+        assignments = np.sum(betaln(*self._betas()) - betaln(1, self.concentration))
+        strengths = 1 + self.counts[:, None]
+        rows = gammaln(strengths / 2) - strengths / 2 * np.log(strengths * self.variances / 2)
+        rows -= gammaln(0.5) + np.log(2 * strengths) / 2 + (strengths - 1) / 2 * np.log(2 * np.pi)
+        return float(assignments), float(rows.sum())

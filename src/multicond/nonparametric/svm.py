@@ -1,0 +1,235 @@
+"""The infinite SVM."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import entr, softmax
+from sklearn.base import BaseEstimator, _fit_context
+from sklearn.kernel_approximation import Nystroem
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_consistent_length
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from multicond.clustering import cluster
+from multicond.fitting import Seed, generators, one_blas_thread, progress_bar
+from multicond.labels import (
+    ScoringClassifierMixin,
+    against_first_if_binary,
+    encode_all_labels,
+    flat_if_binary,
+)
+from multicond.margin.alternation import Classifier
+from multicond.margin.problem import kronecker_rows
+from multicond.nonparametric.sticks import Sticks
+
+UNSUPERVISED_ROUNDS = 100
+NEGLIGIBLE_SHARE = 1e-8
+
+
+class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
+    """A Dirichlet-process mixture with a max-margin classifier in each cluster (iSVM).
+
+    With φ a row's posterior over the clusters, a class scores Σ_t φ_t μ_t·f(x). The fit minimises
+
+        KL(assignments) − ρ · ELBO(x | assignments) + (1 − ρ) (½‖μ‖² + C Σ hinge).
+
+    It suits data that fall into clusters, each with a simple boundary of its own. Columns are
+    standardised, so they may be in any units.
+
+    Parameters
+    ----------
+    max_components : int, default=20
+        The most clusters. Those that the data do not need are left empty.
+    kernel : {"linear", "rbf"}, default="linear"
+        The classifiers' features f: the columns, or Nyström features of a Gaussian kernel.
+    C : float, default=1.0
+        The weight of the hinge. Search from 0.1 to 10.
+    gamma : float or "auto", default="auto"
+        The kernel is exp(−gamma · distance²) on standardised rows. "auto" is 1 / n_features.
+    n_landmarks : int, default=300
+        Nyström features, for the "rbf" kernel.
+    concentration : float, default=1.0
+        α of the Dirichlet process. A larger one expects more clusters.
+    cluster_weight : float, default=0.9
+        ρ. At 1 the labels play no part in the clustering: it is a mixture followed by SVMs.
+    max_iter : int, default=10
+        Rounds with the labels, after a hundred without.
+    tol : float, default=1e-3
+        The duality gap at which each inner solve stops.
+    random_state : int, RandomState or None, default=None
+        Seeds the first clusters, the landmarks and the solver.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    n_components_ : int
+        The clusters found: those to which ``predict_component`` gives a training row.
+    counts_ : ndarray of shape (max_components,)
+        The expected number of training rows in each cluster, largest first.
+    means_ : ndarray of shape (max_components, n_features)
+        The clusters' means, on standardised columns.
+    variances_ : ndarray of shape (max_components, n_features)
+        Their variances, likewise.
+    coef_ : ndarray of shape (max_components, n_classes, n_classifier_features)
+        The weights of f.
+    intercept_ : ndarray of shape (max_components, n_classes)
+        The weights of a constant feature.
+    mean_ : ndarray of shape (n_features,)
+        The mean of each column.
+    scale_ : ndarray of shape (n_features,)
+        The standard deviation of each column.
+    landmarks_ : ndarray of shape (n_landmarks, n_features) or None
+        The standardised rows at which the kernel is centred.
+    whitening_ : ndarray of shape (n_landmarks, n_landmarks) or None
+        The map from kernel values to Nyström features.
+    history_ : ndarray of shape (n_iter_,)
+        The objective for each row, after each round.
+    n_iter_ : int
+        Rounds made with the labels.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had text column names.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "max_components": [Interval(Integral, 1, None, closed="left")],
+        "kernel": [StrOptions({"linear", "rbf"})],
+        "C": [Interval(Real, 0, None, closed="neither")],
+        "gamma": [Interval(Real, 0, None, closed="neither"), StrOptions({"auto"})],
+        "n_landmarks": [Interval(Integral, 1, None, closed="left")],
+        "concentration": [Interval(Real, 0, None, closed="neither")],
+        "cluster_weight": [Interval(Real, 0, 1, closed="right")],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "tol": [Interval(Real, 0, None, closed="left")],
+        "random_state": ["random_state"],
+        "verbose": ["verbose"],
+    }
+
+    def __init__(
+        self,
+        max_components: int = 20,
+        *,
+        kernel: str = "linear",
+        C: float = 1.0,
+        gamma: float | str = "auto",
+        n_landmarks: int = 300,
+        concentration: float = 1.0,
+        cluster_weight: float = 0.9,
+        max_iter: int = 10,
+        tol: float = 1e-3,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.max_components = max_components
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.n_landmarks = n_landmarks
+        self.concentration = concentration
+        self.cluster_weight = cluster_weight
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @_fit_context(prefer_skip_nested_validation=True)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit the clusters and their classifiers."""
+        data = validate_data(self, X, dtype=np.float64, order="C")
+        self.classes_, labels = encode_all_labels(y)
+        check_consistent_length(data, labels)
+        scaler, (random,) = StandardScaler().fit(data), generators(self.random_state)
+        self.mean_, self.scale_ = scaler.mean_, scaler.scale_
+        rows, rho = (data - self.mean_) / self.scale_, self.cluster_weight
+        classifier = Classifier(labels, len(self.classes_), self.C, 1.0, random, self.tol)
+        history = []
+        with one_blas_thread(), progress_bar(self, self.max_iter, "round") as bar:
+            self._choose_landmarks(rows, random)
+            features, shares = self._features(rows), self._first_clusters(rows, random)
+            with_constant = np.column_stack([features, np.ones(len(rows))])
+            for round_ in range(self.max_iter):
+                if round_:
+                    log_priors = self._log_priors(rows)[:, None]
+                    tilts = classifier.tilts(log_priors, self._gains(features)[:, None], 1 - rho)
+                    shares = softmax(log_priors + tilts, axis=2)[:, 0]
+                assignments, density = self._update_clusters(rows, shares).log_evidences()
+                # Most shares are negligible, which makes the classifier's features sparse.
+                weights = classifier.refit(
+                    kronecker_rows(shares * (shares > NEGLIGIBLE_SHARE), with_constant)
+                )
+                weights = weights.reshape(shares.shape[1], -1, len(self.classes_))
+                self.coef_, self.intercept_ = weights[:, :-1].mT.copy(), weights[:, -1].copy()
+                unsupervised = assignments + entr(shares).sum() + rho * density
+                history.append(((1 - rho) * classifier.objective - unsupervised) / len(rows))
+                bar.update()
+            self.n_components_ = len(np.unique(self._log_priors(rows).argmax(axis=1)))
+        self.history_, self.n_iter_ = np.array(history), self.max_iter
+        return self
+
+    @property
+    def _gamma(self) -> float:
+        return 1 / self.n_features_in_ if self.gamma == "auto" else float(self.gamma)
+
+    def _choose_landmarks(self, rows: np.ndarray, random: np.random.Generator) -> None:
+        self.landmarks_ = self.whitening_ = None
+        if self.kernel == "rbf":
+            size, seed = min(self.n_landmarks, len(rows)), int(random.integers(2**31))
+            nystroem = Nystroem(gamma=self._gamma, n_components=size, random_state=seed).fit(rows)
+            self.landmarks_, self.whitening_ = nystroem.components_, nystroem.normalization_.T
+
+    def _features(self, rows: np.ndarray) -> np.ndarray:
+        if self.landmarks_ is None:
+            return rows
+        return rbf_kernel(rows, self.landmarks_, gamma=self._gamma) @ self.whitening_
+
+    def _first_clusters(self, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Start from k-means, whose surplus clusters die out slowly, and only without labels."""
+        centres, _ = cluster(rows, self.max_components, random)
+        shares = np.eye(self.max_components)[pairwise_distances_argmin(rows, centres)]
+        for _ in range(UNSUPERVISED_ROUNDS):
+            self._update_clusters(rows, shares[:, np.argsort(-shares.sum(axis=0), kind="stable")])
+            shares = softmax(self._log_priors(rows), axis=1)
+        return shares
+
+    def _update_clusters(self, rows: np.ndarray, shares: np.ndarray) -> Sticks:
+        sticks = Sticks.given(rows, shares, self.concentration)
+        self.counts_, self.means_, self.variances_, _ = sticks
+        return sticks
+
+    def _log_priors(self, rows: np.ndarray) -> np.ndarray:
+        """Return log φ without the label, up to a constant."""
+        sticks = Sticks(self.counts_, self.means_, self.variances_, self.concentration)
+        return sticks.log_weights() + self.cluster_weight * sticks.log_densities(rows)
+
+    def _gains(self, features: np.ndarray) -> np.ndarray:
+        """Return each row's scores under each cluster's classifier."""
+        return np.tensordot(features, self.coef_, (1, 2)) + self.intercept_
+
+    def _rows(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self, "coef_")
+        return (
+            validate_data(self, X, reset=False, dtype=np.float64, order="C") - self.mean_
+        ) / self.scale_
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Return each class's score or, for two classes, the second's lead over the first."""
+        rows = self._rows(X)
+        with one_blas_thread():
+            shares, gains = (
+                softmax(self._log_priors(rows), axis=1),
+                self._gains(self._features(rows)),
+            )
+        return flat_if_binary(against_first_if_binary(np.einsum("nt,ntc->cn", shares, gains)).T)
+
+    def predict_component(self, X: ArrayLike) -> np.ndarray:
+        """Return each row's most probable cluster."""
+        return self._log_priors(self._rows(X)).argmax(axis=1)

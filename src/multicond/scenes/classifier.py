@@ -1,0 +1,199 @@
+"""The scene classifier."""
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import BaseEstimator, _fit_context
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import Tags, check_consistent_length
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted, check_non_negative
+
+from multicond.fitting import Seed, generators, one_blas_thread, progress_bar, validate_matrix
+from multicond.labels import (
+    ScoringClassifierMixin,
+    against_first_if_binary,
+    encode_all_labels,
+    flat_if_binary,
+)
+from multicond.margin.alternation import Classifier
+from multicond.objective import view_columns
+from multicond.scenes.bounds import Objects, even_tallies, infer
+from multicond.scenes.training import (
+    FIRST_PASSES,
+    fit_likelihood,
+    fit_margin,
+    softmax_regression,
+)
+from multicond.topics.variational import Corpus
+
+LIKELIHOOD_ROUNDS = 50
+
+
+class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
+    """An upstream topic model of images, trained by likelihood or by the margin.
+
+    A scene is drawn from a softmax of the image's global features g. The scene's own Dirichlet
+    prior then gives the proportions of objects, which emit visual words. A scene scores
+    θ_y·g + B(y), where B is LDA's bound on the words. The lecture gives no equations for its scene
+    model, so this is a reconstruction.
+
+    Parameters
+    ----------
+    n_components : int, default=20
+        Objects.
+    views : dict, default=None
+        ``{"global": columns}`` names the global features, as a list of positions or names, or a
+        slice; they are standardised. The other columns are counts of words, unless ``"words"``
+        names those too.
+    objective : {"margin", "joint"}, default="margin"
+        "joint" is maximum likelihood. "margin" starts there, and adds C times the hinge loss.
+    C : float, default=1.0
+        The weight of the hinge. Without global features, try 100.
+    margin : float, default=128
+        The margin ℓ, in nats. It is large so that θ·g can outweigh B, which is overconfident.
+        Without global features, try 4.
+    max_iter : int, default=50
+        Rounds of descent on the objective. "margin" first makes 50 on the likelihood.
+    random_state : int, RandomState or None, default=None
+        Seeds the first objects and the solver.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    components_ : ndarray of shape (n_components, n_words)
+        p(word | object).
+    class_priors_ : ndarray of shape (n_classes, n_components)
+        Each scene's Dirichlet parameters.
+    coef_ : ndarray of shape (n_classes, n_global_features)
+        θ, on standardised features.
+    intercept_ : ndarray of shape (n_classes,)
+        The weights of a constant feature.
+    mean_ : ndarray of shape (n_global_features,)
+        The mean of each global feature.
+    scale_ : ndarray of shape (n_global_features,)
+        The standard deviation of each.
+    history_ : ndarray of shape (n_iter_,)
+        The objective for each image, after each round. For "joint", the part in the words.
+    n_iter_ : int
+        Rounds made.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had text column names.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": [Interval(Integral, 1, None, closed="left")],
+        "views": [Mapping, None],
+        "objective": [StrOptions({"margin", "joint"})],
+        "C": [Interval(Real, 0, None, closed="neither")],
+        "margin": [Interval(Real, 0, None, closed="neither")],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "random_state": ["random_state"],
+        "verbose": ["verbose"],
+    }
+
+    def __init__(
+        self,
+        n_components: int = 20,
+        *,
+        views: Mapping[str, Any] | None = None,
+        objective: str = "margin",
+        C: float = 1.0,
+        margin: float = 128,
+        max_iter: int = 50,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_components = n_components
+        self.views = views
+        self.objective = objective
+        self.C = C
+        self.margin = margin
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.classifier_tags.poor_score = True  # on scikit-learn's test data, which are not counts
+        return tags
+
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        if unknown := set(self.views or ()) - {"words", "global"}:
+            raise ValueError(f"views may name 'words' and 'global', not {unknown.pop()!r}.")
+
+    def _read(self, X: ArrayLike, reset: bool = False) -> tuple[sparse.csr_array, np.ndarray]:
+        """Return the counts, and the standardised global features followed by a constant."""
+        data = sparse.csr_array(validate_matrix(self, X, reset=reset, dtype=np.float64))
+        names, width = getattr(self, "feature_names_in_", None), data.shape[1]
+        named = {
+            name: view_columns(name, own, width, names) for name, own in (self.views or {}).items()
+        }
+        overall = named.get("global", frozenset())
+        if not (words := named.get("words", set(range(width)) - overall)):
+            raise ValueError("views leaves no column for the words.")
+        counts, features = data[:, sorted(words)], data[:, sorted(overall)].toarray()
+        check_non_negative(counts, "SceneClassifier, among the words")
+        features = np.column_stack([features, np.ones(len(features))])
+        if reset:
+            scaler = StandardScaler().fit(features)
+            self.mean_, self.scale_ = scaler.mean_[:-1], scaler.scale_[:-1]
+        features[:, :-1] = (features[:, :-1] - self.mean_) / self.scale_
+        return counts, features
+
+    @_fit_context(prefer_skip_nested_validation=True)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit the model to a dense or sparse matrix of word counts and global features."""
+        counts, features = self._read(X, reset=True)
+        self.classes_, labels = encode_all_labels(y)
+        check_consistent_length(features, labels)
+        corpus, truth = Corpus.of(counts), np.eye(len(self.classes_))[labels]
+        (random,) = generators(self.random_state)
+        # Each object starts from the words of a random image, mixed with noise.
+        seeds = counts[random.integers(len(labels), size=self.n_components)].toarray().T
+        start = np.ascontiguousarray(seeds + random.gamma(3, 1 + seeds.mean(), seeds.shape))
+        objects = Objects(np.zeros((len(self.classes_), self.n_components)), np.log(start))
+
+        is_joint = self.objective == "joint"
+        n_first_rounds = self.max_iter if is_joint else LIKELIHOOD_ROUNDS
+        with (
+            one_blas_thread(),
+            progress_bar(self, n_first_rounds + (not is_joint) * self.max_iter, "round") as bar,
+        ):
+            objects, history = fit_likelihood(corpus, truth, objects, n_first_rounds, bar.update)
+            if is_joint:
+                theta = softmax_regression(features, truth)
+            else:
+                classifier = Classifier(labels, len(self.classes_), self.C, self.margin, random)
+                objects, theta, history = fit_margin(
+                    corpus, features, classifier, objects, self.max_iter, bar.update
+                )
+
+        self.components_, self.class_priors_ = objects.word_probabilities.T, objects.priors
+        self.coef_, self.intercept_ = theta[:-1].T.copy(), theta[-1].copy()
+        self.history_, self.n_iter_ = (
+            np.array(history) / len(labels),
+            self.max_iter,
+        )
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Return each scene's score or, for two scenes, the second's lead over the first."""
+        check_is_fitted(self, "components_")
+        counts, features = self._read(X)
+        corpus, scores = Corpus.of(counts), features[:, :-1] @ self.coef_.T + self.intercept_
+        objects = Objects(np.log(self.class_priors_), np.log(self.components_).T.copy())
+        tallies = even_tallies(corpus, self.class_priors_)
+        bounds, _ = infer(corpus, objects, tallies, FIRST_PASSES, np.ones(scores.shape))
+        return flat_if_binary(against_first_if_binary((scores + bounds).T).T)
