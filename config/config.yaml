@@ -9,6 +9,19 @@ experiments:
   - tabular_weight
   - tabular_labels
   - tabular_views
+  - news_binary
+  - news_bydate
+  - movie_scale
+  - ocr
+  - ocr_size
+  - noisy_chains
+  - cora_refs
+  - conll2000
+  - wiki_crossmodal
+  - mfeat
+  - locally_linear
+  - locally_linear_plane
+  - labelme8
 restarts: 30
 block: 30 # seeds fitted by one job
 seed: 0

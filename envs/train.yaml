@@ -11,6 +11,7 @@ dependencies:
   - pandas==3.0.6
   - pip==26.2.1
   - python==3.13.16
+  - python-crfsuite==0.9.12
   - python-dateutil==2.9.0.post0
   - scikit-learn==1.9.1
   - scipy==1.18.1

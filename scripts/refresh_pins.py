@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 ROOT = Path(__file__).parents[1]
 PYTHON = "3.13"
 BEYOND_THE_LIBRARY = {
-    "train": [],
+    "train": ["python-crfsuite"],
     "data": ["pooch", "pyarrow"],
     "report": ["jinja2", "matplotlib", "seaborn"],
 }

@@ -59,8 +59,8 @@ def _parser() -> argparse.ArgumentParser:
         "reproduce",
         help="run the published experiments",
         usage="multicond reproduce [TARGET]... [Snakemake's options]",
-        description="Run the packaged workflow in this folder. A target is mcl, or the name of an "
-        "experiment; with none, everything runs. All other arguments go to Snakemake.",
+        description="Run the packaged workflow in this folder. A target is mcl, regbayes or the "
+        "name of an experiment; with none, everything runs. Other arguments go to Snakemake.",
         allow_abbrev=False,
     )
     return parser

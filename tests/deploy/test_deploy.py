@@ -71,13 +71,18 @@ def test_slurm_runs_the_study_and_retries_with_more_memory(cluster, tmp_path):
     ]
     run(["timeout", "-s", "KILL", 600, *command(*options)], tmp_path, environment(ROOT))
 
-    assert (tmp_path / "watched").read_text() == "1 4000"
+    assert (tmp_path / "watched").read_text() == "1"
     pd.testing.assert_frame_equal(
         read_metrics(tmp_path / "results"), read_metrics(tmp_path / "local")
     )
     # Split, two attempts at the fit, and evaluate; the other rules are local.
-    states = re.findall(r"JobState=(\w+)", (cluster / "jobs.log").read_text())
-    assert states == ["COMPLETED", "FAILED", "COMPLETED", "COMPLETED"]
+    listing = run(["scontrol", "--oneliner", "show", "job"], tmp_path)
+    assert re.findall(r"JobState=(\w+).* MinMemoryNode=(\w+)", listing) == [
+        ("COMPLETED", "2000M"),
+        ("FAILED", "2000M"),
+        ("COMPLETED", "4000M"),
+        ("COMPLETED", "2000M"),
+    ]
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -90,7 +95,7 @@ def test_an_installed_package_reproduces_in_an_empty_folder(tmp_path, source):
         git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for step in ["init"], ["add", "."], ["commit", "--message", "Snapshot"]:
             run([*git, *step], checkout)
-        address = f"git+{checkout.as_uri()}"
+        address = f"git+file://localhost{checkout}"
     venv, empty = tmp_path / "venv", tmp_path / "empty"
     run([sys.executable, "-m", "venv", venv], tmp_path)
     pinned = "--constraint", ROOT / "envs" / "requirements.txt"

@@ -1,6 +1,5 @@
 """Estimators that misbehave on cue."""
 
-import os
 import time
 from pathlib import Path
 
@@ -36,8 +35,6 @@ class Watched(MixtureClassifier):
         if Path("fail_once").exists():
             Path("fail_once").unlink()
             raise MemoryError("on cue")
-        limits = [pool["num_threads"] for pool in threadpool_info()] + [
-            numba.config.NUMBA_NUM_THREADS
-        ]
-        Path("watched").write_text(f"{max(limits)} {os.environ.get('SLURM_MEM_PER_NODE')}")
+        limits = [pool["num_threads"] for pool in threadpool_info()]
+        Path("watched").write_text(str(max(*limits, numba.config.NUMBA_NUM_THREADS)))
         return super().fit(X, y)

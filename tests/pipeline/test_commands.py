@@ -126,7 +126,10 @@ def test_documents_go_from_compare_to_predict(tmp_path, capsys, random):
     _, *rows = predictions(capsys, tmp_path / "out" / "model.npz", tmp_path / "new.csv")
     assert [row[0] for row in rows] == ["soup and salt", "", "the it was", "zyzzyva", "goal"]
     assert (rows[0][1], rows[-1][1]) == ("food", "sport")
-    assert_allclose(np.array([row[2:] for row in rows], dtype=float).sum(axis=1), 1)
+    assert "medlda" in set(pd.read_csv(tmp_path / "out" / "metrics.csv").method)
+    topic = pd.read_csv(tmp_path / "out" / "topics.csv").query("`class` == 'food'").words.iloc[0]
+    assert topic.split()[0] in topics["food"]
+    assert topic in (tmp_path / "out" / "report.html").read_text()
 
 
 @pytest.mark.parametrize(

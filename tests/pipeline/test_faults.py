@@ -48,7 +48,7 @@ def test_a_killed_run_resumes_and_equals_an_unbroken_one_with_other_cores_and_bl
     resumed = jobs(run(reproduce, tmp_path, ENVIRONMENT))
     assert "fit_0_2 tiny/first" in resumed
     assert "split tiny" not in resumed
-    assert (tmp_path / "watched").read_text().split()[0] == "1"
+    assert (tmp_path / "watched").read_text() == "1"
 
     run(command("--cores", 1, "--config", "results=unbroken", "block=2"), tmp_path, ENVIRONMENT)
     for name in "metrics.csv", "restarts.csv", "claims.csv":

@@ -59,10 +59,10 @@ def test_the_report_stands_alone(quick):
     )
 
 
-def test_only_evaluation_is_given_the_test_part(quick):
+def test_only_evaluation_and_figures_are_given_the_test_part(quick):
     output = run(command("--dry-run", "--forcerun", "split", configfile=QUICK), quick[0])
     readers = re.findall(r"rule (\S+):\n +input: [^\n]*test\.pickle", output)
-    assert set(readers) == {"evaluate"}
+    assert set(readers) == {"evaluate", "figures"}
     assert {"tune bundled/hybrid", "fit_0_2 synthetic/multi", "select bundled/joint"} <= jobs(
         output
     )
@@ -93,7 +93,7 @@ def test_without_data_it_does_what_it_can_and_tries_again(quick):
     assert f"{folder}/downloads/vowel/vowel.train" in output.split("These files are missing")[1]
     verdicts = pd.read_csv(folder / "results" / "claims.csv").set_index("id").verdict
     assert (verdicts == "not run").tolist() == verdicts.index.str.startswith("vowel").tolist()
-    assert jobs(run(command("mcl"), folder)) == {"fetch", "report", "mcl"}
+    assert jobs(run(command("mcl"), folder)) == {"fetch 3", "report", "mcl"}
 
     strict = run(command("mcl", "--config", "data={on_unreachable: fail}"), folder, status=1)
     assert "error: Data are missing" in strict

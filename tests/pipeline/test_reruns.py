@@ -90,7 +90,7 @@ def test_fewer_restarts_fit_nothing(checkout):
     "edit",
     [
         ("tiny.yaml", "Scores.", "Others."),
-        ("src/multicond/study/charts.py", "WIDTH = 10", "WIDTH = 11"),
+        ("src/multicond/study/charts/style.py", "WIDTH = 10", "WIDTH = 11"),
     ],
 )
 def test_editing_a_figure_refits_nothing(checkout, edit):
@@ -101,7 +101,7 @@ def test_editing_a_figure_refits_nothing(checkout, edit):
 def test_editing_a_family_refits_that_family(checkout):
     with checkout.edited("src/multicond/harmonium/sampler.py", "2**16", "2**15"):
         assert checkout.scheduled() == refit("words", block="0_0") | ENDING
-    with checkout.edited("src/multicond/mixture/moments.py", "value = 0.0", "value = 0"):
+    with checkout.edited("src/multicond/mixture/moments.py", "1200", "1000"):
         assert checkout.scheduled() == refit("first", "second") | ENDING
 
 
@@ -113,7 +113,11 @@ def test_an_edit_below_a_cached_kernel_takes_effect(checkout):
         return store.read(checkout.root / path)["restarts"]["iris", None].training_objective
 
     before = objective()
-    edit = "src/multicond/kernels/elementary.py", "math.log(total[i])", "math.log(total[i]) + 110"
+    edit = (
+        "src/multicond/kernels/elementary.py",
+        "return exponent * LN2",
+        "return 110 + exponent * LN2",
+    )
     with checkout.edited(*edit):
         checkout.snakemake(path)
     # The signed marginals' coefficients sum to 0.1 / 1.1.

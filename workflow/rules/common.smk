@@ -65,8 +65,12 @@ def scope():
     return PLAN.scope(workflow.dag_settings.targets)
 
 
+def arrivals():
+    return checkpoints.fetch.get(attempt=PLAN.attempt(scope())).output[0]
+
+
 def runnable():
-    checkpoints.fetch.get()
+    arrivals()
     return PLAN.runnable(scope())
 
 
@@ -80,15 +84,14 @@ def fit_files(wildcards):
     return [folder / f"{seed}.pickle" for seed in range(PLAN.n_restarts(*wildcards))]
 
 
-def method_files(name):
-    """One file of each method of an experiment, or none if its data are missing."""
+def method_files(experiment, name):
+    return [WORK / experiment / method / name for method in PLAN.experiments[experiment]["methods"]]
 
-    def files(wildcards):
-        experiment = wildcards.experiment
-        methods = PLAN.experiments[experiment]["methods"] if experiment in runnable() else []
-        return [WORK / experiment / method / name for method in methods]
 
-    return files
+def evaluations(wildcards):
+    """An experiment whose data are missing has none, and its claims are not run."""
+    is_runnable = wildcards.experiment in runnable()
+    return method_files(wildcards.experiment, "evaluation.pickle") if is_runnable else []
 
 
 def having(key):

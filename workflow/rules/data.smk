@@ -1,9 +1,9 @@
 checkpoint fetch:
     """Record which public files arrived. Runs again only while one is missing."""
     output:
-        PLAN.arrivals,
+        PLAN.arrivals("{attempt}"),
     log:
-        LOGS / "fetch.log",
+        LOGS / "fetch_{attempt}.log",
     localrule: True
     conda:
         "../../envs/data.yaml"

@@ -25,7 +25,7 @@ rule evaluate:
 
 rule tabulate:
     input:
-        method_files("evaluation.pickle"),
+        evaluations,
     output:
         EXPERIMENT / "tables.json",
     log:

@@ -1,11 +1,21 @@
-TABLES = ["metrics", "curves", "restarts", "differences", "claims", "confusions", "timings"]
+TABLES = [
+    "metrics",
+    "curves",
+    "restarts",
+    "differences",
+    "claims",
+    "confusions",
+    "topics",
+    "timings",
+]
 
 
 rule figures:
     input:
         tables=EXPERIMENT / "tables.json",
         train=TRAIN,
-        selected=method_files("selected.pickle"),
+        test=TEST,
+        selected=lambda wildcards: method_files(wildcards.experiment, "selected.pickle"),
     output:
         report(
             directory(RESULTS / "figures" / "{experiment}"),
@@ -25,13 +35,14 @@ rule figures:
         settings=settings_of("figures"),
     shell:
         "python -Pm multicond.study figures {params.settings:q} --tables {input.tables:q}"
-        " --train {input.train:q} --selected {input.selected:q} --out {output:q} > {log:q} 2>&1"
+        " --train {input.train:q} --test {input.test:q} --selected {input.selected:q}"
+        " --out {output:q} > {log:q} 2>&1"
 
 
 rule report:
     input:
         template=f"{workflow.basedir}/workflow/report/report.html.jinja",
-        arrivals=PLAN.arrivals,
+        arrivals=lambda wildcards: arrivals(),
         tables=lambda wildcards: [WORK / name / "tables.json" for name in scope()],
         figures=lambda wildcards: [RESULTS / "figures" / name for name in having("figures")],
         choices=lambda wildcards: [WORK / name / "export.json" for name in having("export")],

@@ -30,5 +30,6 @@ properties:
             type: object
             additionalProperties: false
             properties:
+              folder: {type: string}
               sha256: {type: string, pattern: "^[0-9a-f]{64}$"}
               urls: {type: array, minItems: 1, items: {type: string, pattern: "^https?://"}}

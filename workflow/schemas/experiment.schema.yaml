@@ -54,10 +54,14 @@ properties:
       required: [id, kind, caption]
       properties:
         id: {$ref: "#/$defs/name"}
-        kind: {enum: [components, intervals, restarts, spread, differences, curves, confusions]}
+        kind:
+          enum: [intervals, restarts, spread, differences, curves, confusions, timings,
+            components, regions, embedding, topics, weights]
         caption: {type: string}
         methods: {$ref: "#/$defs/names"}
         metrics: {$ref: "#/$defs/names"}
+        at: {type: number}
+        x_label: {type: string}
         by_case: {type: boolean}
         bands: {type: boolean}
         share_y: {type: boolean}
@@ -67,7 +71,9 @@ properties:
     items:
       type: object
       additionalProperties: false
-      required: [id, text, metric, method]
+      required: [id, text]
+      if: {required: [untested]}
+      else: {required: [metric, method]}
       dependentRequired: {ties: [within], within: [ties]}
       properties:
         id: {$ref: "#/$defs/name"}
@@ -84,6 +90,8 @@ properties:
         within: {type: number, exclusiveMinimum: 0}
         note: {type: string}
         gap: {type: string}
+        untested: {type: string}
+  relative_to: {type: string}
   conclude: {type: boolean}
   export:
     type: object
@@ -154,5 +162,6 @@ $defs:
         additionalProperties: false
         properties:
           labels_per_class: {type: integer, minimum: 1}
+          training_size: {type: integer, minimum: 2}
           unlabelled: {type: boolean}
           gap_shares: {type: array, items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}}

@@ -9,17 +9,27 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from multicond.data import generated, public
+from multicond.data import corpora, generated, public, sequences
 from multicond.data.dataset import Dataset
 
 GENERATED: dict[str, Callable[..., Dataset]] = {
     "interleaved_clusters": generated.interleaved_clusters,
     "scattered_clusters": generated.scattered_clusters,
+    "noisy_chains": generated.noisy_chains,
+    "locally_linear": generated.locally_linear,
 }
 PUBLIC: dict[str, Callable[..., Dataset]] = {
     "vowel": public.vowel,
     "news_w100": public.news_w100,
     "mfeat": public.mfeat,
+    "wiki_crossmodal": public.wiki_crossmodal,
+    "labelme8": public.labelme8,
+    "news_binary": corpora.news_binary,
+    "news_bydate": corpora.news_bydate,
+    "movie_scale": corpora.movie_scale,
+    "ocr": sequences.ocr,
+    "cora_refs": sequences.cora_refs,
+    "conll2000": sequences.conll2000,
 }
 BUNDLED = ("iris", "wine", "breast_cancer", "digits")
 NAMES = (*GENERATED, *PUBLIC, *BUNDLED)

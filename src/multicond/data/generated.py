@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multicond.data.dataset import Dataset
+from multicond.data.dataset import Dataset, ragged
 
 
 def interleaved_clusters(random: np.random.Generator) -> Dataset:
@@ -27,3 +27,28 @@ def _clusters(centres: np.ndarray, n_test: int, random: np.random.Generator) -> 
     X = random.normal(centres[clusters], 0.5)
     is_test = np.arange(len(X)) >= 100 * len(centres)
     return Dataset(X, 2 * clusters // len(centres), is_test=is_test)
+
+
+def noisy_chains(random: np.random.Generator) -> Dataset:
+    """Return 50 training and 500 test chains of length 8, whose features are mostly noise.
+
+    Each of four labels follows itself with probability 0.7. Of 200 features with unit noise, the
+    first ten have a mean of ±0.6 that depends on the label.
+    """
+    means = np.zeros((4, 200))
+    means[:, :10] = random.choice([-0.6, 0.6], (4, 10))
+    steps = random.choice(4, (550, 8), p=[0.7, 0.1, 0.1, 0.1])
+    labels = (random.integers(4, size=(550, 1)) + steps.cumsum(axis=1)) % 4
+    X = random.normal(means[labels])
+    return Dataset(ragged(list(X)), ragged(list(labels)), is_test=np.arange(550) >= 50)
+
+
+def locally_linear(random: np.random.Generator, n_features: int = 10, spread: float = 2) -> Dataset:
+    """Return 600 training and 2,000 test rows from five clusters, each cut by its own plane."""
+    centres, normals = (
+        random.normal(0, spread, (5, n_features)),
+        random.normal(size=(5, n_features)),
+    )
+    clusters, offsets = random.integers(5, size=2600), random.normal(size=(2600, n_features))
+    y = (np.sum(offsets * normals[clusters], axis=1) > 0).astype(int)
+    return Dataset(centres[clusters] + offsets, y, is_test=np.arange(2600) >= 600)

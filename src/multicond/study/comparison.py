@@ -17,12 +17,17 @@ VERY_WIDE_COLUMNS = 150
 
 
 def comparison(table: Table, roles: Roles, title: str, quick: bool) -> Spec:
-    """Return the experiment: our three objectives and two baselines, each with a grid."""
+    """Return the experiment: our models and two baselines, each with a grid."""
     is_large = table.labels.count() >= LARGE_ROWS
     if roles.text is None:
         methods, gaps = _table_methods(table.features, is_large), "error_with_gaps"
-    else:
+        criterion, in_words = "brier", "the Brier score"
+    else:  # MedLDA gives no probabilities to score.
         methods, gaps = _text_methods(roles.text), "error_without_words"
+        criterion = in_words = "accuracy"
+    ours = [
+        name for name, method in methods.items() if method["estimator"].startswith("multicond.")
+    ]
     if quick:
         for method in methods.values():
             first = method["grid"][0] if isinstance(method["grid"], list) else method["grid"]
@@ -36,16 +41,16 @@ def comparison(table: Table, roles: Roles, title: str, quick: bool) -> Spec:
             [
                 *table.account,
                 "A quarter of the labelled rows were held out for testing. Settings were chosen "
-                "on the rest, by the Brier score in validation.",
+                f"on the rest, by {in_words} in validation.",
             ]
         ),
         "data": data | ({} if roles.group is None else {"group": roles.group}),
         "split": {"test": 0.25} | ({"validation": 0.25} if is_large or quick else {"folds": 3}),
-        "tuning": {"metric": "brier", "restarts": 1},
+        "tuning": {"metric": criterion, "restarts": 1},
         "methods": methods,
         "metrics": ["accuracy", "error", "log_loss", "brier", "calibration", gaps],
         "conclude": True,
-        "export": {"file": MODEL_FILE, "methods": list(OBJECTIVES)},
+        "export": {"file": MODEL_FILE, "methods": ours},
         "figures": _figures(gaps),
     }
 
@@ -89,7 +94,7 @@ def _table_methods(features: pd.DataFrame, is_large: bool) -> Spec:
 
 def _text_methods(column: str) -> Spec:
     encode = {"estimator": "multicond.preprocessing.TextEncoder", "params": {"column": column}}
-    ours = {
+    ours: Spec = {
         objective: {
             "label": f"{objective.capitalize()} harmonium",
             "steps": [encode],
@@ -99,6 +104,12 @@ def _text_methods(column: str) -> Spec:
             "restarts": 1,
         }
         for objective in OBJECTIVES
+    }
+    ours["medlda"] = {
+        "label": "MedLDA",
+        "steps": [encode | {"params": {"column": column, "stop_words": "english"}}],
+        "estimator": "multicond.MedLDAClassifier",
+        "grid": {"topic_word_prior": [0.01, 0.1]},
     }
     boosting = {
         "label": "Gradient boosting",

@@ -12,8 +12,8 @@ from multicond.data.catalogue import NAMES, parameters_of
 from multicond.errors import InputError
 from multicond.study.documents import PIPELINE, check_schema, merged, read_yaml, unknown
 from multicond.study.measures import METRICS
-from multicond.study.methods import LABELS_PER_CLASS, build, sweep_points
-from multicond.study.verdicts import RULES
+from multicond.study.methods import build, shared_out, sweep_points
+from multicond.study.verdicts import IMPROVEMENT, RULES
 
 Spec = dict[str, Any]
 Problem = tuple[str, str]
@@ -85,19 +85,21 @@ def _data_problems(spec: Spec) -> Iterator[Problem]:
 def _name_problems(spec: Spec) -> Iterator[Problem]:
     """Find references to metrics and methods that the experiment does not have."""
     metrics, methods = spec["metrics"], spec["methods"]
+    derived = [IMPROVEMENT] if "relative_to" in spec else []
     references = [("metrics", "metric", metrics, list(METRICS))]
     scalars = [name for name, metric in METRICS.items() if not metric.x_name]
     references.append(("metrics.0", "scalar metric", metrics[:1], scalars))
     references.append(("tuning.metric", "scalar metric", [spec["tuning"]["metric"]], scalars))
     tuned = [name for name, method in methods.items() if "grid" in method]
     references.append(("export", "tuned method", spec.get("export", {}).get("methods", []), tuned))
+    references.append(("relative_to", "method", [spec["relative_to"]] if derived else [], methods))
     for section in "figures", "differences", "claims":
         for position, item in enumerate(spec[section]):
             named = [item.get(key) for key in ("method", "minus", "beats", "ties")]
             named = [name for name in named if isinstance(name, str)] + item.get("methods", [])
             measured = item.get("metrics", [item["metric"]] if "metric" in item else [])
             references.append((f"{section}.{position}", "method", named, methods))
-            references.append((f"{section}.{position}", "metric", measured, metrics))
+            references.append((f"{section}.{position}", "metric", measured, metrics + derived))
     for key, what, names, known in references:
         yield from ((key, unknown(what, name, known)) for name in names if name not in known)
 
@@ -115,11 +117,10 @@ def _method_problems(spec: Spec) -> Iterator[Problem]:
         for position, step in enumerate(method.get("steps", [])):
             yield from _estimator_problems(f"{key}.steps.{position}", "params", step, {})
         yield from _estimator_problems(key, "params", method, {})
-        for params in ParameterGrid(method.get("grid", {})):
-            yield from _estimator_problems(key, "grid", method, params)
-        for _, params in sweep_points(method):
-            if LABELS_PER_CLASS not in params:
-                yield from _estimator_problems(key, "sweep", method, params)
+        settings = [("grid", params) for params in ParameterGrid(method.get("grid", {}))]
+        for section, params in settings + [("sweep", point) for _, point in sweep_points(method)]:
+            for part, own in shared_out(method, params):
+                yield from _estimator_problems(key, section, part, own)
 
 
 def _estimator_problems(key: str, section: str, spec: Spec, params: Spec) -> Iterator[Problem]:
@@ -142,8 +143,11 @@ def _estimator_problems(key: str, section: str, spec: Spec, params: Spec) -> Ite
 def _claim_problems(spec: Spec) -> Iterator[Problem]:
     for position, claim in enumerate(spec["claims"]):
         key = f"claims.{position}"
+        if "untested" in claim:
+            continue
         if sum(rule in claim for rule in RULES) != 1:
             yield key, f"a claim needs exactly one of {', '.join(RULES)}."
-        is_curve = METRICS[claim["metric"]].x_name or "sweep" in spec["methods"][claim["method"]]
+        metric = METRICS.get(claim["metric"])
+        is_curve = (metric and metric.x_name) or "sweep" in spec["methods"][claim["method"]]
         if bool(is_curve) != ("at" in claim):
             yield key, "a claim has `at` if, and only if, it is about a point on a curve."

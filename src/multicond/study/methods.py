@@ -17,8 +17,8 @@ from multicond.study.masking import hide_labels, labelled_only, with_gappy_copie
 from multicond.study.restarts import Restart
 
 Method = dict[str, Any]
-LABELS_PER_CLASS = "labels_per_class"
-"""The one thing that a sweep may vary which is not a parameter of the estimator."""
+TRAINING_SWEEPS = ("labels_per_class", "training_size")
+"""What a sweep may vary that is not a parameter of an estimator."""
 
 
 def build(spec: dict[str, Any], random_state: int, params: dict[str, Any] | None = None) -> Any:
@@ -29,6 +29,20 @@ def build(spec: dict[str, Any], random_state: int, params: dict[str, Any] | None
         defaults["n_init"] = 1  # The pipeline makes the restarts, so that each is recorded.
     defaults = {name: value for name, value in defaults.items() if hasattr(estimator, name)}
     return estimator.set_params(**_expand(defaults | spec.get("params", {}) | (params or {})))
+
+
+def shared_out(method: Method, params: dict[str, Any]) -> list[tuple[Method, dict[str, Any]]]:
+    """Return a method's steps and then itself, each with its part of a grid's or sweep's setting.
+
+    A parameter goes to the last of them that has it.
+    """
+    left = {name: value for name, value in params.items() if name not in TRAINING_SWEEPS}
+    parts = []
+    for spec in method, *reversed(method.get("steps", [])):
+        known = pkgutil.resolve_name(spec["estimator"])().get_params()
+        parts.append((spec, {name: left.pop(name) for name in list(left) if name in known}))
+    parts[0][1].update(left)  # The final estimator reports what none of them has.
+    return parts[::-1]
 
 
 def _expand(value: Any) -> Any:
@@ -54,13 +68,14 @@ def fit_restart(
     """Fit a method once, with ``random_state`` = 1000 · study_seed + seed."""
     random_state = 1000 * study_seed + seed
     options = method.get("training", {}) | params
-    own = {name: value for name, value in params.items() if name != LABELS_PER_CLASS}
-    final = build(method, random_state, own)
-    steps = [build(step, random_state) for step in method.get("steps", [])]
+    *steps, final = (build(spec, random_state, own) for spec, own in shared_out(method, params))
     model = Pipeline([*((f"step{i}", step) for i, step in enumerate(steps)), ("model", final)])
 
-    if LABELS_PER_CLASS in options:
-        data = hide_labels(data, options[LABELS_PER_CLASS], study_seed)
+    if "training_size" in options:
+        order = np.random.default_rng(study_seed).permutation(len(data.y))
+        data = data.take(order[: options["training_size"]])
+    if "labels_per_class" in options:
+        data = hide_labels(data, options["labels_per_class"], study_seed)
     if not (isinstance(final, PartlyLabelledClassifierMixin) and options.get("unlabelled", True)):
         data = labelled_only(data)
     if "gap_shares" in options:

@@ -72,8 +72,7 @@ class Plan:
                 if target in ("all", *STAGES):
                     raise InputError(f"{name}: {target!r} is the name of a rule; choose another.")
                 self.targets[target].append(name)
-        self.arrivals = self.work / "arrivals.json"
-        self._attempt = self._next_attempt()
+        self._attempts: dict[tuple[str, ...], int] = {}
 
     def scope(self, requested: Iterable[str]) -> list[str]:
         """Return the experiments of the requested targets, or all if none of those is named."""
@@ -83,11 +82,24 @@ class Plan:
             name for name in self.experiments if name in named or not named or "all" in requested
         ]
 
+    def attempt(self, scope: list[str]) -> int:
+        """Return the number of the record of arrivals that this run uses.
+
+        It is the latest if that still holds, and otherwise a new one. Snakemake would plan from an
+        outdated record while remaking it, and start jobs whose data had not arrived.
+        """
+        if (key := tuple(scope)) not in self._attempts:
+            latest = max((int(path.stem) for path in self.work.glob("arrivals/*.json")), default=0)
+            self._attempts[key] = latest + (not self._still_holds(latest, scope))
+        return self._attempts[key]
+
+    def arrivals(self, attempt: int | str) -> Path:
+        return self.work / "arrivals" / f"{attempt}.json"
+
     def runnable(self, scope: list[str]) -> list[str]:
         """Return the experiments whose files all arrived."""
-        missing = {
-            file["dataset"] for file in store.read(self.arrivals)["files"] if file["problem"]
-        }
+        files = store.read(self.arrivals(self.attempt(scope)))["files"]
+        missing = {file["dataset"] for file in files if file["problem"]}
         return [name for name in scope if not missing & self._pinned_files([name]).keys()]
 
     def owner(self, experiment: str, method: str) -> str:
@@ -128,19 +140,19 @@ class Plan:
             name: data["files"] for name, data in self.config["datasets"].items() if name in used
         }
 
-    def _next_attempt(self) -> int:
-        """Count a new attempt, which reruns the checkpoint, while a file is missing or altered."""
-        if not self.arrivals.exists():
-            return 0
-        record = store.read(self.arrivals)
+    def _still_holds(self, attempt: int, scope: list[str]) -> bool:
+        """Whether a record was made for the same files, and all of them are there unaltered."""
+        if not self.arrivals(attempt).exists():
+            return False
+        record = store.read(self.arrivals(attempt))
         paths = ((Path(file["path"]), file["modified"]) for file in record["files"])
         intact = all(path.exists() and path.stat().st_mtime_ns == then for path, then in paths)
-        return record["attempt"] + (not intact)
+        return intact and record["settings"] == json.loads(self.settings("fetch", scope))
 
     def _fetch_settings(self, scope: list[str]) -> Spec:
         mirror = self.config["data"]["mirror"] or os.environ.get("MULTICOND_DATA")
         files = self._pinned_files(scope)
-        return self.config["data"] | {"mirror": mirror, "files": files, "attempt": self._attempt}
+        return self.config["data"] | {"mirror": mirror, "files": files}
 
     def _split_settings(self, experiment: str) -> Spec:
         spec = self.experiments[experiment]

@@ -49,7 +49,7 @@ def split(
         validation = folds[0]
     training = Training(train, folds, validation)
     for held_out in *folds, validation:
-        if pd.Series(training.without(held_out)[0].y).nunique() < 2:
+        if data.has_classes and pd.Series(training.without(held_out)[0].y).nunique() < 2:
             raise InputError(
                 "A split leaves a single class to train on: more rows or groups are needed."
             )
@@ -62,9 +62,14 @@ def _divide(data: Dataset, held_out: np.ndarray) -> tuple[Dataset, Dataset]:
     return data.take(np.flatnonzero(~np.isin(units, units[held_out]))), data.take(held_out)
 
 
+def _strata(data: Dataset) -> np.ndarray:
+    """Return each row's class, or −1 if it has none. Other kinds of target make one stratum."""
+    return pd.factorize(data.y, sort=True)[0] if data.has_classes else np.zeros(len(data.y), int)
+
+
 def _spare_rows(data: Dataset, random: np.random.Generator) -> np.ndarray:
     """Return the labelled rows, shuffled within each class. A class's only row is left out."""
-    codes = pd.factorize(data.y, sort=True)[0]
+    codes = _strata(data)
     rows = np.flatnonzero((codes >= 0) & (np.bincount(codes + 1)[codes + 1] > 1))
     if len(rows) < 2:
         raise InputError("There are too few labelled rows to hold any out.")
@@ -89,7 +94,7 @@ def _folds(data: Dataset, count: int | str, random: np.random.Generator) -> list
             raise InputError("split.folds is 'groups', but these data have no groups.")
         return [np.sort(rows[fold::count]) for fold in range(min(count, len(rows)))]
     rows = np.sort(rows)
-    groups, codes = data.groups[rows], pd.factorize(data.y[rows], sort=True)[0]
+    groups, codes = data.groups[rows], _strata(data)[rows]
     names = np.unique(groups)
     if len(names) < 2:
         raise InputError("There are too few groups to hold one out.")

@@ -1,6 +1,5 @@
 """A fitted model facing held-out data."""
 
-from collections.abc import Callable
 from copy import copy
 from functools import cached_property
 from typing import Any
@@ -34,14 +33,36 @@ class Trial:
 
     def __init__(self, model: Any, train: Dataset, test: Dataset, seed: int) -> None:
         self.model, self.train, self.test, self.seed = model, train, test, seed
-        self.final = model[-1] if isinstance(model, Pipeline) else model
+        self.steps = list(model) if isinstance(model, Pipeline) else [model]
+        self.final = self.steps[-1]
+        self.encoder = next((s for s in self.steps[::-1] if hasattr(s, "components_")), self.final)
+        """The last step that learnt a latent space, such as the topic model before an SVM."""
         self.recall = RECALL_LEVELS
         self._retrieved: dict[bool, tuple[np.ndarray, np.ndarray]] = {}
 
+    def _input_of(self, estimator: Any, X: Any) -> Any:
+        for step in self.steps[: self.steps.index(estimator)]:
+            X = step.transform(X)
+        return X
+
     def prepare(self, X: Any) -> Any:
         """Return ``X`` as the final estimator receives it."""
-        has_steps = isinstance(self.model, Pipeline) and len(self.model) > 1
-        return self.model[:-1].transform(X) if has_steps else X
+        return self._input_of(self.final, X)
+
+    def encoder_input(self, X: Any) -> Any:
+        """Return ``X`` as the encoder receives it."""
+        return self._input_of(self.encoder, X)
+
+    def embed(self, X: Any, linear: bool = False) -> Any:
+        """Return the latent space or, for a mere classifier, its probabilities or its input."""
+        encoder = copy(self.encoder).set_params(embedding="linear") if linear else self.encoder
+        method = getattr(encoder, "transform", None) or getattr(encoder, "predict_proba", None)
+        return method(self.encoder_input(X)) if method else self.encoder_input(X)
+
+    @property
+    def vocabulary(self) -> list[str] | None:
+        """The names of the encoder's columns, where they are known."""
+        return getattr(self.steps[0], "vocabulary_", self.train.feature_names)
 
     def mistakes(self, X: Any) -> np.ndarray:
         """Return which test rows are misclassified when they are given as ``X``."""
@@ -66,12 +87,10 @@ class Trial:
         return codes[:, None] == np.arange(len(self.final.classes_))
 
     def retrieval(self, linear: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Rank the training rows for each test row. A mere classifier embeds by probabilities."""
-        linear = linear and hasattr(self.final, "embedding")
+        """Rank the training rows for each test row."""
+        linear = linear and hasattr(self.encoder, "embedding")
         if linear not in self._retrieved:
-            final = copy(self.final).set_params(embedding="linear") if linear else self.final
-            embed: Callable[[Any], Any] = getattr(final, "transform", None) or final.predict_proba
-            queries, items = embed(self.inputs), embed(self.prepare(self.train.X))
+            queries, items = (self.embed(part.X, linear) for part in (self.test, self.train))
             self._retrieved[linear] = retrieval_by_query(
                 queries, self.test.y, items, self.train.y, self.recall
             )

@@ -14,6 +14,8 @@ REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN = (
     "not run",
 )
 RULES = ("at_most", "at_least", "beats", "ties")
+IMPROVEMENT = "improvement"
+"""The metric that an experiment with ``relative_to`` derives from its first."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Estimate:
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.value - other.value, self.draws - other.draws)
+
+    def improvement_on(self, other: "Estimate") -> "Estimate":
+        """Return the lecture's relative improvement ratio."""
+        return Estimate(self.value / other.value - 1, self.draws / other.draws - 1)
 
     def interval(self) -> tuple[float, float]:
         """Return the central 95% of the draws."""

@@ -1,5 +1,6 @@
 """Score a method's selected models, and each of its restarts, on the test part."""
 
+import time
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +11,8 @@ import numpy as np
 
 from multicond.data.dataset import Dataset
 from multicond.study import store
-from multicond.study.measures import METRICS, Statistic, score
+from multicond.study.measures import METRICS, score
+from multicond.study.measures.base import Statistic
 from multicond.study.restarts import Restart
 from multicond.study.trial import Trial, trials_of
 from multicond.study.verdicts import N_DRAWS, Estimate
@@ -31,7 +33,8 @@ def run(
     by_seed = [store.read(path) for path in fits]
     chosen = store.read(tuned[0]) if tuned else {}
     tables: dict[str, list[Row]] = {
-        name: [] for name in ("estimates", "restarts", "settings", "confusions", "timings")
+        name: []
+        for name in ("estimates", "restarts", "settings", "confusions", "topics", "timings")
     }
     for (case, x), selection in store.read(selected[0]).items():
         parts = trainings[case].data, tests[case]
@@ -39,13 +42,17 @@ def run(
         trials = trials_of(selection["kept"], settings["select"], *parts, seed)
         rows = {
             "estimates": _estimates(settings, trials, case, x) if trials else [],
-            "settings": [_setting(restarts, selection["kept"], chosen.get((case, x)))],
+            "settings": [{"x": x} | _setting(restarts, selection["kept"], chosen.get((case, x)))],
             "timings": [{"x": x, "seed": fit.seed, "seconds": fit.seconds} for fit in restarts],
         }
+        if x is None and trials and hasattr(trials[0].final, "predict"):
+            rows["timings"][0]["test_seconds"] = _test_seconds(trials[0])
         if x is None and settings["own_restarts"] and len(restarts) > 1:
             rows["restarts"] = list(_restarts(settings, restarts, selection, *parts))
-        if x is None and trials and hasattr(trials[0].final, "predict"):
+        if x is None and trials and hasattr(trials[0].final, "predict") and tests[case].has_classes:
             rows["confusions"] = _confusions(trials[0])
+        if trials and hasattr(trials[0].final, "top_topics"):
+            rows["topics"] = [row | {"x": x} for row in _topics(trials[0])]
         for name, new in rows.items():
             tables[name] += [{"case": case} | row for row in new]
     store.write(out[0], tables | {"versions": by_seed[0]["versions"]})
@@ -127,9 +134,27 @@ def _restarts(
                 yield {"seed": restart.seed, "metric": metric, "value": float(value)}
 
 
+def _test_seconds(trial: Trial) -> float:
+    """Time a prediction of the whole test part. The metrics have already loaded the kernels."""
+    began = time.perf_counter()
+    trial.model.predict(trial.test.X)
+    return time.perf_counter() - began
+
+
 def _confusions(trial: Trial) -> list[Row]:
     pairs = Counter(zip(trial.test.y.tolist(), trial.predictions.tolist(), strict=True))
     return [
         {"true": true, "predicted": predicted, "count": count}
         for (true, predicted), count in sorted(pairs.items())
     ]
+
+
+def _topics(trial: Trial) -> Iterator[Row]:
+    """Yield each class's typical topics, with their shares of its training documents."""
+    model, words = trial.final, trial.final.top_words(trial.vocabulary, n_words=8)
+    ranked = zip(model.classes_.tolist(), model.top_topics(), model.class_topics_, strict=True)
+    for label, topics, shares in ranked:
+        for topic in topics.tolist():
+            if shares[topic] > model.class_topics_[:, topic].mean():
+                listed = " ".join(map(str, words[topic]))
+                yield {"class": label, "topic": topic, "share": shares[topic], "words": listed}

@@ -12,8 +12,9 @@ def run(settings: dict[str, Any], out: list[Path]) -> None:
     files = []
     for dataset, pinned in settings["files"].items():
         for name, pin in pinned.items():
-            target = Path(settings["cache"], dataset, name).absolute()
-            mirrored = settings["mirror"] and Path(settings["mirror"], dataset, name)
+            place = Path(pin.get("folder", dataset), name)
+            target = (settings["cache"] / place).absolute()
+            mirrored = settings["mirror"] and settings["mirror"] / place
             urls = pin["urls"] if settings["download"] else []
             problem = fetch(target, pin["sha256"], urls, mirrored or None)
             modified = None if problem else target.stat().st_mtime_ns
@@ -23,4 +24,4 @@ def run(settings: dict[str, Any], out: list[Path]) -> None:
     missing = [f"{file['path']} ({file['problem']})" for file in files if file["problem"]]
     if missing and settings["on_unreachable"] == "fail":
         raise InputError(f"Data are missing. Put these files in place: {', '.join(missing)}")
-    store.write(out[0], {"attempt": settings["attempt"], "files": files})
+    store.write(out[0], {"settings": settings, "files": files})

@@ -22,7 +22,8 @@ TABLES = {
     "differences": [*ESTIMATE, "minus", "x"],
     "claims": ["id", "source", "claim", "published", "ours", "low", "high", "verdict", "note"],
     "confusions": ["experiment", "method", "true", "predicted", "count"],
-    "timings": ["experiment", "method", "x", "seed", "seconds"],
+    "topics": ["experiment", "method", "x", "class", "topic", "share", "words"],
+    "timings": ["experiment", "method", "x", "seed", "seconds", "test_seconds"],
 }
 
 

@@ -5,10 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from multicond.study import store
-from multicond.study.verdicts import NOT_RUN, REPRODUCED, RULES, Estimate, judge, mean_over_cases
+from multicond.study.verdicts import (
+    IMPROVEMENT,
+    NOT_RUN,
+    REPRODUCED,
+    RULES,
+    Estimate,
+    judge,
+    mean_over_cases,
+)
 
 Row = dict[str, Any]
-COPIED = ("restarts", "settings", "confusions", "timings")
+Overall = dict[tuple[str, str, Any], Estimate]
+"""Results over all of an experiment's data, by method, metric and point on a curve."""
+COPIED = ("restarts", "settings", "confusions", "topics", "timings")
 
 
 def run(settings: dict[str, Any], evaluations: list[Path], out: list[Path]) -> None:
@@ -22,7 +32,7 @@ def run(settings: dict[str, Any], evaluations: list[Path], out: list[Path]) -> N
 
     tables: dict[str, list[Row]] = {name: [] for name in ("metrics", "curves", *COPIED)}
     described: dict[str, Row] = {}
-    overall: dict[tuple[str, str, Any], Estimate] = {}
+    overall: Overall = {}
     for method, evaluation in by_method.items():
         for name in COPIED:
             tables[name] += [place(method, row.pop("case")) | row for row in evaluation[name]]
@@ -43,6 +53,16 @@ def run(settings: dict[str, Any], evaluations: list[Path], out: list[Path]) -> N
                 for case, estimate in shown.items()
             ]
 
+    if "relative_to" in spec and (first := spec["metrics"][0]) in described:
+        baseline = spec["methods"][spec["relative_to"]]
+        label = f"relative improvement on {baseline['label']}"
+        described[IMPROVEMENT] = described[first] | {"label": label}
+        x_name = next(iter(baseline.get("sweep", {})), None)
+        for (method, x), estimate in _improvements(spec, overall).items():
+            overall[method, IMPROVEMENT, x] = estimate
+            row = place(method, "") | {"metric": IMPROVEMENT, "x_name": x_name, "x": x}
+            tables["curves" if x_name else "metrics"].append(row | estimate.columns())
+
     store.write(
         out[0],
         tables
@@ -57,37 +77,58 @@ def run(settings: dict[str, Any], evaluations: list[Path], out: list[Path]) -> N
     )
 
 
-def _differences(spec: Row, overall: dict[tuple[str, str, Any], Estimate]) -> list[Row]:
+def _improvements(spec: Row, overall: Overall) -> dict[tuple[str, Any], Estimate]:
+    """Compare each method with the baseline at every point of the baseline's sweep."""
+    first, improvements = spec["metrics"][0], {}
+    for (name, metric, x), baseline in overall.items():
+        if (name, metric) == (spec["relative_to"], first):
+            for method in spec["methods"]:
+                if ours := _at(overall, method, first, x):
+                    improvements[method, x] = ours.improvement_on(baseline)
+    return improvements
+
+
+def _at(overall: Overall, method: str, metric: str, x: Any) -> Estimate | None:
+    """Return a result at a point. A method with no sweep has the same one at every point."""
+    return overall.get((method, metric, x)) or overall.get((method, metric, None))
+
+
+def _differences(spec: Row, overall: Overall) -> list[Row]:
     rows = []
     for wanted in spec["differences"]:
         metric, x = wanted.get("metric", spec["metrics"][0]), wanted.get("at")
-        pair = (wanted["method"], metric, x), (wanted["minus"], metric, x)
-        if all(key in overall for key in pair):
-            names = {"experiment": spec["name"], "method": pair[0][0], "minus": pair[1][0]}
-            difference = overall[pair[0]] - overall[pair[1]]
-            rows.append(names | {"metric": metric, "x": x} | difference.columns())
+        ours, other = (_at(overall, wanted[side], metric, x) for side in ("method", "minus"))
+        if ours and other:
+            names = {
+                "experiment": spec["name"],
+                "method": wanted["method"],
+                "minus": wanted["minus"],
+            }
+            rows.append(names | {"metric": metric, "x": x} | (ours - other).columns())
     return rows
 
 
-def _claim(
-    spec: Row, claim: Row, overall: dict[tuple[str, str, Any], Estimate], described: dict[str, Row]
-) -> Row:
+def _claim(spec: Row, claim: Row, overall: Overall, described: dict[str, Row]) -> Row:
+    row = {"id": claim["id"], "source": claim.get("source", spec["source"]), "claim": claim["text"]}
+    row |= {"published": claim.get("published"), "rule": "", "verdict": NOT_RUN}
+    row |= dict.fromkeys(("ours", "low", "high"))
+    if "untested" in claim:
+        return row | {"note": claim["untested"]}
+
     metric, x = claim["metric"], claim.get("at")
     ((rule, other),) = ((rule, claim[rule]) for rule in RULES if rule in claim)
-    row = {
-        "id": claim["id"],
-        "source": claim.get("source", spec["source"]),
-        "claim": claim["text"],
-        "published": claim.get("published", None if isinstance(other, str) else other),
-        "rule": _rule_in_words(
-            spec, claim, rule, described.get(metric, {"label": metric})["label"]
-        ),
-    }
-    methods = [claim["method"], *([other] if isinstance(other, str) else [])]
-    if absent := [method for method in methods if (method, metric, x) not in overall]:
-        reason = f"{absent[0]} gave no {metric}." if overall else "Its data are missing."
-        return row | dict.fromkeys(("ours", "low", "high")) | {"verdict": NOT_RUN, "note": reason}
-    ours, verdict = judge(claim, described[metric]["sign"], lambda name: overall[name, metric, x])
+    row["published"] = claim.get("published", None if isinstance(other, str) else other)
+    row["rule"] = _rule_in_words(
+        spec, claim, rule, described.get(metric, {"label": metric})["label"]
+    )
+    results = {}
+    for method in claim["method"], *([other] if isinstance(other, str) else []):
+        if (result := _at(overall, method, metric, x)) is None:
+            return row | {
+                "note": f"{method} gave no {metric}." if overall else "Its data are missing."
+            }
+        results[method] = result
+    ours, verdict = judge(claim, described[metric]["sign"], results.__getitem__)
     low, high = ours.interval()
     notes = claim.get("gap") if verdict != REPRODUCED else None, claim.get("note")
     figures = {"ours": float(ours.value), "low": low, "high": high}
@@ -108,9 +149,7 @@ def _rule_in_words(spec: Row, claim: Row, rule: str, metric: str) -> str:
     return f"{metric}{where}: {subject}, {test}"
 
 
-def _conclusion(
-    spec: Row, overall: dict[tuple[str, str, Any], Estimate], described: dict[str, Row]
-) -> str | None:
+def _conclusion(spec: Row, overall: Overall, described: dict[str, Row]) -> str | None:
     """Say which method did best on the first metric, and whether its lead is beyond noise."""
     metric = spec["metrics"][0]
     results = {method: e for (method, name, x), e in overall.items() if (name, x) == (metric, None)}

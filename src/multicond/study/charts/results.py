@@ -6,20 +6,22 @@ from typing import Any
 import pandas as pd
 
 from multicond.study import store
-from multicond.study.style import method_colours
+from multicond.study.charts.style import method_colours
+from multicond.study.trial import Trial
 
 
 class Results:
     """Tidy tables in which ``case`` is empty for the result over all of the experiment's data."""
 
     def __init__(
-        self, tables: dict[str, Any], train: list[Path], selected: dict[str, Path]
+        self, tables: dict[str, Any], train: Path, test: Path, selected: dict[str, Path]
     ) -> None:
-        self._tables, self._train, self._selected = tables, train, selected
+        self._tables, self._parts, self._selected = tables, (train, test), selected
         methods = tables["spec"]["methods"]
         self.labels = {name: method["label"] for name, method in methods.items()}
         self.colours = method_colours(list(methods))
-        self.first_metric = tables["spec"]["metrics"][0]
+        self.metrics = tables["spec"]["metrics"]
+        self.first_metric = self.metrics[0]
 
     def table(self, name: str, methods: list[str] | None = None) -> pd.DataFrame:
         """Return a table's rows for some methods, or for all."""
@@ -33,11 +35,13 @@ class Results:
     def metric_label(self, metric: str) -> str:
         return self._tables["described"].get(metric, {"label": metric})["label"]
 
-    def training_data(self) -> Any:
-        """Return the training part of the first case."""
-        return next(iter(store.read(self._train[0]).values())).data
-
-    def model(self, method: str) -> Any:
-        """Return the final estimator selected for the first case, or None if all diverged."""
-        kept = next(iter(store.read(self._selected[method]).values()))["kept"]
-        return kept[0].model()[-1] if kept else None
+    def trials(self, spec: dict[str, Any]) -> dict[str, Trial]:
+        """Return a figure's methods as selected for the first case, at its point of any sweep."""
+        (case, training), (_, test) = (next(iter(store.read(p).items())) for p in self._parts)
+        trials = {}
+        for method in spec.get("methods", self.labels):
+            cells = store.read(self._selected[method])
+            selection = cells.get((case, spec.get("at"))) or next(iter(cells.values()))
+            if selection["kept"]:
+                trials[method] = Trial(selection["kept"][0].model(), training.data, test, seed=0)
+        return trials

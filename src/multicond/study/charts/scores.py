@@ -1,7 +1,6 @@
-"""The kinds of figure that an experiment may ask for. Each returns None if it has no data."""
+"""Figures drawn from an experiment's tables."""
 
 from collections import Counter
-from collections.abc import Callable
 from itertools import product
 from typing import Any
 
@@ -10,28 +9,15 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, NullLocator
+from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
-from multicond.plots import plot_components
 from multicond.plots.curves import draw_curve
-from multicond.study.results import Results
+from multicond.study.charts.results import Results
+from multicond.study.charts.style import WIDTH, new_panels
 
 Spec = dict[str, Any]
-WIDTH = 10.0
 DASHES = ("-", "--", ":", "-.")
 MOST_CONFUSED_CLASSES = 15
-
-
-def _panels(
-    count: int, height: float, per_row: int = 3, **shared: Any
-) -> tuple[Figure, list[Axes]]:
-    n_columns = min(count, per_row)
-    n_rows = -(-count // n_columns)
-    figure = Figure((WIDTH if count > 1 else 0.72 * WIDTH, height * n_rows), layout="constrained")
-    axes = list(figure.subplots(n_rows, n_columns, squeeze=False, **shared).flat)
-    for spare in axes[count:]:
-        spare.remove()
-    return figure, axes[:count]
 
 
 def _name_rows(ax: Axes, labels: list[str]) -> None:
@@ -50,32 +36,13 @@ def _draw_strip(ax: Axes, values: pd.Series, position: int, colour: str) -> None
     ax.scatter(values, position + offsets, s=16, color=colour, alpha=0.6, linewidths=0)
 
 
-def components(results: Results, spec: Spec) -> Figure | None:
-    """Ellipses and decision regions of mixtures on two columns."""
-    models = {name: results.model(name) for name in spec.get("methods", results.labels)}
-    models = {name: model for name, model in models.items() if hasattr(model, "component_classes_")}
-    if not models:
-        return None
-    data, scores = results.training_data(), results.table("metrics").query("case == ''")
-    figure, axes = _panels(len(models), 4.2, sharex=True, sharey=True)
-    for ax, (name, model) in zip(axes, models.items(), strict=True):
-        plot_components(model, data.X, data.y, ax=ax)
-        own = scores[scores.method == name].head(2)
-        figures = [f"{results.metric_label(r.metric)} {r.value:.2f}" for r in own.itertuples()]
-        ax.set_title(f"{results.labels[name]}\n{', '.join(figures)}")
-        ax.legend().remove()
-        ax.label_outer()
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=8)
-    return figure
-
-
 def intervals(results: Results, spec: Spec) -> Figure | None:
     """Each method's estimate and interval, with a panel for each metric or each case."""
     table = results.table("metrics", spec.get("methods"))
     if not (panels := _split_into_panels(results, table, spec)):
         return None
     methods = list(dict.fromkeys(table.method))
-    figure, axes = _panels(len(panels), 0.9 + 0.3 * len(methods), _per_row(panels), sharey=True)
+    figure, axes = new_panels(len(panels), 0.9 + 0.3 * len(methods), _per_row(panels), sharey=True)
     for ax, (case, metric) in zip(axes, panels, strict=True):
         for row in table[(table.case == case) & (table.metric == metric)].itertuples():
             _draw_interval(ax, row, methods.index(row.method), results.colours[row.method])
@@ -111,7 +78,7 @@ def restarts(results: Results, spec: Spec) -> Figure | None:
         table.query("metric == 'selected' and value == 1")[["method", "case", "seed"]]
     )
     methods = list(dict.fromkeys(scores.method))
-    figure, (ax,) = _panels(1, 1.1 + 0.4 * len(methods))
+    figure, (ax,) = new_panels(1, 1.1 + 0.4 * len(methods))
     for position, name in enumerate(methods):
         _draw_strip(ax, scores.value[scores.method == name], position, results.colours[name])
     rows = [methods.index(name) for name in chosen.method]
@@ -128,7 +95,7 @@ def spread(results: Results, spec: Spec) -> Figure | None:
     if not (panels := _split_into_panels(results, table, spec)):
         return None
     methods = list(dict.fromkeys(table.method))
-    figure, axes = _panels(len(panels), 1.0 + 0.5 * len(methods), sharey=True)
+    figure, axes = new_panels(len(panels), 1.0 + 0.5 * len(methods), sharey=True)
     for ax, (_, metric) in zip(axes, panels, strict=True):
         for position, name in enumerate(methods):
             rows = table[(table.method == name) & (table.metric == metric)]
@@ -145,7 +112,7 @@ def differences(results: Results, spec: Spec) -> Figure | None:
     table = results.table("differences", spec.get("methods"))
     if table.empty:
         return None
-    figure, (ax,) = _panels(1, 0.9 + 0.32 * len(table))
+    figure, (ax,) = new_panels(1, 0.9 + 0.32 * len(table))
     figure.set_figwidth(WIDTH)
     ax.axvline(0, color="black", linewidth=0.8)
     labels, mixed = [], table.metric.nunique() > 1
@@ -167,16 +134,10 @@ def curves(results: Results, spec: Spec) -> Figure | None:
     if not (panels := _split_into_panels(results, table, spec)):
         return None
     height = 3.9 if len(panels) < 3 else 2.7
-    figure, axes = _panels(len(panels), height, _per_row(panels), sharey=spec.get("share_y", False))
-    used: Counter[str] = Counter()
-    for name in spec.get("methods", results.labels):
-        colour = results.colours[name]
-        look = {
-            "color": colour,
-            "linestyle": DASHES[used[colour] % 4],
-            "label": results.labels[name],
-        }
-        used[colour] += 1
+    figure, axes = new_panels(
+        len(panels), height, _per_row(panels), sharey=spec.get("share_y", False)
+    )
+    for name, look in _looks(results, spec).items():
         for ax, (case, metric) in zip(axes, panels, strict=True):
             line, level = (
                 rows[(rows.method == name) & (rows.case == case) & (rows.metric == metric)]
@@ -199,9 +160,23 @@ def curves(results: Results, spec: Spec) -> Figure | None:
     return figure
 
 
+def _looks(results: Results, spec: Spec) -> dict[str, Spec]:
+    """Return the style of each method's line. Those that share a colour differ in their dashes."""
+    looks, used = {}, Counter[str]()
+    for name in spec.get("methods", results.labels):
+        colour = results.colours[name]
+        looks[name] = {
+            "color": colour,
+            "linestyle": DASHES[used[colour] % 4],
+            "label": results.labels[name],
+        }
+        used[colour] += 1
+    return looks
+
+
 def _label_curves(ax: Axes, rows: pd.DataFrame, y_label: str, case: str, spec: Spec) -> None:
     x_name = rows.x_name.iloc[0]
-    ax.set(xlabel=x_name.replace("_", " "), ylabel=y_label, title=case)
+    ax.set(xlabel=spec.get("x_label", x_name.replace("_", " ")), ylabel=y_label, title=case)
     if x_name == "stated_probability":
         ax.axline((0, 0), (1, 1), color="#999999", linewidth=0.8, zorder=0)
     if spec.get("log_x"):
@@ -221,7 +196,7 @@ def confusions(results: Results, spec: Spec) -> Figure | None:
     names = [name if len(name) <= 18 else f"{name[:17]}…" for name in map(str, classes)]
     methods = list(dict.fromkeys(table.method))
     many = len(classes) > 7
-    figure, axes = _panels(len(methods), 4.6 if many else 3.2, 2 if many else 3)
+    figure, axes = new_panels(len(methods), 4.6 if many else 3.2, 2 if many else 3)
     for ax, name in zip(axes, methods, strict=True):
         counts = table[table.method == name].pivot_table("count", "true", "predicted", "sum")
         counts = counts.reindex(index=classes, columns=classes).fillna(0).astype(int)
@@ -233,7 +208,21 @@ def confusions(results: Results, spec: Spec) -> Figure | None:
     return figure
 
 
-CHARTS: dict[str, Callable[[Results, Spec], Figure | None]] = {
-    chart.__name__: chart
-    for chart in (components, intervals, restarts, spread, differences, curves, confusions)
-}
+def timings(results: Results, spec: Spec) -> Figure | None:
+    """The median time of a fit along a sweep. A method with no sweep is a level line."""
+    table = results.table("timings", spec.get("methods"))
+    if table.empty:
+        return None
+    figure, (ax,) = new_panels(1, 4.2)
+    for name, look in _looks(results, spec).items():
+        rows = table[table.method == name]
+        if len(medians := rows.groupby("x").seconds.median()):
+            draw_curve(ax, medians.index, medians, **look)
+        else:
+            ax.axhline(rows.seconds.median(), linewidth=1.2, **look)
+    ax.set(xlabel=spec.get("x_label", ""), ylabel="seconds for a fit", yscale="log")
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    ax.yaxis.set_major_formatter(FormatStrFormatter("%g"))
+    ax.yaxis.set_minor_locator(NullLocator())
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure

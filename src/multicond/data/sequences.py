@@ -1,0 +1,116 @@
+"""Readers of the public chains and trees, with the features of their nodes."""
+
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from string import ascii_lowercase
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.io import loadmat
+from sklearn.feature_extraction import DictVectorizer
+
+from multicond.data.dataset import Dataset, ragged
+
+WORD_WINDOWS = [(-2,), (-1,), (0,), (1,), (2,), (-1, 0), (0, 1)]
+TAG_WINDOWS = [*WORD_WINDOWS, (-2, -1), (1, 2), (-2, -1, 0), (-1, 0, 1), (0, 1, 2)]
+
+
+def ocr(folder: Path, training_folds: Sequence[int] = (0,)) -> Dataset:
+    """Return Taskar's handwritten words: chains of 16 × 8 images. Other folds are the test."""
+    words = loadmat(folder / "ocr.mat", simplify_cells=True, spmatrix=False)["dataset"]
+    X = ragged([np.array([image.ravel() for image in word["pixels"]], "u1") for word in words])
+    y = ragged([np.array(list(ascii_lowercase))[word["word"]] for word in words])
+    return Dataset(X, y, is_test=np.array([word["fold"] not in training_folds for word in words]))
+
+
+def conll2000(folder: Path) -> Dataset:
+    """Return the chunking task, with words and part-of-speech tags in a window of five."""
+    with zipfile.ZipFile(folder / "conll2000.zip") as archive:
+        texts = [
+            archive.read(f"conll2000/{part}.txt").decode("ascii") for part in ("train", "test")
+        ]
+    train, test = (text.strip().split("\n\n") for text in texts)
+    lengths = [sentence.count("\n") + 1 for sentence in train + test]
+    words, tags, chunks = np.array(" ".join(train + test).split(), dtype=object).reshape(-1, 3).T
+    starts = np.cumsum([0, *lengths])
+    sentences = np.repeat(np.arange(len(lengths)), lengths)
+
+    columns, n_features = [], 0
+    for values, windows in (words, WORD_WINDOWS), (tags, TAG_WINDOWS):
+        codes, distinct = pd.factorize(values)
+        for window in windows:
+            key = np.zeros(len(codes), np.int64)
+            for offset in window:  # Beyond either end of its sentence, a neighbour is code −1.
+                inside = np.roll(sentences, -offset) == sentences
+                key = key * (len(distinct) + 1) + np.where(inside, np.roll(codes, -offset), -1)
+            numbers = pd.factorize(key)[0]
+            n_seen = numbers[: starts[len(train)]].max() + 1
+            columns.append(np.where(numbers < n_seen, n_features + numbers, -1))
+            n_features += n_seen
+    table = np.column_stack(columns).astype(np.int32)
+    indptr = np.append(0, np.cumsum((table >= 0).sum(axis=1))).astype(np.int32)
+    X = sparse.csr_array(
+        (np.ones(indptr[-1], "f4"), table[table >= 0], indptr), (len(table), n_features)
+    )
+    return Dataset(
+        ragged([X[first:end] for first, end in pairwise(starts)]),
+        ragged([chunks[first:end].astype(str) for first, end in pairwise(starts)]),
+        is_test=np.arange(len(lengths)) >= len(train),
+    )
+
+
+def cora_refs(folder: Path) -> Dataset:
+    """Return citations as trees: a chain of segments, cut at punctuation, each over its tokens.
+
+    A segment has the mean of its tokens' features, and is labelled by their commonest field.
+    """
+    lines = dict.fromkeys((folder / "tagged_references.txt").read_text("ascii").splitlines())
+    references = [
+        [
+            (token, field)
+            for field, text in re.findall(r"<(\w+)>(.*?)</\1>", line)
+            for token in text.split()
+        ]
+        for line in lines
+    ]
+    described = [list(_token_features([token for token, _ in each])) for each in references]
+    vectorizer = DictVectorizer().fit(token for each in described for token in each)
+    X, y = [], []
+    for reference, features in zip(references, described, strict=True):
+        tokens, fields = map(np.array, zip(*reference, strict=True))
+        ends = [bool(re.search(r'[^A-Z][.,;:]"?$|\)$', token)) for token in tokens]
+        segments = np.append(0, np.cumsum(ends[:-1]))
+        members = segments == np.arange(segments[-1] + 1)[:, None]
+        leaves = vectorizer.transform(features)
+        means = sparse.csr_array(members / members.sum(axis=1, keepdims=True)) @ leaves
+        X.append(
+            (
+                sparse.vstack([means, leaves], "csr"),
+                np.append(np.arange(len(members)) - 1, segments),
+            )
+        )
+        commonest = [Counter(fields[member]).most_common(1)[0][0] for member in members]
+        y.append(np.array([*(f"{field} segment" for field in commonest), *fields]))
+    return Dataset(ragged(X), ragged(y))
+
+
+def _token_features(tokens: list[str]) -> Iterator[dict[str, str]]:
+    words = ["", *(re.sub(r"\d", "0", token.lower().strip('.,;:()"')) for token in tokens), ""]
+    classes = ((r"[A-Z]+", "A"), (r"[a-z]+", "a"), (r"\d+", "0"))
+    shapes = ["", *tokens, ""]
+    for pattern, mark in classes:
+        shapes = [re.sub(pattern, mark, shape) for shape in shapes]
+    for i, token in enumerate(tokens, 1):
+        window = {f"word{step}": words[i + step] for step in (-1, 0, 1)}
+        window |= {f"shape{step}": shapes[i + step] for step in (-1, 0, 1)}
+        yield window | {
+            "start": words[i][:3],
+            "end": words[i][-3:],
+            "mark": "" if token[-1].isalnum() else token[-1],
+            "eighth": str(8 * (i - 1) // len(tokens)),
+        }

@@ -1,0 +1,67 @@
+"""The look of the report's figures."""
+
+from contextlib import AbstractContextManager
+from itertools import cycle
+from typing import Any
+
+import matplotlib as mpl
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+WIDTH = 10.0
+
+# Objectives take the strong colours of Okabe and Ito's palette, and baselines muted ones. A method
+# is matched by its name or its first word, so `multi_cv` has the colour of `multi`.
+JOINT, CONDITIONAL, MULTI, HYBRID = "#0072b2", "#e69f00", "#d55e00", "#009e73"
+COLOURS = {
+    **dict.fromkeys(["joint", "ml2", "lda_svm", "lda_svr", "m3n", "dwh"], JOINT),
+    **dict.fromkeys(["conditional", "cl", "slda", "crf", "twh"], CONDITIONAL),
+    **dict.fromkeys(["multi", "mcl", "gibbs", "laplace", "mmh", "margin"], MULTI),
+    **dict.fromkeys(["hybrid", "medlda", "pomen", "ilsvm"], HYBRID),
+    **dict.fromkeys(["views", "partial", "kernel", "isvm"], "#cc79a7"),
+    **dict.fromkeys(["ml1", "frozen", "ibp", "dp"], "#56b4e9"),
+    **dict.fromkeys(["logistic", "linear"], "#222222"),
+    "crfsuite": "#8c6d4f",
+    **dict.fromkeys(["boosting", "rbf", "svm"], "#7b5ea7"),
+    "chance": "#b5b5b5",
+}
+OTHERS = ("#6b6b6b", "#8c6d4f", "#5f8a8b", "#9a7b9c", "#7d8a4f")
+
+
+def method_colours(methods: list[str]) -> dict[str, str]:
+    """Return a colour for each method."""
+    others = cycle(OTHERS)
+    return {
+        name: COLOURS.get(name) or COLOURS.get(name.partition("_")[0]) or next(others)
+        for name in methods
+    }
+
+
+def chart_style() -> AbstractContextManager[Any]:
+    """Return the settings under which charts are drawn and saved."""
+    settings = {
+        **sns.axes_style("whitegrid"),
+        **sns.plotting_context("paper", font_scale=1.1),
+        "font.sans-serif": ["DejaVu Sans"],
+        "grid.color": "#ececec",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+        "text.parse_math": False,  # A user's "$5 to $10" is text.
+    }
+    return mpl.rc_context(settings)
+
+
+def new_panels(
+    count: int, height: float, per_row: int = 3, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """Return a figure as wide as the page, and its axes in reading order."""
+    n_columns = min(count, per_row)
+    n_rows = -(-count // n_columns)
+    figure = Figure((WIDTH if count > 1 else 0.72 * WIDTH, height * n_rows), layout="constrained")
+    axes = list(figure.subplots(n_rows, n_columns, squeeze=False, **shared).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
