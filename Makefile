@@ -9,7 +9,7 @@ ifneq ($(wildcard ../shared/data),)
 export MULTICOND_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: run setup test test-deploy lint bench pins
+.PHONY: run setup test test-deploy lint bench check reference pins
 
 run: $(READY)
 	MULTICOND_NO_SUMMARY=1 $(BIN)/python -m snakemake --cores all mcl $(ARGS)
@@ -32,6 +32,12 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)
+
+check: $(READY)
+	$(BIN)/python scripts/check_results.py "$(RESULTS)"
+
+reference: $(READY)
+	$(BIN)/python scripts/check_results.py "$(RESULTS)" --adopt
 
 pins: $(READY)
 	$(BIN)/python scripts/refresh_pins.py

@@ -9,17 +9,21 @@ from importlib.metadata import version
 import cpuinfo
 from threadpoolctl import threadpool_limits
 
-from benchmarks import peers, scale
+from benchmarks import multi_conditional, regbayes, scale
 from benchmarks.measuring import ROOT, Row, machine_limits
 
 CASES = {
     case.__name__: case
     for case in (
-        peers.mixture,
-        peers.vowels,
-        peers.harmonium,
-        peers.retrieval,
-        peers.threads,
+        multi_conditional.mixture,
+        multi_conditional.vowels,
+        multi_conditional.harmonium,
+        multi_conditional.retrieval,
+        multi_conditional.threads,
+        regbayes.topics,
+        regbayes.taggers,
+        regbayes.topic_memory,
+        regbayes.linearity,
         scale.gaps,
         scale.growth,
         scale.cold_start,

@@ -16,13 +16,17 @@ from multicond.study.documents import read_yaml
 def public(name: str) -> Dataset:
     """Return a public data set, fetched as the pipeline would fetch it."""
     folder, mirror = ROOT / "downloads" / name, os.environ.get("MULTICOND_DATA")
-    for file, pin in read_yaml(ROOT / "config" / "datasets.yaml")["datasets"][name][
-        "files"
-    ].items():
+    datasets = read_yaml(ROOT / "config" / "datasets.yaml")["datasets"]
+    for file, pin in datasets[name]["files"].items():
         mirrored = Path(mirror, name, file) if mirror else None
         if problem := fetch(folder / file, pin["sha256"], pin["urls"], mirrored):
             raise SystemExit(f"{folder / file} is missing: {problem}")
     return PUBLIC[name](folder)
+
+
+def customary_parts(data: Dataset) -> tuple[Dataset, Dataset]:
+    """Return the training and the test part."""
+    return data.take(np.flatnonzero(~data.is_test)), data.take(np.flatnonzero(data.is_test))
 
 
 def clusters(n_rows: int, n_columns: int = 20) -> tuple[np.ndarray, np.ndarray]:

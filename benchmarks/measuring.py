@@ -1,9 +1,14 @@
 """Timing, the machine's limits, and the rows of the table."""
 
+import resource
+import sys
 import time
+import warnings
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +51,20 @@ def in_turn(*calls: Callable[[], Any], rounds: int = 3) -> tuple[list[float], li
             results[position] = call()
             seconds[position] = min(seconds[position], time.perf_counter() - began)
     return seconds, results
+
+
+def in_a_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a function in a child of the small fork server, whose peak memory is then its own."""
+    with ProcessPoolExecutor(
+        1, get_context("forkserver"), warnings.simplefilter, ["ignore"]
+    ) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def peak_gigabytes() -> float:
+    """Return the most memory that this process has held."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / 1e9 if sys.platform == "darwin" else 1024 * peak / 1e9
 
 
 @cache

@@ -2,21 +2,25 @@
 
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.inputs import clusters, documents
-from benchmarks.measuring import ROOT, Row, in_turn, share_of_limit
+from benchmarks.measuring import (
+    ROOT,
+    Row,
+    in_a_new_process,
+    in_turn,
+    peak_gigabytes,
+    share_of_limit,
+)
 from multicond import HarmoniumClassifier, MixtureClassifier
 
 
@@ -43,8 +47,7 @@ def _fit_at_two_sizes(family: str) -> tuple[float, float]:
         X, y, model = data.X, data.y, HarmoniumClassifier(max_iter=1, random_state=0)
     part = X[:100_000], y[:100_000]
     (small, large), _ = in_turn(lambda: model.fit(*part), lambda: model.fit(X, y), rounds=2)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return large / small, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return large / small, peak_gigabytes()
 
 
 def growth() -> Iterator[Row]:
@@ -52,9 +55,7 @@ def growth() -> Iterator[Row]:
         ("Mixture", "20 columns", 1),
         ("Harmonium", "5,000 words, 80 each", 2),
     ):
-        # A child of the small fork server, so that its peak memory owes nothing to this process.
-        with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-            ratio, peak = pool.submit(_fit_at_two_sizes, family).result()
+        ratio, peak = in_a_new_process(_fit_at_two_sizes, family)
         yield Row(
             f"{family}, time for 1,000,000 rows over time for 100,000", ratio, "×", at_most=12
         )
@@ -69,7 +70,7 @@ def _wall_time(*arguments: object, **environment: str) -> float:
 
 
 def cold_start() -> Iterator[Row]:
-    for name in "MixtureClassifier", "HarmoniumClassifier":
+    for name in "MixtureClassifier", "HarmoniumClassifier", "MedLDAClassifier", "InfiniteSVM":
         code = (
             "import multicond, sklearn.datasets as d;"
             f"multicond.{name}().fit(*d.load_iris(return_X_y=True))"
@@ -91,25 +92,9 @@ def compare() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         table = Path(name, "table.csv")
         pd.DataFrame(X).add_prefix("x").assign(label=y).to_csv(table, index=False)
-        command = (
-            "-c",
-            "import sys, multicond.cli; sys.exit(multicond.cli.main())",
-            "compare",
-            table,
-        )
-        cold, warm = (
-            _wall_time(
-                *command,
-                "--label",
-                "label",
-                "--cores",
-                2,
-                "--out",
-                Path(name, out),
-                NUMBA_CACHE_DIR=name,
-            )
-            for out in ("cold", "warm")
-        )
+        main = "import sys, multicond.cli; sys.exit(multicond.cli.main())"
+        command = "-c", main, "compare", table, "--label=label", "--cores=2", "--out"
+        cold, warm = (_wall_time(*command, Path(name, out), NUMBA_CACHE_DIR=name) for out in "ab")
     case = "`multicond compare`, 5,000 × 20, two cores, cold cache"
     yield Row(case, cold, " s", at_most=120, detail=f"{warm:.0f} s once cached")
 

@@ -1,4 +1,4 @@
-"""Ours beside a peer: the same data, work and thread count, through the public estimators."""
+"""The mixture, the harmonium and retrieval, each beside a peer on the same data and work."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -20,27 +20,32 @@ MULTI = {"objective": "multi", "generative_weight": 1, "tol": 0, "random_state":
 
 
 def mixture() -> Iterator[Row]:
-    """Whole fits of 30 iterations, set-up included, from random rows."""
+    """Iterations 6 to 25, as the difference between two fits from random rows."""
     X, y = clusters(220_000)
-    (X, test), (y, truth), n_iter = np.split(X, [200_000]), np.split(y, [200_000]), 30
-    for kind, n_features, target in ("diag", 41, 7), ("full", 231, 6):
-        ours = MixtureClassifier(8, covariance_type=kind, n_init=1, max_iter=n_iter, **MULTI)
-        peer = GaussianMixture(32, covariance_type=kind, init_params="random_from_data")
-        peer.set_params(max_iter=n_iter, tol=0, random_state=0)
-        ours.fit(X[:500], y[:500])
-        (our_time, peer_time), _ = in_turn(partial(ours.fit, X, y), partial(peer.fit, X), rounds=2)
+    (X, test), (y, truth), lengths = np.split(X, [200_000]), np.split(y, [200_000]), (5, 25)
+    start = {"init_params": "random_from_data", "tol": 0, "random_state": 0}
+    for kind, n_features, target, rounds in ("diag", 41, 7, 5), ("full", 231, 6, 2):
+        models = [
+            MixtureClassifier(8, covariance_type=kind, n_init=1, max_iter=n, **MULTI)
+            for n in lengths
+        ]
+        models += [GaussianMixture(32, covariance_type=kind, max_iter=n, **start) for n in lengths]
+        seconds, (_, ours, _, peer) = in_turn(
+            *(partial(m.fit, X, y) for m in models), rounds=rounds
+        )
+        each, peer_each = np.diff(seconds)[::2] / np.diff(lengths)
         # The peer classifies by the share of each class among a component's rows.
         counts = peer.predict_proba(X).T @ np.eye(4)[y]
         votes = peer.predict_proba(test) @ (counts / counts.sum(axis=1, keepdims=True))
         accuracy = ours.score(test, truth), np.mean(votes.argmax(axis=1) == truth)
         density = ours.score_samples(test).mean(), peer.score(test)
-        each = our_time / ours.n_iter_
         yield Row(
             f"Mixture iteration, {kind}, 200,000 × 20, 32 components, beside `GaussianMixture`",
-            peer_time / peer.n_iter_ / each,
+            peer_each / each,
             "×",
             at_least=target,
-            detail=f"{1e3 * each:.0f} ms against {1e3 * peer_time / peer.n_iter_:.0f}",
+            detail=f"{1e3 * each:.0f} ms against {1e3 * peer_each:.0f}; "
+            f"{seconds[3] / seconds[1]:.1f}× with set-up",
             quality="accuracy {:.3f} against {:.3f}; log p(x) {:.2f} against {:.2f}".format(
                 *accuracy, *density
             ),
