@@ -22,7 +22,7 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        rules.report.output,
+        final_files,
 
 
 # Each experiment is a target, and so is each group of them, such as `mcl`. The report covers the
@@ -33,4 +33,4 @@ for target in PLAN.targets:
         name:
             target
         input:
-            rules.report.output,
+            final_files,

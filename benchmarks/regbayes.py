@@ -83,6 +83,7 @@ def topic_memory() -> Iterator[Row]:
         "Gibbs MedLDA, further peak memory for each token, at ten times 20 Newsgroups",
         1e9 * (large - small) / (many - few),
         " bytes",
+        at_most=64,
         detail=f"the whole process takes {large:.2f} GB against {small:.2f}, input included",
     )
 
@@ -140,7 +141,12 @@ def linearity() -> Iterator[Row]:
         partial(tagger.fit, np.split(X[:n], 100), np.split(y[:n], 100)) for n in (10_000, 100_000)
     ]
     (short, long), _ = in_turn(*fits)
-    yield Row("M3N, time for chains of length 1,000 over time for length 100", long / short, "×")
+    yield Row(
+        "M3N, time for chains of length 1,000 over time for length 100",
+        long / short,
+        "×",
+        at_most=12,
+    )
 
     for model, data in (
         (MaxMarginHarmonium(units="gaussian", batch_size=100, max_iter=20), X),
@@ -153,5 +159,8 @@ def linearity() -> Iterator[Row]:
         ]
         (few, many), _ = in_turn(*fits, rounds=2)
         yield Row(
-            f"`{type(model).__name__}`, time for 10,000 rows over time for 1,000", many / few, "×"
+            f"`{type(model).__name__}`, time for 10,000 rows over time for 1,000",
+            many / few,
+            "×",
+            at_most=12,
         )

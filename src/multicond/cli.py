@@ -2,6 +2,7 @@
 
 import argparse
 import codecs
+import io
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -69,6 +70,8 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     """Run a subcommand. Bad input gives one line on standard error, and status 2."""
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The terminal may lack a column name's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if argv[:1] == ["reproduce"] and not {"-h", "--help"} & set(argv):
             arguments = argparse.Namespace(command="reproduce", passed_on=argv[1:])

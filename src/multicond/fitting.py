@@ -1,15 +1,18 @@
 """What every fit shares: checked input, seeds, threads and progress."""
 
+import sys
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import scipy.linalg  # noqa: F401  Loads the BLAS that Numba calls, so that it is found below.
 from joblib import effective_n_jobs
 from scipy import sparse
+from sklearn.base import _fit_context
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 from threadpoolctl import ThreadpoolController
@@ -17,9 +20,52 @@ from tqdm.auto import tqdm
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Fit = TypeVar("Fit", bound=Callable[..., Any])
 Seed = int | np.random.RandomState | None
 
+LARGEST_VALUE = 1e100
+"""Sums of squares must not overflow."""
+
 _thread_pools = cache(ThreadpoolController)
+
+
+def fit_method(fit: Fit) -> Fit:
+    """Check the parameters first, and leave the estimator as it was if the fit fails.
+
+    Kernels trust that a model's arrays agree with its width, so it must never be half refitted.
+    """
+    checked = _fit_context(prefer_skip_nested_validation=True)(fit)
+
+    @wraps(fit)
+    def all_or_nothing(estimator: Any, *arguments: Any, **keywords: Any) -> Any:
+        before = dict(vars(estimator))
+        try:
+            return checked(estimator, *arguments, **keywords)
+        except BaseException:
+            estimator.__dict__ = before
+            raise
+
+    return cast(Fit, all_or_nothing)
+
+
+def warn_user(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn, pointing at the first caller outside this package and scikit-learn."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(
+        ("multicond.", "sklearn.")
+    ):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def check_magnitude(values: Any, name: str) -> None:
+    """Refuse an array or a sparse matrix with a value too large to square."""
+    stored = values.data if sparse.issparse(values) else values
+    if (
+        stored.dtype == np.float64
+        and max(stored.max(initial=0), -stored.min(initial=0)) > LARGEST_VALUE
+    ):
+        raise ValueError(f"{name} has a value beyond ±{LARGEST_VALUE:g}. Rescale it.")
 
 
 def check_indices(X: Any) -> None:
@@ -31,11 +77,19 @@ def check_indices(X: Any) -> None:
 def validate_matrix(estimator: Any, X: Any, *, reset: bool, **checks: Any) -> Any:
     """Return ``X`` as an array, or as a CSR matrix with sorted, distinct indices."""
     check_indices(X)
-    data = validate_data(estimator, X, reset=reset, accept_sparse="csr", **checks)
+    data = validate_data(estimator, X, reset=reset, **{"accept_sparse": "csr"} | checks)
+    check_magnitude(data, "X")
     if sparse.issparse(data) and not data.has_canonical_format:
         data = data.copy()
         data.sum_duplicates()
     return data
+
+
+def validate_dense(estimator: Any, X: Any, *, reset: bool) -> np.ndarray:
+    """Return ``X`` as a contiguous float64 array."""
+    return validate_matrix(
+        estimator, X, reset=reset, accept_sparse=False, dtype=np.float64, order="C"
+    )
 
 
 def generators(random_state: Seed, count: int = 1) -> list[np.random.Generator]:

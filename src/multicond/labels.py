@@ -1,4 +1,4 @@
-"""Labels of any type, some of which may be absent."""
+"""Labels, some of which may be absent."""
 
 from typing import Any
 
@@ -31,6 +31,9 @@ def present_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
 def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes, and each row's index among them or ``UNLABELLED``."""
     labelled, present = present_labels(y)
+    if present.dtype == object and not all(isinstance(label, str) for label in present):
+        kinds = sorted({type(label).__name__ for label in present})
+        raise ValueError(f"Unknown label type: y holds {kinds}. Use text alone, or whole numbers.")
     check_classification_targets(present)
     codes = np.full(len(labelled), UNLABELLED, dtype=np.int32)
     classes, codes[labelled] = np.unique(present, return_inverse=True)

@@ -162,3 +162,9 @@ def test_formulas_are_defused_and_numbers_left_alone():
     cells = ["=1+1", "+cmd", "-2+3", "@x", " =a", "\tb", "-1", "+1.5e3", "007", "a=b"]
     lines = as_csv(pd.DataFrame({"=head": cells})).splitlines()
     assert lines == [f"'{cell}" for cell in ["=head", *cells[:6]]] + cells[6:]
+
+
+def test_a_row_of_dashes_is_left_out_with_a_notice(tmp_path):
+    table = read(tmp_path, TEXT.replace("\n", "\n-,-,,\n", 1))
+    assert_clean(table)
+    assert "neither a label nor a feature" in table.account[-1]

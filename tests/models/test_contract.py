@@ -1,5 +1,6 @@
 """What every exported estimator promises. A new one joins by being exported."""
 
+import copy
 import doctest
 import inspect
 import os
@@ -22,6 +23,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
 
 import multicond
 from multicond.labels import PartlyLabelledClassifierMixin
@@ -108,9 +110,9 @@ def test_another_width_is_refused(estimator, data):
 @every_estimator
 def test_a_clone_with_the_same_seed_and_a_pickle_are_the_same_model(estimator, data):
     model = fitted(estimator(max_iter=3, random_state=0), *data)
-    for copy in fitted(clone(model), *data), pickle.loads(pickle.dumps(model)):
-        assert_equal(learnt(copy), learnt(model))
-        assert_array_equal(outputs(copy, data[0]), outputs(model, data[0]))
+    for twin in fitted(clone(model), *data), pickle.loads(pickle.dumps(model)):
+        assert_equal(learnt(twin), learnt(model))
+        assert_array_equal(outputs(twin, data[0]), outputs(model, data[0]))
     other = fitted(estimator(max_iter=3, random_state=1), *data)
     assert not np.array_equal(other.history_, model.history_)
 
@@ -134,6 +136,21 @@ def test_columns_in_another_order_are_refused(estimator, data):
     model = fitted(estimator(max_iter=2), frame, data[1])
     with pytest.raises(ValueError, match="same order"):
         outputs(model, frame.iloc[:, ::-1])
+
+
+@every_estimator
+def test_a_failed_fit_leaves_the_model_as_it_was(estimator, data, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    model, unfitted = fitted(estimator(max_iter=2), *data), estimator()
+    before = copy.deepcopy(learnt(model))
+    monkeypatch.setattr(tqdm, "update", interrupt)
+    for each in model, unfitted:
+        with pytest.raises(KeyboardInterrupt):
+            fitted(each, np.tile(3 * data[0], 2), data[1] + 5)
+    assert_equal(learnt(model), before)
+    assert not learnt(unfitted)
 
 
 @every_estimator

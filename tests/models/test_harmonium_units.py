@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from scipy.special import expit, logsumexp, softmax
+from sklearn.datasets import load_iris
 from sklearn.svm import LinearSVC
 
 from multicond import Harmonium, HarmoniumClassifier, MaxMarginHarmonium
@@ -188,3 +189,19 @@ def test_the_margin_keeps_what_the_density_passes_over(random):
 def test_bad_units_are_named(random, settings, message):
     with pytest.raises(ValueError, match=message):
         Harmonium(**settings).fit(random.normal(size=(1100, 2)))
+
+
+def test_categories_survive_float32():
+    X, y = load_iris(return_X_y=True)
+    model = HarmoniumClassifier(units="categorical", max_iter=2).fit(X, y)
+    assert_allclose(model.predict_proba(X.astype("f4")), model.predict_proba(X))
+
+
+def test_the_defaults_suit_a_small_table_and_say_when_the_units_do_not():
+    X, y = load_iris(return_X_y=True)
+    assert (
+        MaxMarginHarmonium(units="gaussian", random_state=0).fit(X[::2], y[::2]).score(X, y) > 0.9
+    )
+    with pytest.warns(UserWarning, match="units='gaussian'") as caught:
+        MaxMarginHarmonium(max_iter=1).fit(X, y)
+    assert caught[0].filename == __file__

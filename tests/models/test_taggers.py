@@ -35,6 +35,7 @@ def test_the_users_tags_come_back_and_an_unseen_one_is_a_mistake(tagger, tags, c
     model = tagger(random_state=0).fit(X, y)
     assert [labels.tolist() for labels in model.predict(X)] == y
     assert model.score(X[:1], [["new", *y[0][1:]]]) == pytest.approx(1 - 1 / len(y[0]))
+    assert model.score(X[:1], [["", *y[0][1:]]]) == 1
 
 
 @every_tagger
@@ -92,6 +93,9 @@ ROWS = np.eye(3)
         ([(ROWS, [-1, 0])], ["aab"], "must be 3 integers"),
         ([ROWS, ROWS[:, :2]], ["aab", "abb"], r"X\[1\] has 2 features"),
         ([ROWS], ["ab"], "a label for each of the 3 nodes"),
+        ([ROWS], [ROWS[:, :1]], "a label for each of the 3 nodes"),
+        ([ROWS], [[1, "O", "O"]], "text alone"),
+        ([ROWS * 1e200], ["aab"], "Rescale"),
         ([ROWS], ["aab", "abb"], "1 examples, but y has 2"),
         (ROWS, "aab", r"pass \[X\]"),
         ([ROWS * np.nan], ["aab"], "NaN"),

@@ -173,6 +173,23 @@ def test_the_full_model_knows_the_second_moment_of_the_shares(random):
     assert_allclose(state.products, expected)
 
 
+def test_the_full_model_settles_where_each_token_is_its_expected_conditional(random):
+    y = np.array([1.0, -1.0])
+    state = MedLDARegressor(inference="variational", C=0)._mean_field(TINY, PRIORS, y, random)
+    state.run(3, lambda: None)
+    topics, (_, _, mean, moment, noise) = state.word_probabilities, state.response
+    for _ in range(100):
+        state.word_probabilities = topics
+        state._update_topics()
+    by_token = state.posteriors[[0, 0, 1, 2, 3]]
+    logits = np.log(topics[WORDS]) + digamma(0.7 + state.by_document[DOCUMENTS])
+    for z in STATES:
+        shares, chances = shares_of(z), by_token[np.arange(5), z]
+        fit = (2 * y * (shares @ mean) - np.sum(shares @ moment * shares, axis=1)) / (2 * noise)
+        logits[np.arange(5), z] += chances.prod() / chances * fit[DOCUMENTS]
+    assert_allclose(by_token, softmax(logits, axis=1), atol=1e-5)
+
+
 @every_inference
 def test_supervision_finds_the_words_that_lda_passes_over(inference, planted, random):
     """Two topics cannot hold four groups of words, and the class is in eight rare others."""

@@ -96,3 +96,8 @@ def evaluations(wildcards):
 
 def having(key):
     return [name for name in runnable() if PLAN.experiments[name].get(key)]
+
+
+def final_files(wildcards):
+    """The record of arrivals is asked for too, or an older report would count as up to date."""
+    return [arrivals(), *rules.report.output]

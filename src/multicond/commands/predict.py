@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
         with replacing(out) as temporary:
             temporary.write_bytes(text.encode())
     else:
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(text.encode())
     return 0
 
 

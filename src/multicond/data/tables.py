@@ -62,6 +62,11 @@ def understand(sheet: Sheet, roles: Roles, decimal: str | None = None) -> Table:
         features = _texts(sheet.cells[roles.text]).to_frame()
         notices = [f"Left out {name!r}: only the text is used." for name in others]
 
+    if (is_blank := features.isna().all(axis=1) & labels.isna()).any():
+        notices.append(f"Left out {is_blank.sum()} rows with neither a label nor a feature.")
+        features, labels = features[~is_blank], labels[~is_blank]
+        groups = None if groups is None else groups[~is_blank]
+
     counts, n_gaps = labels.value_counts().sort_index(), features.isna().sum().sum()
     account = [
         f"Read {sheet.path.name} ({'; '.join(sheet.notices)}): {len(labels):,} rows.",

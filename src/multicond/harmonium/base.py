@@ -13,7 +13,7 @@ from sklearn.utils import Tags, check_random_state, gen_batches
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import one_blas_thread, progress_bar, validate_matrix
+from multicond.fitting import one_blas_thread, progress_bar, validate_matrix, warn_user
 from multicond.harmonium.likelihood import pseudo_likelihood
 from multicond.harmonium.sampler import Model, pack, run_chains
 from multicond.harmonium.training import Data, Hinge, new_adam, plan_gradient, train_epoch
@@ -114,6 +114,15 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     ) -> None:
         """Fit and store the parameters."""
         n_documents, units = len(labels), self._units()
+        if (
+            n_documents > 1
+            and not visible.reals.size
+            and visible.on.nnz == np.prod(visible.on.shape)
+        ):
+            warn_user(
+                f"Every value of X is above binarize={self.binarize}, so all rows look alike. "
+                "For measurements, use units='gaussian'."
+            )
         random_state = check_random_state(self.random_state)
         names = getattr(self, "feature_names_in_", None)
         objective = resolve_objective(self._terms(), self.views, self.n_features_in_, names)
@@ -141,7 +150,9 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             persistent,
             random_state,
         )
-        adam = new_adam(model, self.learning_rate, self.weight_decay, self.max_iter * n_batches)
+        adam = new_adam(
+            model, self.learning_rate, self.weight_decay, int(self.max_iter) * n_batches
+        )
         streams, on = new_streams(random_state), visible.on
         csr = on.indptr.astype(np.intp), on.indices.astype(np.int32, copy=False)
         data = Data(*csr, self._with_constant(visible.reals), labels)

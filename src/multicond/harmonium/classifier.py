@@ -7,13 +7,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax
-from sklearn.base import _fit_context
 from sklearn.utils import Tags, check_consistent_length, check_random_state, check_scalar
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import Seed, one_blas_thread
+from multicond.fitting import Seed, fit_method, one_blas_thread
 from multicond.harmonium.base import BaseHarmonium
 from multicond.harmonium.likelihood import log_partition
 from multicond.labels import UNLABELLED, PartlyLabelledClassifierMixin, class_codes, encode_labels
@@ -155,7 +154,7 @@ class HarmoniumClassifier(PartlyLabelledClassifierMixin, BaseHarmonium):
     def _terms(self) -> list[Term]:
         return parse_terms(self.objective, self.generative_weight, self.views)
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the model to a dense or sparse matrix of documents, and their labels."""
         visible = self._visible(X, reset=True)

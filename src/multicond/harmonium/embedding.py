@@ -6,12 +6,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import _fit_context
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import Seed
+from multicond.fitting import Seed, fit_method
 from multicond.harmonium.base import BaseHarmonium
 from multicond.labels import UNLABELLED
 from multicond.objective import Term, parse_terms
@@ -137,7 +136,7 @@ class Harmonium(BaseHarmonium):
                 raise ValueError(f"The term {term.text!r} has a label: use HarmoniumClassifier.")
         return terms
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Fit the model to a dense or sparse matrix of documents. ``y`` is ignored."""
         visible = self._visible(X, reset=True)

@@ -6,11 +6,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import _fit_context
 from sklearn.utils import Tags, check_consistent_length
-from sklearn.utils._param_validation import Interval
+from sklearn.utils._param_validation import Interval, StrOptions
 
-from multicond.fitting import Seed, generators, one_blas_thread
+from multicond.fitting import Seed, fit_method, generators, one_blas_thread
 from multicond.harmonium.base import BaseHarmonium
 from multicond.harmonium.training import Hinge
 from multicond.kernels.lanes import padded
@@ -38,9 +37,11 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
     n_components : int, default=50
         Hidden units.
     C : float, default=1.0
-        The weight of the hinge. A larger one favours retrieval, at some cost in accuracy.
-    margin : float, default=16
-        The margin ℓ by which the true class must lead.
+        The weight of the hinge. A larger one separates the classes more, which helps retrieval
+        but can overfit.
+    margin : float or "auto", default="auto"
+        The margin ℓ by which the true class must lead. "auto" is a fiftieth of the rows, but from
+        1 to 16: the weights' prior would keep a small table from reaching a large margin.
     views : dict, default=None
         Names for groups of columns, each given as a list of positions or names, or a slice.
     units : {"bernoulli", "gaussian", "categorical"} or dict, default="bernoulli"
@@ -65,6 +66,8 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
         Adam's first step size, which falls linearly to zero.
     weight_decay : float, default=1e-3
         The objective for each document loses this times half the sum of squared weights.
+    tol : float, default=1e-3
+        The duality gap at which each inner solve stops.
     random_state : int, RandomState or None, default=None
         Seeds the initial weights, the batches and the chains.
     verbose : bool or int, default=False
@@ -106,7 +109,8 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **BaseHarmonium._parameter_constraints,
         "C": [Interval(Real, 0, None, closed="neither")],
-        "margin": [Interval(Real, 0, None, closed="neither")],
+        "margin": [Interval(Real, 0, None, closed="neither"), StrOptions({"auto"})],
+        "tol": [Interval(Real, 0, None, closed="left")],
     }
 
     def __init__(
@@ -114,7 +118,7 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
         n_components: int = 50,
         *,
         C: float = 1.0,
-        margin: float = 16,
+        margin: float | str = "auto",
         views: Mapping[str, Any] | None = None,
         units: str | Mapping[str, str] = "bernoulli",
         hidden_units: str = "binary",
@@ -125,6 +129,7 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
         max_iter: int = 100,
         learning_rate: float = 0.01,
         weight_decay: float = 1e-3,
+        tol: float = 1e-3,
         random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
@@ -141,6 +146,7 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
         self.max_iter = max_iter
         self.learning_rate = learning_rate
         self.weight_decay = weight_decay
+        self.tol = tol
         self.random_state = random_state
         self.verbose = verbose
 
@@ -152,15 +158,15 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
     def _terms(self) -> list[Term]:
         return parse_terms({"x": 1}, 0, self.views)
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the model to a dense or sparse matrix of documents, and their labels."""
         visible = self._visible(X, reset=True)
         self.classes_, labels = encode_all_labels(y)
         check_consistent_length(visible.reals, labels)
-        classifier = Classifier(
-            labels, len(self.classes_), self.C, self.margin, generators(self.random_state)[0]
-        )
+        margin = float(np.clip(len(labels) / 50, 1, 16) if self.margin == "auto" else self.margin)
+        (random,) = generators(self.random_state)
+        classifier = Classifier(labels, len(self.classes_), self.C, margin, random, self.tol)
 
         def features() -> np.ndarray:
             means = self._embed(self._project(visible))
@@ -171,7 +177,7 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
             weights[:, [*range(self.n_components), -1]] = classifier.refit(
                 features(), PASSES_AN_EPOCH
             ).T
-            return Hinge(weights, labels, float(self.C), float(self.margin))
+            return Hinge(weights, labels, float(self.C), margin)
 
         self._train(visible, np.full(len(labels), UNLABELLED, np.int32), next_hinge)
         with one_blas_thread():

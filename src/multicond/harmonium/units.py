@@ -56,6 +56,15 @@ def _dense(data: Any, columns: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(part.toarray() if sparse.issparse(part) else part, dtype=float)
 
 
+def _indicators(column: np.ndarray, values: np.ndarray) -> sparse.csr_array:
+    """Match each cell to a category, allowing for a trip through float32."""
+    nearest = np.searchsorted((values[1:] + values[:-1]) / 2, column)
+    rows = np.flatnonzero(np.isclose(column, values[nearest], rtol=2.0**-23, atol=0))
+    return sparse.csr_array(
+        (np.ones(len(rows), bool), (rows, nearest[rows])), (len(column), len(values))
+    )
+
+
 class Units(NamedTuple):
     """The units are the Bernoulli columns, then the categories, then the Gaussian columns."""
 
@@ -99,7 +108,7 @@ class Units(NamedTuple):
         on = sparse.csr_array(words > (binarize or 0))
         if self.categories:
             pairs = zip(_dense(data, self.types == CATEGORICAL).T, self.categories, strict=True)
-            indicators = [sparse.csr_array(column[:, None] == values) for column, values in pairs]
+            indicators = [_indicators(column, values) for column, values in pairs]
             on = sparse.hstack([on, *indicators], format="csr")
         return Visible(on, (_dense(data, self.types == GAUSSIAN) - self.mean) / self.scale)
 

@@ -22,7 +22,7 @@ class Classifier:
         C: float,
         margin: float,
         random: np.random.Generator,
-        tol: float = 1e-3,
+        tol: float,
     ) -> None:
         self.problem = labelling(bare_forest(len(labels)), labels, n_classes, margin)
         self.C, self.random, self.tol = float(C), random, float(tol)

@@ -1,6 +1,5 @@
 """The Gaussian mixture classifier."""
 
-import warnings
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -9,13 +8,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax, logsumexp
-from sklearn.base import BaseEstimator, _fit_context
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_consistent_length, check_random_state, check_scalar
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from multicond.fitting import Seed, map_in_threads, one_blas_thread, progress_bar
+from multicond.fitting import (
+    Seed,
+    fit_method,
+    map_in_threads,
+    one_blas_thread,
+    progress_bar,
+    warn_user,
+)
 from multicond.labels import PartlyLabelledClassifierMixin, class_codes, encode_labels
 from multicond.lbfgs import Ascent, maximize
 from multicond.mixture.components import Components
@@ -158,7 +164,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the mixture.
 
@@ -167,7 +173,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         X : array-like of shape (n_samples, n_features)
             Rows in any units, with NaN for missing cells.
         y : array-like of shape (n_samples,)
-            Labels of any type, with None or NaN for unlabelled rows.
+            Text or whole numbers, with None or NaN for unlabelled rows.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of 3 acts as three copies of a row, and 0 as none.
         """
@@ -199,11 +205,10 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         self.objective_value_ = float(history[-1])
         self.history_, self.n_iter_, self.converged_ = history[1:], len(history) - 1, best.converged
         if not self.converged_:
-            warnings.warn(
+            warn_user(
                 f"The best restart had not converged after {self.n_iter_} iterations. "
                 "Raise max_iter, tol or covariance_ridge.",
                 ConvergenceWarning,
-                stacklevel=3,
             )
         return self
 
@@ -236,10 +241,9 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
     def _problem(self, rows: Rows, classes: np.ndarray) -> Problem:
         n_distinct = np.bincount(rows.labels[rows.labels >= 0])
         if small := classes[n_distinct < self.n_components].tolist():
-            warnings.warn(
+            warn_user(
                 f"The classes {small} have fewer than n_components={self.n_components} distinct "
                 "rows, so they get fewer components: one for each row.",
-                stacklevel=4,
             )
         class_starts = np.append(0, np.cumsum(np.minimum(n_distinct, self.n_components)))
         covariance = COVARIANCE_TYPES[self.covariance_type](
@@ -252,7 +256,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
     def _best_restart(self, problem: Problem) -> Ascent:
         random_state = check_random_state(self.random_state)
         starts = [problem.start(random_state) for _ in range(self.n_init)]
-        with progress_bar(self, self.n_init * self.max_iter, "iteration") as bar:
+        with progress_bar(self, int(self.n_init) * int(self.max_iter), "iteration") as bar:
 
             def ascend(start: np.ndarray) -> Ascent:
                 with np.errstate(all="ignore"):  # The line search backs away from overflow.

@@ -1,6 +1,5 @@
 """What the max-margin estimators share: their parameters, and the call to the solver."""
 
-import warnings
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -9,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from multicond.fitting import generators, one_blas_thread, progress_bar
+from multicond.fitting import generators, one_blas_thread, progress_bar, warn_user
 from multicond.margin.problem import Problem, side_by_side
 from multicond.margin.rounds import LatentUpdate, descend
 
@@ -50,10 +49,9 @@ class BaseMaxMargin(BaseEstimator):
         self.history_, self.n_iter_ = np.array(descent.history), len(descent.history)
         self.duality_gap_, self.converged_ = float(descent.solution.gap), descent.converged
         if not self.converged_:
-            warnings.warn(
+            warn_user(
                 f"The fit had not converged after {self.n_iter_} passes; the duality gap is "
                 f"{self.duality_gap_:.2g}. Raise max_iter or tol, lower C, or scale the features.",
                 ConvergenceWarning,
-                stacklevel=4,
             )
         return descent.solution.weights[:, : len(problem.signs)]

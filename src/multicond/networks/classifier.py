@@ -4,11 +4,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import _fit_context
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import Seed, validate_matrix
+from multicond.fitting import Seed, fit_method, validate_matrix
 from multicond.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -97,7 +96,7 @@ class MaxMarginClassifier(ScoringClassifierMixin, BaseMaxMargin):
         tags.input_tags.sparse = True
         return tags
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the weights."""
         data = validate_matrix(self, X, reset=True, dtype=np.float64)

@@ -4,11 +4,10 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import _fit_context
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from multicond.clustering import cluster
-from multicond.fitting import Seed, generators, one_blas_thread
+from multicond.fitting import Seed, fit_method, generators, one_blas_thread
 from multicond.margin.problem import ROOT, Problem
 from multicond.margin.solver import Solution
 from multicond.networks.base import POSITIVE, BaseMaxMargin
@@ -124,7 +123,7 @@ class LatentMaxMarginTagger(TaggerMixin, BaseMaxMargin):
         self.random_state = random_state
         self.verbose = verbose
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the model to a list of chains or trees, and a list of their labellings."""
         trees, labelled, labels = self._read_training(X, y)

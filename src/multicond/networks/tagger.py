@@ -3,10 +3,9 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import _fit_context
 from sklearn.utils._param_validation import StrOptions
 
-from multicond.fitting import Seed
+from multicond.fitting import Seed, fit_method
 from multicond.margin.problem import labelling
 from multicond.networks.base import BaseMaxMargin
 from multicond.networks.tagging import TaggerMixin
@@ -22,7 +21,7 @@ class MaxMarginTagger(TaggerMixin, BaseMaxMargin):
 
     ``X`` is a list of examples. A dense or sparse matrix of nodes by features is a chain. A pair
     ``(matrix, parents)`` is a tree, where ``parents`` has each node's parent's row, or −1 for a
-    root. ``y`` is a list with a sequence of labels, of any type, for each example.
+    root. ``y`` is a list with a sequence of labels for each example.
 
     Parameters
     ----------
@@ -105,7 +104,7 @@ class MaxMarginTagger(TaggerMixin, BaseMaxMargin):
         self.random_state = random_state
         self.verbose = verbose
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the weights to a list of chains or trees, and a list of their labellings."""
         _, labelled, labels = self._read_training(X, y)

@@ -4,11 +4,10 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.labels import encode_all_labels
+from multicond.labels import encode_all_labels, present_labels
 from multicond.networks.trees import Trees, read_trees
 
 
@@ -52,8 +51,5 @@ class TaggerMixin(ABC):
     def score(self, X: Any, y: Any) -> float:
         """Return the share of nodes labelled rightly. A label not seen in ``fit`` is a mistake."""
         labelled, labels = self._tag(X)
-        truth = labelled.gather(y)
-        known = pd.notna(truth)
-        if not known.any():
-            raise ValueError("y has no label at all.")
-        return float(np.mean(truth[known] == labels[known]))
+        known, truth = present_labels(labelled.gather(y))
+        return float(np.mean(truth.astype(object) == labels[known]))

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils.validation import validate_data
 
-from multicond.fitting import check_indices
+from multicond.fitting import check_indices, validate_matrix
 from multicond.margin.oracle import decode_all
 from multicond.margin.problem import ROOT, Forest, forest_of, pad
 
@@ -57,12 +56,14 @@ class Trees:
         """Return the label of each node, from a sequence of labels for each example."""
         if y is None:
             raise ValueError("This estimator requires y to be passed, but the target y is None.")
-        if len(sequences := list(y)) != len(self.sizes):
+        sequences = list(y.to_numpy() if isinstance(y, pd.DataFrame) else y)
+        if len(sequences) != len(self.sizes):
             raise ValueError(f"X has {len(self.sizes)} examples, but y has {len(sequences)}.")
         for i, (labels, size) in enumerate(zip(sequences, self.sizes, strict=True)):
-            if not isinstance(labels, Sized) or len(labels) != size:
+            is_flat = isinstance(labels, Sized) and getattr(labels, "ndim", 1) == 1
+            if not is_flat or len(labels) != size:
                 raise ValueError(
-                    f"y[{i}] must have a label for each of the {size} nodes of X[{i}]."
+                    f"y[{i}] must list a label for each of the {size} nodes of X[{i}]."
                 )
         lists = (each.tolist() if isinstance(each, np.ndarray) else each for each in sequences)
         return np.fromiter(chain.from_iterable(lists), object, self.sizes.sum())[self.places]
@@ -143,13 +144,14 @@ def _stack(estimator: Any, matrices: list[Any], reset: bool) -> Any:
             raise ValueError(f"X[{i}] and X[{at}] have different column names.")
     if any(map(sparse.issparse, filled.values())):
         parts = [m.tocsr() if sparse.issparse(m) else sparse.csr_array(m) for m in filled.values()]
-        check_indices(stacked := sparse.vstack(parts, format="csr"))
+        stacked = sparse.vstack(parts, format="csr")
+        check_indices(stacked)
         # k-means takes only 32-bit indices, and the solver's are no wider.
         stacked.indices, stacked.indptr = sparse.safely_cast_index_arrays(stacked)
     else:
         stacked = np.concatenate(list(filled.values()))
         stacked = pd.DataFrame(stacked, columns=names) if names else stacked
-    return validate_data(estimator, stacked, reset=reset, accept_sparse="csr", dtype=np.float64)
+    return validate_matrix(estimator, stacked, reset=reset, dtype=np.float64)
 
 
 def _depths(parents: np.ndarray, owners: np.ndarray) -> np.ndarray:

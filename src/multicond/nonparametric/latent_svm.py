@@ -10,14 +10,20 @@ from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
-    _fit_context,
 )
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length
 from sklearn.utils._param_validation import Interval
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import Seed, generators, one_blas_thread, progress_bar
+from multicond.fitting import (
+    Seed,
+    fit_method,
+    generators,
+    one_blas_thread,
+    progress_bar,
+    validate_dense,
+)
 from multicond.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -136,10 +142,10 @@ class InfiniteLatentSVM(
     def _n_features_out(self) -> int:
         return len(self.components_)
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the features and the classes' weights."""
-        data = validate_data(self, X, dtype=np.float64, order="C")
+        data = validate_dense(self, X, reset=True)
         self.classes_, labels = encode_all_labels(y)
         check_consistent_length(data, labels)
         rows, (random,) = self._learn_scale(data), generators(self.random_state)
@@ -184,9 +190,7 @@ class InfiniteLatentSVM(
 
     def _infer(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "components_")
-        rows = (
-            validate_data(self, X, reset=False, dtype=np.float64, order="C") - self.mean_
-        ) / self.scale_
+        rows = (validate_dense(self, X, reset=False) - self.mean_) / self.scale_
         learnt = self.components_, self.component_variances_, self.offset_, self.noise_variance_
         buffet = Buffet(*learnt, spread=np.nan, betas=self.pseudo_counts_)
         with one_blas_thread():

@@ -6,17 +6,24 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr, softmax
-from sklearn.base import BaseEstimator, _fit_context
+from sklearn.base import BaseEstimator
 from sklearn.kernel_approximation import Nystroem
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from multicond.clustering import cluster
-from multicond.fitting import Seed, generators, one_blas_thread, progress_bar
+from multicond.fitting import (
+    Seed,
+    fit_method,
+    generators,
+    one_blas_thread,
+    progress_bar,
+    validate_dense,
+)
 from multicond.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -79,9 +86,9 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
     variances_ : ndarray of shape (max_components, n_features)
         Their variances, likewise.
     coef_ : ndarray of shape (max_components, n_classes, n_classifier_features)
-        The weights of f.
+        The weights of f. Two classes have one row in each cluster, in favour of the second.
     intercept_ : ndarray of shape (max_components, n_classes)
-        The weights of a constant feature.
+        The weights of a constant feature, likewise.
     mean_ : ndarray of shape (n_features,)
         The mean of each column.
     scale_ : ndarray of shape (n_features,)
@@ -141,10 +148,10 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.verbose = verbose
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the clusters and their classifiers."""
-        data = validate_data(self, X, dtype=np.float64, order="C")
+        data = validate_dense(self, X, reset=True)
         self.classes_, labels = encode_all_labels(y)
         check_consistent_length(data, labels)
         scaler, (random,) = StandardScaler().fit(data), generators(self.random_state)
@@ -156,10 +163,11 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
             self._choose_landmarks(rows, random)
             features, shares = self._features(rows), self._first_clusters(rows, random)
             with_constant = np.column_stack([features, np.ones(len(rows))])
-            for round_ in range(self.max_iter):
-                if round_:
+            gains = None
+            for _ in range(self.max_iter):
+                if gains is not None:
                     log_priors = self._log_priors(rows)[:, None]
-                    tilts = classifier.tilts(log_priors, self._gains(features)[:, None], 1 - rho)
+                    tilts = classifier.tilts(log_priors, gains[:, None], 1 - rho)
                     shares = softmax(log_priors + tilts, axis=2)[:, 0]
                 assignments, density = self._update_clusters(rows, shares).log_evidences()
                 # Most shares are negligible, which makes the classifier's features sparse.
@@ -167,11 +175,13 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
                     kronecker_rows(shares * (shares > NEGLIGIBLE_SHARE), with_constant)
                 )
                 weights = weights.reshape(shares.shape[1], -1, len(self.classes_))
-                self.coef_, self.intercept_ = weights[:, :-1].mT.copy(), weights[:, -1].copy()
+                gains = np.tensordot(with_constant, weights, (1, 1))
                 unsupervised = assignments + entr(shares).sum() + rho * density
                 history.append(((1 - rho) * classifier.objective - unsupervised) / len(rows))
                 bar.update()
             self.n_components_ = len(np.unique(self._log_priors(rows).argmax(axis=1)))
+        by_class = against_first_if_binary(weights.transpose(2, 0, 1)).swapaxes(0, 1)
+        self.coef_, self.intercept_ = by_class[:, :, :-1].copy(), by_class[:, :, -1].copy()
         self.history_, self.n_iter_ = np.array(history), self.max_iter
         return self
 
@@ -210,25 +220,17 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
         sticks = Sticks(self.counts_, self.means_, self.variances_, self.concentration)
         return sticks.log_weights() + self.cluster_weight * sticks.log_densities(rows)
 
-    def _gains(self, features: np.ndarray) -> np.ndarray:
-        """Return each row's scores under each cluster's classifier."""
-        return np.tensordot(features, self.coef_, (1, 2)) + self.intercept_
-
     def _rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "coef_")
-        return (
-            validate_data(self, X, reset=False, dtype=np.float64, order="C") - self.mean_
-        ) / self.scale_
+        return (validate_dense(self, X, reset=False) - self.mean_) / self.scale_
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Return each class's score or, for two classes, the second's lead over the first."""
         rows = self._rows(X)
         with one_blas_thread():
-            shares, gains = (
-                softmax(self._log_priors(rows), axis=1),
-                self._gains(self._features(rows)),
-            )
-        return flat_if_binary(against_first_if_binary(np.einsum("nt,ntc->cn", shares, gains)).T)
+            shares = softmax(self._log_priors(rows), axis=1)
+            gains = np.tensordot(self._features(rows), self.coef_, (1, 2)) + self.intercept_
+        return flat_if_binary(np.einsum("nt,ntc->nc", shares, gains))
 
     def predict_component(self, X: ArrayLike) -> np.ndarray:
         """Return each row's most probable cluster."""

@@ -7,13 +7,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator, _fit_context
+from sklearn.base import BaseEstimator
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, check_non_negative
 
-from multicond.fitting import Seed, generators, one_blas_thread, progress_bar, validate_matrix
+from multicond.fitting import (
+    Seed,
+    fit_method,
+    generators,
+    one_blas_thread,
+    progress_bar,
+    validate_matrix,
+)
 from multicond.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -59,6 +66,8 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         Without global features, try 4.
     max_iter : int, default=50
         Rounds of descent on the objective. "margin" first makes 50 on the likelihood.
+    tol : float, default=1e-3
+        The duality gap at which each inner solve stops.
     random_state : int, RandomState or None, default=None
         Seeds the first objects and the solver.
     verbose : bool or int, default=False
@@ -70,12 +79,12 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         The labels, sorted.
     components_ : ndarray of shape (n_components, n_words)
         p(word | object).
-    class_priors_ : ndarray of shape (n_classes, n_components)
+    doc_topic_prior_ : ndarray of shape (n_classes, n_components)
         Each scene's Dirichlet parameters.
     coef_ : ndarray of shape (n_classes, n_global_features)
-        θ, on standardised features.
+        θ, on standardised features. Two classes have one row, in favour of the second.
     intercept_ : ndarray of shape (n_classes,)
-        The weights of a constant feature.
+        The weights of a constant feature, likewise.
     mean_ : ndarray of shape (n_global_features,)
         The mean of each global feature.
     scale_ : ndarray of shape (n_global_features,)
@@ -97,6 +106,7 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         "C": [Interval(Real, 0, None, closed="neither")],
         "margin": [Interval(Real, 0, None, closed="neither")],
         "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "tol": [Interval(Real, 0, None, closed="left")],
         "random_state": ["random_state"],
         "verbose": ["verbose"],
     }
@@ -110,6 +120,7 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         C: float = 1.0,
         margin: float = 128,
         max_iter: int = 50,
+        tol: float = 1e-3,
         random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
@@ -119,6 +130,7 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         self.C = C
         self.margin = margin
         self.max_iter = max_iter
+        self.tol = tol
         self.random_state = random_state
         self.verbose = verbose
 
@@ -152,7 +164,7 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         features[:, :-1] = (features[:, :-1] - self.mean_) / self.scale_
         return counts, features
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the model to a dense or sparse matrix of word counts and global features."""
         counts, features = self._read(X, reset=True)
@@ -175,13 +187,16 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
             if is_joint:
                 theta = softmax_regression(features, truth)
             else:
-                classifier = Classifier(labels, len(self.classes_), self.C, self.margin, random)
+                classifier = Classifier(
+                    labels, len(self.classes_), self.C, self.margin, random, self.tol
+                )
                 objects, theta, history = fit_margin(
                     corpus, features, classifier, objects, self.max_iter, bar.update
                 )
 
-        self.components_, self.class_priors_ = objects.word_probabilities.T, objects.priors
-        self.coef_, self.intercept_ = theta[:-1].T.copy(), theta[-1].copy()
+        self.components_, self.doc_topic_prior_ = objects.word_probabilities.T, objects.priors
+        by_class = against_first_if_binary(theta.T)
+        self.coef_, self.intercept_ = by_class[:, :-1].copy(), by_class[:, -1].copy()
         self.history_, self.n_iter_ = (
             np.array(history) / len(labels),
             self.max_iter,
@@ -193,7 +208,7 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         check_is_fitted(self, "components_")
         counts, features = self._read(X)
         corpus, scores = Corpus.of(counts), features[:, :-1] @ self.coef_.T + self.intercept_
-        objects = Objects(np.log(self.class_priors_), np.log(self.components_).T.copy())
-        tallies = even_tallies(corpus, self.class_priors_)
-        bounds, _ = infer(corpus, objects, tallies, FIRST_PASSES, np.ones(scores.shape))
-        return flat_if_binary(against_first_if_binary((scores + bounds).T).T)
+        objects = Objects(np.log(self.doc_topic_prior_), np.log(self.components_).T.copy())
+        tallies = even_tallies(corpus, self.doc_topic_prior_)
+        bounds, _ = infer(corpus, objects, tallies, FIRST_PASSES, np.ones(tallies.shape[:2]))
+        return flat_if_binary(scores + against_first_if_binary(bounds.T).T)

@@ -1,6 +1,5 @@
 """What the topic models share: input, chains, inference for new documents, and top words."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
@@ -20,6 +19,7 @@ from multicond.fitting import (
     one_blas_thread,
     progress_bar,
     validate_matrix,
+    warn_user,
 )
 from multicond.topics.fit import Fit, Priors, infer_shares
 from multicond.topics.gibbs import Hinges, fit_gibbs
@@ -77,10 +77,9 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         check_non_negative(counts, type(self).__name__)
         counts.eliminate_zeros()
         if (counts.data != (whole := np.ceil(counts.data))).any():
-            warnings.warn(
+            warn_user(
                 "X has fractions, which were rounded up. A topic model needs counts of words, "
                 "as CountVectorizer gives, and not tf-idf.",
-                stacklevel=3,
             )
         counts.data = whole
         return counts
@@ -107,7 +106,10 @@ class BaseTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         priors = Priors(int(n_topics), float(alpha), self._setting("topic_word_prior"))
 
         n_chains = getattr(self, "n_chains", 1)
-        with one_blas_thread(), progress_bar(self, n_chains * self.max_iter, "sweep") as bar:
+        with (
+            one_blas_thread(),
+            progress_bar(self, int(n_chains) * int(self.max_iter), "sweep") as bar,
+        ):
             fits = map_in_threads(
                 lambda random: self._run_chain(counts, priors, targets, random, bar.update),
                 generators(self.random_state, n_chains),

@@ -4,9 +4,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import _fit_context
 
-from multicond.fitting import Seed
+from multicond.fitting import Seed, fit_method
 from multicond.margin.problem import bare_forest, labelling
 from multicond.topics.base import BaseTopicModel
 from multicond.topics.fit import Priors
@@ -76,7 +75,7 @@ class TopicModel(BaseTopicModel):
         self.random_state = random_state
         self.verbose = verbose
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Fit the topics to a dense or sparse matrix of counts. ``y`` is ignored."""
         counts = self._counts(X, reset=True)

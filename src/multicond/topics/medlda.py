@@ -1,18 +1,17 @@
 """MedLDA: topics that are chosen to predict a class or a number by a large margin."""
 
-import warnings
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin, _fit_context
+from sklearn.base import RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array, check_consistent_length, check_scalar, column_or_1d
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import Seed
+from multicond.fitting import Seed, check_magnitude, fit_method, warn_user
 from multicond.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -137,7 +136,7 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
         tags.classifier_tags.poor_score = True  # on scikit-learn's test data, which are not counts
         return tags
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the topics and the classes' weights. Empty documents are left out."""
         counts = self._counts(X, reset=True)
@@ -153,11 +152,10 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
         fitted = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)
         accuracy = np.mean((fitted == labels)[counts.sum(axis=1) > 0])
         if accuracy < STALLED_ACCURACY and self._setting("C") > 0:
-            warnings.warn(
+            warn_user(
                 f"The topics separate only {accuracy:.0%} of the training documents, so the fit "
                 "may have stalled. Raise n_components, max_iter or C.",
                 ConvergenceWarning,
-                stacklevel=3,
             )
         return self
 
@@ -165,7 +163,7 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
         tasks = np.arange(len(self.classes_) == 2, len(self.classes_))
         signs, c = np.where(targets[:, None] == tasks, 1.0, -1.0)[None], self._setting("C")
         # With the published ν = 1, a chain on a small corpus stalls at weights that are too small.
-        variance = max(1.0, 250 * self.margin / (c * len(targets))) if c else 1.0
+        variance = max(1.0, 250.0 * float(self.margin) / (c * len(targets))) if c else 1.0
         return Hinges(signs, np.full(signs.shape, float(self.margin)), c, variance)
 
     def _mean_field(
@@ -296,7 +294,7 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
         tags.regressor_tags.poor_score = True  # on scikit-learn's test data, which are not counts
         return tags
 
-    @_fit_context(prefer_skip_nested_validation=True)
+    @fit_method
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the topics and their weights. Empty documents are left out."""
         counts = self._counts(X, reset=True)
@@ -306,6 +304,7 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
             check_array(y, ensure_2d=False, dtype=float, input_name="y"), warn=True
         )
         check_consistent_length(counts, targets)
+        check_magnitude(targets, "y")
         self.intercept_, scale = float(targets.mean()), targets.std()
         standard = (targets - self.intercept_) / (scale or 1)
         self.coef_ = scale * self._train(counts, standard, self.n_components)[0][0]

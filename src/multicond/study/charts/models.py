@@ -99,7 +99,10 @@ def embedding(results: Results, spec: Spec) -> Figure | None:
         ax.set_title(_title(results, name, spec.get("metrics", [])))
         ax.set(xlabel="t-SNE 1", ylabel="t-SNE 2", xticks=[], yticks=[])
     figure.legend(
-        *ax.get_legend_handles_labels(), loc="outside lower center", ncols=5, markerscale=2
+        *ax.get_legend_handles_labels(),
+        loc="outside lower center",
+        ncols=4 + (len(classes) <= 10),
+        markerscale=2,
     )
     return figure
 
