@@ -158,6 +158,18 @@ def test_planted_binary_features_are_recovered(random):
     assert model.score(X[300:], y[300:]) > 0.95
 
 
+def test_the_margin_draws_the_features_towards_the_labels(random):
+    """The class is a faint feature, which the columns alone leave in doubt."""
+    y = np.arange(400) % 2
+    X = random.normal(size=(400, 6)) + 0.7 * np.outer(y, np.ones(6))
+    guided, free = (
+        InfiniteLatentSVM(2, C=3, supervised=on, random_state=0).fit(X, y) for on in (True, False)
+    )
+    truth = (X / guided.scale_)[y == 1].mean(axis=0) - (X / guided.scale_)[y == 0].mean(axis=0)
+    misses = [np.abs(np.abs(m.components_) - truth).mean(axis=1).min() for m in (guided, free)]
+    assert misses[0] < misses[1] / 2
+
+
 def test_views_get_equal_variance_and_may_not_overlap(random):
     X, y = random.normal(size=(50, 10)) * np.arange(1, 11), np.arange(50) % 2
     model = InfiniteLatentSVM(2, views={"narrow": [0, 1]}, max_iter=1).fit(X, y)

@@ -77,6 +77,20 @@ def test_the_objective_falls_and_global_features_help(images, objective):
     assert 0.7 < scores[0] < scores[1]
 
 
+def test_a_heavy_margin_gives_up_likelihood_to_classify(random):
+    """Two objects cannot model both the loud words and the faint ones that tell the scenes apart."""
+    y, loud = np.arange(300) % 2, random.integers(2, size=300)
+    X = random.poisson(np.hstack([1 + 6 * np.eye(2)[loud], 0.5 + 4 * np.eye(2)[y]]))
+    joint, margin = (
+        SceneClassifier(2, objective=objective, C=100, margin=4, random_state=0).fit(
+            X[:200], y[:200]
+        )
+        for objective in ("joint", "margin")
+    )
+    assert joint.score(X[200:], y[200:]) < 0.7
+    assert margin.score(X[200:], y[200:]) > 0.85
+
+
 def test_an_image_with_no_words_gets_a_row(images):
     X, y = images[0].copy(), images[1]
     X[::5, :12] = 0

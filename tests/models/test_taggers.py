@@ -160,6 +160,19 @@ def test_hidden_styles_learn_what_one_set_of_weights_cannot_and_the_rounds_desce
     assert all(after <= before * (1 + 1e-4) for before, after in pairwise(objectives))
 
 
+def test_a_strong_hidden_prior_is_the_frozen_one(chains, random):
+    X, y = [x + 3 * random.normal(size=x.shape) for x in chains[0]], chains[1]
+    weak, strong, frozen = (
+        LatentMaxMarginTagger(
+            3, C=1, hidden_prior_strength=strength, tol=1e-5, max_iter=3000, random_state=0
+        ).fit(X, y)
+        for strength in (0.3, 1e4, np.inf)
+    )
+    assert_allclose(strong.coef_, frozen.coef_, atol=0.01)
+    assert strong.history_[-1] == pytest.approx(frozen.history_[-1], rel=1e-3)
+    assert weak.history_[-1] < 0.9 * frozen.history_[-1]
+
+
 def test_sum_product_matches_enumeration(random):
     parents, allowed = np.array([-1, 0, 0, 2, -1]), random.random((5, 3)) < [1, 0.6, 0.6]
     scores, transitions = random.normal(size=(5, 3)), random.normal(size=(3, 3))

@@ -40,6 +40,10 @@ wildcard_constraints:
 
 onstart:
     LOCKS.append(or_stop(lock_results, RESULTS))
+    # The limit on submissions is for a cluster's sake. Each second it wakes the scheduler once for
+    # every job finished so far, which on a laptop comes to take a whole core from the fits.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:
