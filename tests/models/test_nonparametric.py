@@ -16,6 +16,7 @@ from multicond import InfiniteLatentSVM, InfiniteSVM
 from multicond.data.generated import locally_linear
 from multicond.margin import alternation
 from multicond.nonparametric.buffet import Buffet
+from multicond.nonparametric.latent_svm import _supervised_step
 from multicond.nonparametric.sticks import Sticks
 from tests.references import central_differences
 
@@ -158,16 +159,23 @@ def test_planted_binary_features_are_recovered(random):
     assert model.score(X[300:], y[300:]) > 0.95
 
 
-def test_the_margin_draws_the_features_towards_the_labels(random):
-    """The class is a faint feature, which the columns alone leave in doubt."""
-    y = np.arange(400) % 2
-    X = random.normal(size=(400, 6)) + 0.7 * np.outer(y, np.ones(6))
-    guided, free = (
-        InfiniteLatentSVM(2, C=3, supervised=on, random_state=0).fit(X, y) for on in (True, False)
+def test_with_one_feature_the_supervised_step_is_each_rows_minimum(random):
+    X, y = random.normal(size=(30, 2)), np.arange(30) % 2
+    psi = np.clip(y + random.normal(0, 0.3, 30), 0.1, 0.9)[:, None]
+    model, classifier = (
+        Buffet.given(X, psi, 1.0, 1.0, 1.0),
+        alternation.Classifier(y, 2, 1, 1, random, 1e-8),
     )
-    truth = (X / guided.scale_)[y == 1].mean(axis=0) - (X / guided.scale_)[y == 0].mean(axis=0)
-    misses = [np.abs(np.abs(m.components_) - truth).mean(axis=1).min() for m in (guided, free)]
-    assert misses[0] < misses[1] / 2
+    weights = classifier.refit(np.column_stack([psi, np.ones(30)]))
+    grid = np.linspace(0, 1, 1001)
+    costs = [
+        model.row_costs(X, np.full((30, 1), p))
+        + classifier.hinges(np.tile([p, 1] @ weights, (30, 1)))
+        for p in grid
+    ]
+    ours = _supervised_step(X, psi, model, classifier, weights)
+    assert_allclose(ours[:, 0], grid[np.argmin(costs, axis=0)], atol=2e-3)
+    assert np.abs(ours - model.swept(X, psi, 1)).mean() > 0.1
 
 
 def test_views_get_equal_variance_and_may_not_overlap(random):

@@ -10,6 +10,7 @@ from sklearn.svm import LinearSVC
 
 from multicond import SceneClassifier
 from multicond.margin import alternation
+from multicond.scenes import training
 from multicond.scenes.bounds import Objects, even_tallies, gradient, infer
 from multicond.scenes.training import fit_margin, softmax_regression
 from multicond.topics.variational import Corpus
@@ -77,18 +78,30 @@ def test_the_objective_falls_and_global_features_help(images, objective):
     assert 0.7 < scores[0] < scores[1]
 
 
-def test_a_heavy_margin_gives_up_likelihood_to_classify(random):
-    """Two objects cannot model both the loud words and the faint ones that tell the scenes apart."""
-    y, loud = np.arange(300) % 2, random.integers(2, size=300)
-    X = random.poisson(np.hstack([1 + 6 * np.eye(2)[loud], 0.5 + 4 * np.eye(2)[y]]))
-    joint, margin = (
-        SceneClassifier(2, objective=objective, C=100, margin=4, random_state=0).fit(
-            X[:200], y[:200]
-        )
-        for objective in ("joint", "margin")
+def test_the_margins_steps_follow_the_slope_of_its_objective(images, random, monkeypatch):
+    slopes, y = [], images[1][:9]
+    monkeypatch.setattr(training, "gradient", lambda *a: slopes.append(gradient(*a)) or slopes[0])
+    monkeypatch.setattr(training, "FIRST_PASSES", 400)
+    corpus = Corpus.of(sparse.csr_array(images[0][:9, :12]))
+    objects = Objects(random.normal(0.5, 0.3, (3, 2)), random.normal(size=(12, 2)))
+    fit_margin(
+        corpus,
+        np.zeros((9, 1)),
+        alternation.Classifier(y, 3, 5, 2, random, 0),
+        objects,
+        1,
+        lambda: None,
     )
-    assert joint.score(X[200:], y[200:]) < 0.7
-    assert margin.score(X[200:], y[200:]) > 0.85
+
+    def objective(log_priors):
+        moved = objects._replace(log_priors=log_priors)
+        bounds, _ = infer(corpus, moved, even_tallies(corpus, moved.priors), 400, np.ones((9, 3)))
+        own = bounds[np.arange(9), y]
+        return np.sum(5 * ((bounds + 2 * (1 - np.eye(3)[y])).max(axis=1) - own) - own)
+
+    assert_allclose(
+        slopes[0].log_priors, -central_differences(objective, objects.log_priors), atol=1e-4
+    )
 
 
 def test_an_image_with_no_words_gets_a_row(images):
