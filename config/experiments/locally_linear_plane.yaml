@@ -24,4 +24,4 @@ figures:
     kind: regions
     caption: >-
       Training rows over each model's decisions. Black lines part the clusters that the infinite SVM
-      found; within each, its boundary is straight.
+      found; within each, its boundary is straight. The space far from the data goes to empty ones.

@@ -101,6 +101,14 @@ claims:
     method: mmh
     beats: dwh_svm
     note: *substitute
+  - id: mfeat-mmh-separates
+    text: MMH puts the classes further apart than DWH, by average pairwise KL.
+    published: figure only
+    metric: class_divergence
+    method: mmh
+    beats: dwh_svm
+    gap: This measure compares the classes' means alone, and these differ widely without labels.
+    note: *substitute
   - id: mfeat-ilsvm-beats-ibp
     text: iLSVM classifies better than IBP+SVM.
     published: .563 against .553

@@ -55,8 +55,8 @@ figures:
     log_x: true
     bands: false
     caption: >-
-      Predictive R² and the likelihood of held-out words. The sampler smooths its topics more than
-      the variational methods do, which accounts for much of its lead on the right.
+      Predictive R² and the likelihood of held-out words. Supervision gains much on the left, and
+      costs little on the right. Ridge regression on the words predicts best of all.
   - id: time
     kind: timings
     x_label: topics

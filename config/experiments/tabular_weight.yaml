@@ -2,7 +2,8 @@ format: 1
 title: The generative weight
 description: >-
   The hybrid objective between its two ends, the conditional (weight 0) and the joint (infinite
-  weight), on the same five tables, with one restart.
+  weight), on the same five tables, with one restart. The covariance ridge stops shrinking
+  with the weight at 0.01, so the smallest weight is also the most regularised.
 targets: [tabular]
 data: [iris, wine, breast_cancer, digits, {name: mfeat, params: {views: [karhunen, morphology]}}]
 split: {test: 0.3}

@@ -101,6 +101,7 @@ claims:
     metric: map
     method: mmh
     beats: twh
+    gap: Settings were chosen for accuracy, and TWH's embedding includes the label that it predicts.
     note: *substitute
   - id: wiki-mmh-separates
     text: MMH puts the classes further apart than DWH, by average pairwise KL.
@@ -115,7 +116,8 @@ claims:
     metric: accuracy
     method: ilsvm
     beats: ibp_svm
-    gap: The features are settled by the columns, which far outweigh one label.
+    gap: &absorbed >-
+      The margin moves the training rows' features towards their labels, which test rows do not have.
     note: *substitute
   - id: wiki-ilsvm-f1
     text: iLSVM has a better F1 than IBP+SVM.
@@ -123,6 +125,7 @@ claims:
     metric: f1
     method: ilsvm
     beats: ibp_svm
+    gap: *absorbed
     note: *substitute
   - id: wiki-other-models
     text: MMH improves on GM-Mixture, GM-LDA and MedLDA of the image alone.

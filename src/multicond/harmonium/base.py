@@ -114,11 +114,8 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     ) -> None:
         """Fit and store the parameters."""
         n_documents, units = len(labels), self._units()
-        if (
-            n_documents > 1
-            and not visible.reals.size
-            and visible.on.nnz == np.prod(visible.on.shape)
-        ):
+        is_all_on = visible.on.nnz == np.prod(visible.on.shape)
+        if is_all_on and n_documents > 1 and not visible.reals.size:
             warn_user(
                 f"Every value of X is above binarize={self.binarize}, so all rows look alike. "
                 "For measurements, use units='gaussian'."

@@ -101,6 +101,7 @@ def _penalty(weights: np.ndarray, variances: np.ndarray) -> float:
 
 
 ADD, DRAIN, ADD_SCALED = range(3)
+"""Callers add 0 to these. Numba would compile ``_walk`` anew for each bare constant."""
 
 
 @step

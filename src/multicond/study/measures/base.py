@@ -67,9 +67,10 @@ def ratio_of(
 
 
 def macro_f1(true: np.ndarray, predicted: np.ndarray, rows: np.ndarray) -> Statistic:
-    """Return the mean over labels of F1, given which test row each pair of labels belongs to."""
+    """Return the mean F1 of the true labels, given which test row each pair of labels is from."""
     labels, codes = np.unique(np.concatenate([true, predicted]), return_inverse=True)
     hits, totals = np.zeros((2, rows.max() + 1, len(labels)))
     np.add.at(totals, (np.tile(rows, 2), codes), 1)
     np.add.at(hits, (rows, codes[: len(true)]), 2.0 * (true == predicted))
-    return Statistic(ratio_of(hits, totals))
+    is_true = np.isin(labels, true)
+    return Statistic(ratio_of(hits[:, is_true], totals[:, is_true]))

@@ -123,7 +123,7 @@ METRICS = {
     "density": Metric("median log p(x, class) a column", 1, ("predict_joint_log_proba",), _density),
     "class_prior": Metric("learnt prior of the first class", 1, MIXTURE, _first_class_prior),
     "prior_distance": Metric("total variation of the class prior", -1, MIXTURE, _prior_distance),
-    "error_without_view": Metric("error without the view", -1, PREDICTS, _error_without_view),
+    "error_without_view": Metric("error without", -1, PREDICTS, _error_without_view),
     "error_with_gaps": Metric("error", -1, PREDICTS, _error_with_gaps, "share_of_cells_missing"),
     "error_without_words": Metric(
         "error", -1, PREDICTS, _error_without_words, "share_of_words_missing"
