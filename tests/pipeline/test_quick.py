@@ -99,5 +99,5 @@ def test_without_data_it_does_what_it_can_and_tries_again(quick):
     assert "error: Data are missing" in strict
     run(command("synthetic"), folder)
     assert set(pd.read_csv(folder / "results" / "metrics.csv").experiment) == {"synthetic"}
-    assert jobs(run(command(), folder)) == {"fetch 4", "report"}
+    assert jobs(run(command(), folder)) == {"fetch 5", "report"}
     assert "bundled" in set(pd.read_csv(folder / "results" / "metrics.csv").experiment)
