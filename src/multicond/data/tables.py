@@ -70,7 +70,7 @@ def understand(sheet: Sheet, roles: Roles, decimal: str | None = None) -> Table:
     counts, n_gaps = labels.value_counts().sort_index(), features.isna().sum().sum()
     account = [
         f"Read {sheet.path.name} ({'; '.join(sheet.notices)}): {len(labels):,} rows.",
-        f"{features.shape[1]} feature columns: {_listed(list(map(repr, features)))}.",
+        f"Feature columns ({features.shape[1]}): {_listed(list(map(repr, features)))}.",
         f"{len(counts)} classes: {_listed([f'{k!r} ({n})' for k, n in counts.to_dict().items()])}.",
         f"Gaps: {n_gaps:,} missing cells, {labels.isna().sum():,} unlabelled rows.",
         *([] if groups is None else [f"{groups.nunique():,} groups, by {roles.group!r}."]),

@@ -156,5 +156,7 @@ def _topics(trial: Trial) -> Iterator[Row]:
     for label, topics, shares in ranked:
         for topic in topics.tolist():
             if shares[topic] > model.class_topics_[:, topic].mean():
-                listed = " ".join(map(str, words[topic]))
+                # A word that the topic never had is there only by smoothing.
+                n_had = np.sum(model.components_[topic] > model.components_[topic].min())
+                listed = " ".join(map(str, words[topic, : n_had or None]))
                 yield {"class": label, "topic": topic, "share": shares[topic], "words": listed}
