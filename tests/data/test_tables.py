@@ -83,7 +83,7 @@ def test_the_account_tells_all(tmp_path):
     more = CLEAN.assign(id=[f"{i * 7:03}" for i in range(12)], same=1, row=range(12))
     more.loc[0, "region"] = None
     assert read(tmp_path, more.to_csv(index=False)).account[1:] == [
-        "3 feature columns: 'größe', 'count', 'soil'.",
+        "Feature columns (3): 'größe', 'count', 'soil'.",
         "3 classes: 'NA' (3), 'None' (4), 'Ñu' (4).",
         "Gaps: 1 missing cells, 1 unlabelled rows.",
         "Encoded 'soil' as 2 categories.",
