@@ -2,7 +2,7 @@ format: 1
 title: Film ratings, by topics
 description: >-
   Pang and Lee's 5,006 reviews, a fifth of them held out, with ratings from 0 to 1. The lecture's
-  vocabulary and folds are not public; ours is the words in at least five reviews and at most a
+  vocabulary and folds were not available; ours is the words in at least five reviews and at most a
   quarter. A word's likelihood is that of half a test review's tokens, given topics inferred from the
   other half. The variational fits stop after 30 rounds.
 source: Zhu and Xing, MedLDA regression
