@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from multicond.nonparametric.svm import InfiniteSVM
     from multicond.scenes.classifier import SceneClassifier
     from multicond.storage import load, save
+    from multicond.tables.classifier import TableClassifier
+    from multicond.tables.model import TableModel
+    from multicond.tables.regressor import TableRegressor
     from multicond.topics.lda import TopicModel
     from multicond.topics.medlda import MedLDAClassifier, MedLDARegressor
 
@@ -32,6 +35,9 @@ __all__ = [
     "MedLDARegressor",
     "MixtureClassifier",
     "SceneClassifier",
+    "TableClassifier",
+    "TableModel",
+    "TableRegressor",
     "TopicModel",
     "load",
     "save",
@@ -51,6 +57,9 @@ _HOMES = {
     "MedLDARegressor": "topics.medlda",
     "MixtureClassifier": "mixture.classifier",
     "SceneClassifier": "scenes.classifier",
+    "TableClassifier": "tables.classifier",
+    "TableModel": "tables.model",
+    "TableRegressor": "tables.regressor",
     "TopicModel": "topics.lda",
     "load": "storage",
     "save": "storage",

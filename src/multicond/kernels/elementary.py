@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import overload
 
 from multicond.kernels.jit import kernel, scalar, step
-from multicond.kernels.lanes import Lanes, larger, power_of_two
+from multicond.kernels.lanes import Lanes, larger, power_of_two, split_exponent
 
 LN2 = math.log(2)
 f32 = np.float32
@@ -85,6 +85,14 @@ def log_single(x: Any) -> Any:
     mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
     ratio = (mantissa - f32(1)) / (mantissa + f32(1))
     return f32(exponent) * f32(LN2) + ratio * _polynomial(_ATANH_SINGLE, ratio * ratio)
+
+
+@scalar
+def log_lanes(x: Any) -> Any:
+    """Return log(x) for positive float32 lanes, in the same way."""
+    exponent, mantissa = split_exponent(x)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    return exponent * LN2 + ratio * _polynomial(_ATANH_SINGLE, ratio * ratio)
 
 
 @scalar

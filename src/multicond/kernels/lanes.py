@@ -86,18 +86,33 @@ def splat(_: Any, number: Any) -> Any:
     return Lanes(number)(number), generate
 
 
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+def _in_pairs(instruction: Any) -> Any:
+    """Return a code generator that combines a vector's lanes, in pairs, into one number."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (vector,), distance = arguments, LANES // 2
+        while distance:
+            partners = _shuffled(builder, vector, [lane ^ distance for lane in range(LANES)])
+            vector, distance = instruction(builder, vector, partners), distance // 2
+        return builder.extract_element(vector, ir.IntType(32)(0))
+
+    return generate
+
+
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
     """Return the sum of a vector's lanes, added in pairs."""
+    return vector.dtype(vector), _in_pairs(ir.IRBuilder.fadd)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        (sums,), distance = arguments, LANES // 2
-        while distance:
-            partners = _shuffled(builder, sums, [lane ^ distance for lane in range(LANES)])
-            sums, distance = builder.fadd(sums, partners), distance // 2
-        return builder.extract_element(sums, ir.IntType(32)(0))
 
-    return vector.dtype(vector), generate
+@intrinsic
+def largest(_: Any, vector: Any) -> Any:
+    """Return the largest of a vector's lanes."""
+    return vector.dtype(vector), _in_pairs(_larger)
 
 
 def _define(function: Any, instruction: Any) -> None:
@@ -126,7 +141,7 @@ _define(operator.iadd, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
-_define(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_define(larger, _larger)
 
 
 @intrinsic
@@ -139,3 +154,18 @@ def power_of_two(_: Any, rounded: Any) -> Any:
         return builder.bitcast(builder.shl(biased, words([23] * LANES)), arguments[0].type)
 
     return rounded(rounded), generate
+
+
+@intrinsic
+def split_exponent(_: Any, vector: Any) -> Any:
+    """Return (n, m) with m · 2ⁿ equal to positive float32 lanes, and m between √½ and √2."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        floats, words = arguments[0].type, ir.VectorType(ir.IntType(32), LANES)
+        bits, shift = builder.bitcast(arguments[0], words), words([23] * LANES)
+        exponent = builder.ashr(builder.sub(bits, words([0x3F3504F3] * LANES)), shift)  # √½
+        mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, shift)), floats)
+        parts = builder.sitofp(exponent, floats), mantissa
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(vector, 2)(vector), generate

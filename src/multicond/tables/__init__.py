@@ -1,0 +1,1 @@
+"""Models of whole mixed tables, trained on random families of conditionals."""

@@ -1,0 +1,212 @@
+"""The table classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from multicond.fitting import fit_method
+from multicond.labels import UNLABELLED, PartlyLabelledClassifierMixin, class_codes, encode_labels
+from multicond.tables.blending import blend_likelihoods
+from multicond.tables.fields import Field
+from multicond.tables.predictor import BaseTablePredictor, target_series
+from multicond.tables.problem import ClassProblem
+from multicond.tables.recipes import FOR_CLASSES
+
+
+class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
+    """A classifier for raw tables, which also fills gaps, draws rows and finds odd cells.
+
+    It is an ensemble of mixtures over the whole table. Each is trained to predict the class from
+    whole rows and from random subsets of their cells, and marginalises any gap exactly. It needs
+    no preprocessing and no tuning.
+
+    Parameters
+    ----------
+    n_components : int, default=None
+        Components of the largest kind of member; the other kinds keep in proportion. By default
+        it is 64, and grows slowly beyond 5,000 rows.
+    categorical_features : array-like, default=None
+        Columns whose numbers are codes, as names, positions or a mask. Text, boolean and
+        categorical columns are always categories.
+    objective : {"hybrid", "joint", "conditional"}, default="hybrid"
+        "hybrid" trains on the conditionals and a little of the joint likelihood. The others train
+        on one of the two, for comparison.
+    max_mask_share : float, default=0.6
+        In training, a copy of each row loses each cell with a chance drawn between 0 and this.
+    n_folds : int, default=5
+        Each kind of member is trained this many times, and stopped early on the fold left out.
+    max_iter : int, default=100
+        Most rounds for a member. A round is about one pass over the rows, and at most 200 steps.
+    n_jobs : int, default=None
+        Threads that share out the members, and the rows of a question. The result does not
+        depend on it.
+    random_state : int, RandomState or None, default=None
+        Seeds the folds, the starts and the masks.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    oof_score_ : float
+        The log-loss of the training rows, each predicted by the members that held it out.
+    base_value_ : ndarray of shape (n_classes,)
+        The probabilities when no cell is known, from which explanations start.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's Shapley share of the variance of out-of-fold predictions. They sum to 1.
+    blend_ : ndarray of shape (n_kinds,)
+        The share of each kind of member in a prediction.
+    target_ : object
+        The target's name and type. Its contents are private.
+    schema_ : object
+        The columns' types, levels and bins. Its contents are private.
+    ensemble_ : object
+        The members, blended for questions about cells. Its contents are private.
+    from_polars_ : bool
+        Whether ``X`` was a polars frame.
+    history_ : ndarray of shape (n_iter_,)
+        The members' mean validation loss after each round.
+    n_iter_ : int
+        Rounds of the member that took the most.
+    converged_ : bool
+        Whether every member stopped before ``max_iter``.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had text column names.
+
+    See Also
+    --------
+    TableRegressor : The same for a numeric target.
+    TableModel : The same with no target, which fills and draws better.
+    MixtureClassifier : One Gaussian mixture, with an objective of your choice.
+
+    References
+    ----------
+    .. [1] C. Pal, X. Wang, M. Kelm and A. McCallum, "Multi-Conditional Learning for Joint
+       Probability Models with Latent Variables".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = TableClassifier(random_state=0).fit(X, y)
+    >>> model.predict([[None, None, 1.4, 0.2]])
+    array([0])
+    """
+
+    _recipes, _problem = FOR_CLASSES, ClassProblem
+
+    @fit_method
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the ensemble.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Numbers, text, booleans, categories and dates, with gaps anywhere.
+        y : array-like of shape (n_samples,)
+            Text, whole numbers or booleans, with None, NaN or "" for a row with no label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of 3 acts as three copies of a row, and 0 as none.
+        groups : array-like of shape (n_samples,), default=None
+            Rows of one group, such as a patient's visits, stay in one inner fold.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        classes, codes = encode_labels(y)
+        targets = np.where(codes == UNLABELLED, np.nan, codes)
+        fields, rows = self._training_rows(X, targets, sample_weight, groups)
+        labelled = ~np.isnan(rows.targets)
+        present, strata = np.unique(rows.targets[labelled].astype(int), return_inverse=True)
+        self.classes_ = classes[present]  # A class whose every weight is 0 is as if deleted.
+        targets = np.zeros(len(labelled), np.intp)
+        targets[labelled] = strata
+        fit = self._fit_members(fields, rows, targets, strata)
+        self.base_value_ = self._finish_predictor(fit)
+        self.target_ = self._name_target(self._label_field(target_series(y)), y)
+        return self
+
+    def _label_field(self, labels: pd.Series) -> Field:
+        if isinstance(labels.dtype, pd.CategoricalDtype):
+            return Field.of(labels)
+        return Field(None, "category", str(labels.dtype), self.classes_.tolist())
+
+    def _blend(
+        self, whole: np.ndarray, masked: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        whole, masked = (each[np.arange(len(targets)), targets] for each in (whole, masked))
+        shares = blend_likelihoods(np.vstack([whole, masked]), np.tile(weights, 2) / 2)
+        return shares, float(np.average(-np.log(whole @ shares), weights=weights))
+
+    def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
+        return predictions / predictions.sum(axis=1, keepdims=True)
+
+    def _encode_target(self, number: float) -> float:
+        return class_codes(self.classes_, self.target_.values[int(number)], 1)[0]
+
+    def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
+        return self.target_.to_numbers(pd.Series(self.classes_))[drawn.astype(int)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each class.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        return self._predict_cells(self._cells(X))
+
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        """Return the logarithm of ``predict_proba``.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+
+        Returns
+        -------
+        log_probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        return np.log(self.predict_proba(X))
+
+    def explain(self, X: Any, label: Any = None) -> Any:
+        """Share out the probability of a class among the cells, as conditional Shapley values.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+        label : label or array-like of shape (n_samples,), default=None
+            The class to explain, for every row or for each. By default it is the predicted class.
+
+        Returns
+        -------
+        values : DataFrame of shape (n_samples, n_features)
+            A row sums to the class's probability less its ``base_value_``. The values are exact
+            up to 10 columns, and beyond that estimated from sampled orderings.
+        """
+        cells = self._cells(X)
+        if label is None:
+            return self._explain(X, cells, self._predict_cells(cells).argmax(axis=1))
+        return self._explain(X, cells, class_codes(self.classes_, label, len(cells)))

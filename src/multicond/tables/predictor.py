@@ -1,0 +1,104 @@
+"""What the table classifier and regressor share: a target, and explanations of it."""
+
+from abc import ABCMeta, abstractmethod
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from multicond.tables import frames
+from multicond.tables.base import BaseTableModel, Fit
+from multicond.tables.blending import HeldOut
+from multicond.tables.cells import Cells
+from multicond.tables.ensemble import Ensemble
+from multicond.tables.fields import Field
+from multicond.tables.member import Member
+from multicond.tables.shapley import shapley_values, squared_steps
+
+ROWS_FOR_BLEND = 50_000
+IMPORTANCE_ROWS = 100, 2000
+
+
+class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
+    @abstractmethod
+    def _blend(
+        self, whole: np.ndarray, masked: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        """Return the kinds' shares and ``oof_score_``. Predictions are (rows, outputs, kinds)."""
+
+    @abstractmethod
+    def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
+        """Return the members' averaged predictions as the user is given them."""
+
+    def _finish_predictor(self, fit: Fit) -> np.ndarray:
+        """Blend the kinds for predicting, and measure importances. Return the base value."""
+        members, held_out = self.ensemble_.members, fit.held_out(ROWS_FOR_BLEND)
+        whole, masked = (
+            held_out.answers(members, Member.predict, cells)
+            for cells in (held_out.whole, held_out.masked)
+        )
+        targets = fit.problem.targets[held_out.rows]
+        self.blend_, self.oof_score_ = self._blend(whole, masked, targets, held_out.weights)
+        n_rows = np.clip(len(fit.folds) // 20, *IMPORTANCE_ROWS)
+        self.feature_importances_ = self._importances(fit.held_out(n_rows), fit.random)
+        return self._predict_cells(held_out.whole[:1].hiding(np.array(True)))[0]
+
+    def _importances(self, held_out: HeldOut, random: np.random.Generator) -> np.ndarray:
+        predictor, sources = self._predictor, self.schema_.sources
+        squares = held_out.by_fold(
+            lambda fold, rows: squared_steps(
+                predictor.fold(fold), held_out.whole[rows], sources, random
+            )
+        )
+        importances = self._by_field((held_out.weights @ squares)[None], 0)[0]
+        return importances / (importances.sum() or 1)
+
+    @property
+    def _predictor(self) -> Ensemble:
+        return replace(self.ensemble_, weights=self.blend_)
+
+    def _name_target(self, field: Field, y: Any) -> Field:
+        """Give the target its own name if it has one, and one that no column has."""
+        name = y.columns[0] if hasattr(y, "columns") else getattr(y, "name", None)
+        name = "target" if name in (None, "") else name
+        while name in self.schema_.names:
+            name = f"{name}_"
+        return replace(field, name=name)
+
+    def _target_fields(self) -> list[Field]:
+        return [self.target_]
+
+    def _cells(self, X: Any) -> Cells:
+        frame = self._named_frame(X)
+        return self.schema_.encode(self.schema_.read(frame), derive=True)
+
+    def _predict_cells(self, cells: Cells) -> np.ndarray:
+        return self._in_target_units(self._predictor.average(Member.predict, cells, self.n_jobs))
+
+    def _predict_by_fold(self, X: Any) -> np.ndarray:
+        """Return the predictions of each fold's members, of shape (folds, rows, outputs)."""
+        cells, folds = self._cells(X), map(self._predictor.fold, range(len(self.ensemble_.members)))
+        return np.array([self._in_target_units(f.average(Member.predict, cells)) for f in folds])
+
+    def _explain(self, X: Any, cells: Cells, outputs: np.ndarray) -> Any:
+        """Explain one of the prediction's outputs in each row."""
+
+        def value(copies: Cells, rows: np.ndarray) -> np.ndarray:
+            return self._predict_cells(copies)[np.arange(len(rows)), outputs[rows]]
+
+        values = shapley_values(value, cells, self.schema_.sources)
+        return frames.cell_frame(self._by_field(values, 0), self.schema_.names, X)
+
+
+def target_series(y: Any) -> pd.Series:
+    """Return a target as a series of its own type."""
+    if frames.is_polars(y):
+        y = frames.as_frame(y if hasattr(y, "columns") else y.to_frame())
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        y = y.iloc[:, 0]
+    return (
+        y
+        if isinstance(y, pd.Series)
+        else pd.Series(np.ravel(np.asarray(y, dtype=object))).infer_objects()
+    )

@@ -1,0 +1,54 @@
+"""The kinds of member that an ensemble blends, for each kind of target.
+
+Kinds do well together because they fail on different tables. These settings are the same for
+every table. ``docs/tables.md`` says how they were chosen.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How one kind of member is started and trained."""
+
+    name: str
+    n_components: int
+    """The number for a table of a few thousand rows."""
+    partition: Literal["tree", "k-means"]
+    """What divides the rows among the components at the start."""
+    gaussian: bool = False
+    """Whether numbers are jointly Gaussian in a component, and not binned."""
+    blur: float = 0.45
+    """The distance, on the warped scale, over which a start's counts spread to nearby bins."""
+    prior_rows: float = 60.0
+    """How many rows of the whole table's distribution are added to a part's counts."""
+    covariance_prior: float = 3.0
+    """The rows of pooled covariance added to a component's, for each Gaussian cell."""
+    noise: float = 0.04
+    """The deviation of noise added to warped numbers, which keeps variances from collapsing."""
+    rate: float = 0.02
+    """Adam's step size."""
+    tempered: bool = True
+    """Whether the start is flattened until the validation loss stops falling."""
+    relevance_power: float = 0.0
+    """How strongly k-means favours the columns that bear on the target."""
+
+    def scaled(self, factor: float) -> "Recipe":
+        """Return the recipe with that multiple of its components."""
+        return replace(self, n_components=max(1, round(factor * self.n_components)))
+
+
+FOR_CLASSES = (
+    Recipe("binned", 16, "tree"),
+    Recipe("tree", 64, "tree"),
+    Recipe("gaussian", 16, "tree", gaussian=True),
+)
+FOR_NUMBERS = (
+    Recipe("binned", 16, "k-means", prior_rows=200, rate=0.03),
+    Recipe("gaussian", 8, "k-means", gaussian=True, prior_rows=200, rate=0.03, relevance_power=0.5),
+)
+FOR_NO_TARGET = (
+    Recipe("binned", 64, "k-means", blur=0.1, prior_rows=5),
+    Recipe("gaussian", 32, "k-means", gaussian=True, blur=0.1, prior_rows=5, covariance_prior=0.3),
+)

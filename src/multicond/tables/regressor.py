@@ -1,0 +1,325 @@
+"""The table regressor."""
+
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils import check_consistent_length, check_scalar
+
+from multicond.fitting import check_magnitude, fit_method
+from multicond.labels import present_labels
+from multicond.tables.base import Fit
+from multicond.tables.blending import MASK_SHARE, blend_errors
+from multicond.tables.cells import Cells
+from multicond.tables.columns import GAP, Numbers, centre_and_scale
+from multicond.tables.ensemble import in_blocks
+from multicond.tables.fields import Field
+from multicond.tables.predictor import BaseTablePredictor, target_series
+from multicond.tables.problem import NumberProblem
+from multicond.tables.quantiles import TargetDistribution, Window, calibration_curve
+from multicond.tables.recipes import FOR_NUMBERS
+
+ROWS_FOR_CALIBRATION = 1500
+
+
+class TableRegressor(RegressorMixin, BaseTablePredictor):
+    """A regressor for raw tables, with intervals that widen as cells go missing.
+
+    It is an ensemble of mixtures over the whole table, in each component of which the target is a
+    sum of the columns' effects. Each is trained on whole rows and on random subsets of their
+    cells, and marginalises any gap exactly. It needs no preprocessing and no tuning.
+
+    Parameters
+    ----------
+    n_components : int, default=None
+        Components of the largest kind of member; the other kinds keep in proportion. By default
+        it is 16, and grows slowly beyond 5,000 rows.
+    categorical_features : array-like, default=None
+        Columns whose numbers are codes, as names, positions or a mask. Text, boolean and
+        categorical columns are always categories.
+    objective : {"hybrid", "joint", "conditional"}, default="hybrid"
+        "hybrid" trains on the conditionals and a little of the joint likelihood. The others train
+        on one of the two, for comparison.
+    max_mask_share : float, default=0.6
+        In training, a copy of each row loses each cell with a chance drawn between 0 and this.
+    n_folds : int, default=5
+        Each kind of member is trained this many times, and stopped early on the fold left out.
+    max_iter : int, default=100
+        Most rounds for a member. A round is about one pass over the rows, and at most 200 steps.
+    n_jobs : int, default=None
+        Threads that share out the members, and the rows of a question. The result does not
+        depend on it.
+    random_state : int, RandomState or None, default=None
+        Seeds the folds, the starts and the masks.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    oof_score_ : float
+        The root mean squared error of the training rows, each predicted by the members that held
+        it out.
+    base_value_ : float
+        The prediction when no cell is known, from which explanations start.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's Shapley share of the variance of out-of-fold predictions. They sum to 1.
+    blend_ : ndarray of shape (n_kinds,)
+        The share of each kind of member in a prediction.
+    target_ : object
+        The target's name and type. Its contents are private.
+    target_column_ : object
+        The target's range and quantiles. Its contents are private.
+    target_mean_ : float
+        The mean of the training targets.
+    target_scale_ : float
+        Their standard deviation.
+    calibration_ : ndarray of shape (2, 101)
+        The model's quantile levels that covered 0%, 1%, … of out-of-fold targets: in whole rows,
+        and in masked ones.
+    schema_ : object
+        The columns' types, levels and bins. Its contents are private.
+    ensemble_ : object
+        The members, blended for questions about cells. Its contents are private.
+    from_polars_ : bool
+        Whether ``X`` was a polars frame.
+    history_ : ndarray of shape (n_iter_,)
+        The members' mean validation loss after each round.
+    n_iter_ : int
+        Rounds of the member that took the most.
+    converged_ : bool
+        Whether every member stopped before ``max_iter``.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had text column names.
+
+    See Also
+    --------
+    TableClassifier : The same for classes.
+    TableModel : The same with no target, which fills and draws better.
+
+    References
+    ----------
+    .. [1] C. Pal, X. Wang, M. Kelm and A. McCallum, "Multi-Conditional Learning for Joint
+       Probability Models with Latent Variables".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> model = TableRegressor(random_state=0).fit(X, y)
+    >>> low, high = model.predict_interval(X).T
+    >>> bool(0.85 < y.between(low, high).mean() < 0.97)
+    True
+    """
+
+    _recipes, _problem = FOR_NUMBERS, NumberProblem
+
+    @fit_method
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the ensemble.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Numbers, text, booleans, categories and dates, with gaps anywhere.
+        y : array-like of shape (n_samples,)
+            Numbers, with None or NaN for a row with no label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of 3 acts as three copies of a row, and 0 as none.
+        groups : array-like of shape (n_samples,), default=None
+            Rows of one group, such as a patient's visits, stay in one inner fold.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        fields, rows = self._training_rows(X, _numeric_targets(y), sample_weight, groups)
+        labelled = ~np.isnan(rows.targets)
+        known, weights = rows.targets[labelled], rows.weights[labelled]
+        self.target_column_ = Numbers.fit(known, weights)
+        self.target_mean_, self.target_scale_ = centre_and_scale(known, weights / weights.sum())
+        standardised = np.nan_to_num(self._encode_target(rows.targets)).astype(np.float32)
+        quartiles = np.searchsorted(np.quantile(known, [0.25, 0.5, 0.75]), known)
+        fit = self._fit_members(fields, rows, standardised, quartiles)
+        self.base_value_ = float(self._finish_predictor(fit)[0])
+        self.calibration_ = self._calibrate(fit)
+        dtype = target_series(y).dtype
+        dtype = str(dtype) if dtype.kind in "iuf" else "float64"
+        self.target_ = self._name_target(Field(None, "number", dtype, []), y)
+        return self
+
+    def _blend(
+        self, whole: np.ndarray, masked: np.ndarray, targets: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        errors = [each[:, 0] - targets[:, None] for each in (whole, masked)]
+        relative = [each / (np.sqrt(np.mean(each**2)) + 1e-9) for each in errors]
+        shares = blend_errors(np.vstack(relative), np.tile(weights, 2) / 2)
+        mean_square = np.average((errors[0] @ shares) ** 2, weights=weights)
+        return shares, float(np.sqrt(mean_square) * self.target_scale_)
+
+    def _calibrate(self, fit: Fit) -> np.ndarray:
+        held_out, window = fit.held_out(ROWS_FOR_CALIBRATION), self._window()
+        targets, gappy = fit.problem.targets[held_out.rows], (held_out.masked.codes == GAP).any(0)
+
+        def ranks(fold: int, rows: np.ndarray) -> np.ndarray:
+            distribution = TargetDistribution(self._predictor.fold(fold), window, gappy)
+            return np.column_stack(
+                [
+                    window.read_off(distribution(cells[rows]), targets[rows])
+                    for cells in (held_out.whole, held_out.masked)
+                ]
+            )
+
+        return np.array(
+            [calibration_curve(own, held_out.weights) for own in held_out.by_fold(ranks).T]
+        )
+
+    def _window(self) -> Window:
+        return Window.around(self._predictor, *self._encode_target(self._range))
+
+    @property
+    def _range(self) -> np.ndarray:
+        return self.target_column_.quantiles[[0, -1]]
+
+    def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
+        return np.clip(self.target_mean_ + self.target_scale_ * predictions, *self._range)
+
+    def _encode_target(self, number: Any) -> Any:
+        return (np.clip(number, *self._range) - self.target_mean_) / self.target_scale_
+
+    def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
+        return self.target_column_.at_ranks(drawn)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the target's mean, given the cells that are known.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+
+        Returns
+        -------
+        means : ndarray of shape (n_samples,)
+            Never outside the range of the training targets.
+        """
+        return self._predict_cells(self._cells(X))[:, 0]
+
+    def predict_quantiles(self, X: Any, quantiles: ArrayLike) -> np.ndarray:
+        """Return quantiles of the target, calibrated on the out-of-fold rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+        quantiles : float or array-like of shape (n_quantiles,)
+            Levels from 0 to 1.
+
+        Returns
+        -------
+        values : ndarray of shape (n_samples,) or (n_samples, n_quantiles)
+            Never outside the range of the training targets.
+        """
+        cells, wanted = self._cells(X), np.asarray(quantiles, dtype=np.float64)
+        if wanted.ndim > 1 or not ((wanted >= 0) & (wanted <= 1)).all():
+            raise ValueError(
+                f"quantiles must be one or a list of levels from 0 to 1; got {quantiles!r}."
+            )
+        grid = np.linspace(0, 1, self.calibration_.shape[1])
+        whole, masked = (np.interp(wanted.ravel(), grid, curve) for curve in self.calibration_)
+        window = self._window()
+        distribution = TargetDistribution(self._predictor, window, (cells.codes == GAP).any(axis=0))
+
+        def of_block(block: Cells) -> np.ndarray:
+            # The masked rows of the calibration lost half of MASK_SHARE on average.
+            gappiness = np.minimum(1, (block.codes == GAP).mean(axis=1) / (MASK_SHARE / 2))
+            levels = whole + gappiness[:, None] * (masked - whole)
+            return window.invert(distribution(block), levels)
+
+        values = self._in_target_units(in_blocks(of_block, cells, self.n_jobs))
+        return values.reshape(len(cells), *wanted.shape)
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> np.ndarray:
+        """Return a central interval for the target. It widens as cells go missing.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+        level : float, default=0.9
+            The share of targets that should fall within their intervals.
+
+        Returns
+        -------
+        bounds : ndarray of shape (n_samples, 2)
+            The lower and the upper bound.
+        """
+        check_scalar(level, "level", Real, min_val=0, max_val=1, include_boundaries="neither")
+        return self.predict_quantiles(X, [(1 - level) / 2, (1 + level) / 2])
+
+    def explain(self, X: Any) -> Any:
+        """Share out each prediction among the cells, as conditional Shapley values.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+
+        Returns
+        -------
+        values : DataFrame of shape (n_samples, n_features)
+            A row sums to its prediction less ``base_value_``. The values are exact up to 10
+            columns, and beyond that estimated from sampled orderings.
+        """
+        cells = self._cells(X)
+        return self._explain(X, cells, np.zeros(len(cells), int))
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return R² on the labelled rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+        y : array-like of shape (n_samples,)
+            The true targets, with None or NaN for a row with no label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The rows' weights.
+
+        Returns
+        -------
+        score : float
+            1 for perfect predictions, and 0 for the mean.
+        """
+        targets, predictions = _numeric_targets(y), self.predict(X)
+        check_consistent_length(predictions, targets, sample_weight)
+        labelled = ~np.isnan(targets)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
+        return r2_score(targets[labelled], predictions[labelled], sample_weight=weights)
+
+
+def _numeric_targets(y: Any) -> np.ndarray:
+    labelled, present = present_labels(y)
+    if np.iscomplexobj(present):
+        raise ValueError("Complex data not supported.")
+    targets = np.full(len(labelled), np.nan)
+    try:
+        targets[labelled] = pd.Series(present, dtype=object).to_numpy(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"y must hold numbers ({error}). For classes, use TableClassifier."
+        ) from error
+    check_magnitude(targets[labelled], "y")
+    return targets

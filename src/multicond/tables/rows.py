@@ -1,0 +1,88 @@
+"""The training rows in one canonical order, and their folds.
+
+Copies of a row are merged into one weighted row. So a weight of 3 is the same as three copies, the
+order of the rows makes no difference, and no row is validated against its own copy.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+MOST_RESTORED_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    numbers: np.ndarray
+    targets: np.ndarray
+    """NaN for a row with no label."""
+    weights: np.ndarray
+    """With a mean of 1."""
+    units: np.ndarray
+    """Rows of one unit stay in one fold."""
+
+
+def canonical_rows(
+    numbers: np.ndarray, targets: np.ndarray, weights: np.ndarray, groups: np.ndarray | None
+) -> Rows:
+    """Drop the rows of weight 0, merge copies, and sort by a hash of the contents."""
+    inputs = _hash(*numbers.T)
+    keys = _hash(inputs, targets, *([] if groups is None else [groups]))
+    present = np.flatnonzero(weights)
+    _, first, copy_of = np.unique(keys[present], return_index=True, return_inverse=True)
+    chosen, weights = present[first], np.bincount(copy_of, weights[present])
+
+    n_copies = np.ones(len(chosen), int)
+    if (weights >= 1.5).any():
+        most = max(5, MOST_RESTORED_ROWS // len(chosen))
+        recurs = _recur_by_chance(numbers[chosen], inputs[chosen])
+        n_copies[recurs] = np.clip(weights[recurs].round(), 1, most)
+    chosen, weights = np.repeat(chosen, n_copies), np.repeat(weights / n_copies, n_copies)
+    units = np.arange(len(chosen)) if groups is None else groups[chosen]
+    # Each column is read whole, so columns are kept contiguous.
+    return Rows(numbers.T[:, chosen].T, targets[chosen], weights / weights.mean(), units)
+
+
+def _hash(*columns: np.ndarray) -> np.ndarray:
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        if column.dtype.kind == "f":  # Zero has two patterns of bits, and NaN has many.
+            column = np.where(np.isnan(column), np.inf, column + 0.0)
+        hashes = pd.util.hash_array(hashes ^ pd.util.hash_array(column))
+    return hashes
+
+
+def _recur_by_chance(numbers: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """Return which distinct rows have copies that are separate observations.
+
+    That is so if the columns have few combinations, or if the same inputs occur with several
+    targets. Such copies must be free to fall in different folds: holding out every survivor in
+    first class would teach a member that there were none.
+    """
+    n_combinations = 1
+    for column in numbers.T:
+        n_combinations *= len(pd.unique(column))
+        if n_combinations > 4 * len(numbers):
+            return pd.Series(inputs).duplicated(keep=False).to_numpy()
+    return np.ones(len(numbers), bool)
+
+
+def assign_folds(rows: Rows, n_folds: int, random: np.random.Generator) -> np.ndarray:
+    """Return each row's fold. Every fold has a labelled row, so there may be fewer folds."""
+    _, units = np.unique(rows.units, return_inverse=True)
+    labelled = ~np.isnan(rows.targets)
+    sizes = np.bincount(units, labelled)
+    if (n_usable := int(np.count_nonzero(sizes))) < 2:
+        raise ValueError(
+            "At least 2 distinct labelled rows, in different groups, are needed so that one can be "
+            f"held out; got {n_usable} sample{'s' * (n_usable != 1)}."
+        )
+    # Dealing the units out in order of size and then of target balances the folds in both.
+    mean_targets = np.bincount(units, np.nan_to_num(rows.targets)) / np.maximum(sizes, 1)
+    order = np.lexsort((random.random(len(sizes)), mean_targets, -sizes))
+    n_folds = min(n_folds, n_usable)
+    deals = random.permuted(np.tile(np.arange(n_folds), (-(-len(sizes) // n_folds), 1)), axis=1)
+    folds = np.empty(len(sizes), int)
+    folds[order] = deals.ravel()[: len(sizes)]
+    return folds[units]

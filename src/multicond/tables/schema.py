@@ -1,0 +1,188 @@
+"""Which of a table's columns are modelled, and how a table becomes ``Cells``."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from multicond.fitting import check_magnitude, warn_user
+from multicond.tables.cells import Cells
+from multicond.tables.columns import GAP, Categories, Column, Numbers
+from multicond.tables.fields import Field
+from multicond.tables.frames import listed
+from multicond.tables.rows import Rows
+
+IDENTIFIER_SHARE = 0.8
+"""Text is an identifier if more than this share of its cells occur only once."""
+LEAST_GAPS_TO_FLAG = 10
+FLAG_SIGNIFICANCE = 0.001
+Aspect = Literal["gap", "hour", "weekday", "month"]
+CYCLE_SECONDS: dict[Aspect, int] = {"hour": 86_400, "weekday": 7 * 86_400, "month": 365 * 86_400}
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A further column that a predictor reads off a field, and which is hidden along with it."""
+
+    field: int
+    aspect: Aspect
+
+    def read(self, fields: list[Field], numbers: np.ndarray) -> np.ndarray:
+        column = numbers[:, self.field]
+        if self.aspect == "gap":
+            return np.isnan(column).astype(float)
+        times = pd.DatetimeIndex((column * fields[self.field].step).astype("datetime64[s]"))
+        return getattr(times, self.aspect).to_numpy(float)
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A table's fields, and the columns that the members see."""
+
+    fields: list[Field]
+    modelled: np.ndarray
+    """The fields that become columns. The others are set aside."""
+    derived: list[Derived]
+    columns: list[Column]
+    """Those of the modelled fields, and then the derived ones."""
+    constants: np.ndarray
+    """For each field, its only value if it has just one, and otherwise NaN."""
+    had_gaps: np.ndarray
+
+    @classmethod
+    def fit(cls, fields: list[Field], rows: Rows, strata: np.ndarray | None) -> Self:
+        """Learn the columns.
+
+        A predictor gives ``strata``, the labelled rows' classes or quartiles, and gets derived
+        columns.
+        """
+        gaps = np.isnan(rows.numbers)
+        derived = [] if strata is None else _derive(fields, rows, gaps, strata)
+        flagged = {each.field for each in derived if each.aspect == "gap"}
+        constants, modelled, columns = np.full(len(fields), np.nan), [], []
+        set_aside: dict[str, list[Any]] = {"empty": [], "constant": [], "identifier-like": []}
+        for j, field in enumerate(fields):
+            numbers, weights = rows.numbers[~gaps[:, j], j], rows.weights[~gaps[:, j]]
+            check_magnitude(numbers, f"Column {field.name!r}")
+            if not len(numbers):
+                set_aside["empty"].append(field.name)
+            elif numbers.min() == numbers.max() and j not in flagged:
+                set_aside["constant"].append(field.name)
+                constants[j] = numbers[0]
+            elif field.kind == "category" and _is_identifier(numbers):
+                set_aside["identifier-like"].append(field.name)
+            else:
+                modelled.append(j)
+                columns.append(fit_column(field, numbers, weights))
+        reasons = [f"{reason} {listed(names)}" for reason, names in set_aside.items() if names]
+        if not modelled:
+            raise ValueError(
+                f"No column can be modelled, with n_samples={len(gaps)}: {'; '.join(reasons)}."
+            )
+        if reasons:
+            advice = " If text holds numbers or dates, convert it." * bool(
+                set_aside["identifier-like"]
+            )
+            warn_user(f"These columns are set aside: {'; '.join(reasons)}.{advice}")
+
+        derived = [each for each in derived if each.field in modelled]
+        for each in derived:
+            numbers = each.read(fields, rows.numbers)
+            present = ~np.isnan(numbers)
+            columns.append(Numbers.fit(numbers[present], rows.weights[present]))
+        # An identifier's values are the training rows' own, so they are not kept.
+        fields = [
+            replace(field, values=[]) if field.name in set_aside["identifier-like"] else field
+            for field in fields
+        ]
+        return cls(fields, np.array(modelled), derived, columns, constants, gaps.any(axis=0))
+
+    @property
+    def names(self) -> list[Any]:
+        return [field.name for field in self.fields]
+
+    @property
+    def sources(self) -> np.ndarray:
+        """For each column, the position among ``modelled`` of the field that it comes from."""
+        fields = [*self.modelled, *(each.field for each in self.derived)]
+        return np.searchsorted(self.modelled, fields)
+
+    def read(self, frame: pd.DataFrame) -> np.ndarray:
+        """Return the numbers of a frame with the fields' names. Those set aside are left NaN."""
+        numbers = np.full((len(frame), len(self.fields)), np.nan, order="F")
+        for j in self.modelled:
+            numbers[:, j] = self.fields[j].to_numbers(frame[self.fields[j].name])
+        return numbers
+
+    def read_given(self, fields: list[Field], given: Mapping[Any, Any]) -> np.ndarray:
+        """Return a number for each of ``fields``, which is NaN unless its value is given."""
+        names, numbers = [field.name for field in fields], np.full(len(fields), np.nan)
+        if unknown := [name for name in given if name not in names]:
+            raise ValueError(f"given has {listed(unknown)}, but the columns are {listed(names)}.")
+        columns = dict(zip(self.modelled.tolist(), self.columns, strict=False))
+        for name, value in given.items():
+            j = names.index(name)
+            numbers[j] = fields[j].to_numbers(pd.Series([value]))[0]
+            is_unseen = np.isnan(numbers[j]) or (
+                j in columns and columns[j].encode(numbers[j]) == GAP
+            )
+            if is_unseen and not pd.isna(value):
+                raise ValueError(f"given has {name!r}: {value!r}, which the model has not learnt.")
+            if numbers[j] % 1 > 0 and pd.api.types.is_integer_dtype(fields[j].dtype):
+                raise ValueError(f"given has {name!r}: {value!r}, but that column holds integers.")
+        return numbers
+
+    def encode(self, numbers: np.ndarray, derive: bool) -> Cells:
+        """Return rows as cells. The derived columns are gaps, unless ``derive`` is true."""
+        columns = [numbers[:, j] for j in self.modelled]
+        if not (derive and self.derived):
+            return Cells.encode(self.columns, columns)
+        # A row with gaps where training had none lost cells in some new way, so its other gaps
+        # cannot be trusted to mean what they meant in training.
+        is_damaged = np.isnan(numbers[:, self.modelled[~self.had_gaps[self.modelled]]]).any(axis=1)
+        for each in self.derived:
+            column = each.read(self.fields, numbers)
+            if each.aspect == "gap":
+                column[is_damaged & (column == 1)] = np.nan
+            columns.append(column)
+        return Cells.encode(self.columns, columns)
+
+
+def fit_column(field: Field, numbers: np.ndarray, weights: np.ndarray) -> Column:
+    """Learn one column from its cells that are present."""
+    if field.kind == "category":
+        return Categories.fit(numbers, weights, len(field.values), field.ordered)
+    return Numbers.fit(numbers, weights)
+
+
+def _is_identifier(indices: np.ndarray) -> bool:
+    counts = np.bincount(indices.astype(np.intp))
+    n_single = np.count_nonzero(counts == 1)
+    return bool(n_single > IDENTIFIER_SHARE * len(indices) or counts.max() == 1)
+
+
+def _derive(fields: list[Field], rows: Rows, gaps: np.ndarray, strata: np.ndarray) -> list[Derived]:
+    derived, labelled = [], ~np.isnan(rows.targets)
+    for j, field in enumerate(fields):
+        if _predicts(gaps[labelled, j], strata):
+            derived.append(Derived(j, "gap"))
+        if field.kind == "date" and not gaps[:, j].all():
+            span = np.ptp(rows.numbers[~gaps[:, j], j]) * field.step
+            for aspect, cycle in CYCLE_SECONDS.items():
+                each = Derived(j, aspect)
+                if span > cycle and np.nanstd(each.read(fields, rows.numbers)) > 0:
+                    derived.append(each)
+    return derived
+
+
+def _predicts(is_gap: np.ndarray, strata: np.ndarray) -> bool:
+    """Test by χ² whether a column's gaps depend on the target's class or quartile."""
+    if min(np.count_nonzero(is_gap), np.count_nonzero(~is_gap)) < LEAST_GAPS_TO_FLAG:
+        return False
+    sizes, share = np.bincount(strata), is_gap.mean()
+    excess = (np.bincount(strata, is_gap) - share * sizes)[sizes > 0]
+    statistic = (excess**2 / sizes[sizes > 0]).sum() / (share * (1 - share))
+    return bool(chdtrc(len(excess) - 1, statistic) < FLAG_SIGNIFICANCE)

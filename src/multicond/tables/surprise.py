@@ -1,0 +1,97 @@
+"""How probable a row is, and how probable each cell is given the rest of its row."""
+
+from functools import partial
+
+import numpy as np
+from scipy.special import logsumexp, ndtr
+
+from multicond.tables.cells import Cells
+from multicond.tables.columns import GAP, Categories, Column, Numbers, centre_and_scale
+from multicond.tables.ensemble import Ensemble, in_blocks
+from multicond.tables.member import Member
+from multicond.tables.term_kernels import softmax_rows
+
+LEAST_PROBABILITY = 1e-12
+NATS_A_DEVIATION = 2.0
+"""How fast the log-probability falls beyond the training range."""
+
+
+def cell_surprise(
+    ensemble: Ensemble, columns: list[Column], cells: Cells, numbers: np.ndarray, n_jobs: int | None
+) -> np.ndarray:
+    """Return −log p(a cell's level or bin | the rest of its row), or NaN for a gap."""
+    probabilities = ensemble.average(partial(cell_probabilities, columns), cells, n_jobs)
+    surprise = -np.log(np.clip(probabilities, LEAST_PROBABILITY, 1))
+    surprise = np.where(cells.codes == GAP, np.nan, surprise)[:, : numbers.shape[1]]
+    for j, own in enumerate(numbers.T):
+        if isinstance(column := columns[j], Numbers):
+            surprise[:, j] += _beyond_range(column, own)
+    return surprise
+
+
+def cell_probabilities(columns: list[Column], member: Member, cells: Cells) -> np.ndarray:
+    """Return one member's probability of each cell's level or bin, given the rest of its row."""
+    levels, gaussians = member.levels, member.gaussians
+    values = gaussians.values_of(cells)
+    scores, probabilities = member.score(cells.codes, values).scores, np.ones(cells.codes.shape)
+    for position, j in enumerate(levels.columns):
+        own = levels.log_probabilities[levels.starts[position] + 1 + cells.codes[:, j].astype(int)]
+        softmax_rows(shares := scores - own)
+        probabilities[:, j] = np.einsum("nk,nk->n", shares, np.exp(own))
+    for position, j in enumerate(gaussians.columns, gaussians.n_targets):
+        column, without = columns[j], values.copy()
+        assert isinstance(column, Numbers)
+        without[:, position] = np.nan
+        scored = member.score(cells.codes, without, n_variances=position + 1)
+        softmax_rows(scored.scores)
+        means = scored.residuals[:, position] + gaussians.means[position]
+        deviations = np.sqrt(scored.variances[:, position])
+        edges = np.concatenate([[-np.inf], column.warp(column.edges), [np.inf]])
+        low, high = (
+            ndtr((edges[cells.codes[:, j] + side, None] - means) / deviations) for side in (0, 1)
+        )
+        probabilities[:, j] = np.einsum("nk,nk->n", scored.scores, high - low)
+    return probabilities
+
+
+def log_density(
+    ensemble: Ensemble, columns: list[Column], cells: Cells, numbers: np.ndarray, n_jobs: int | None
+) -> np.ndarray:
+    """Return the log-density of each row's seen cells, in the units of ``numbers``.
+
+    A category, and a number with a bin to itself, count by their probability.
+    """
+
+    def of_block(block: Cells) -> np.ndarray:
+        terms = [
+            np.log(share) + log_bin_probability(columns, each, block) for share, each in ensemble
+        ]
+        return logsumexp(terms, axis=0)
+
+    total = in_blocks(of_block, cells, n_jobs)
+    for j, own in enumerate(numbers.T):
+        seen, column = cells.codes[:, j] != GAP, columns[j]
+        if isinstance(column, Categories):
+            total[seen] += np.log(column.shares_within_levels()[own[seen].astype(int)])
+        else:
+            widths = np.diff(np.concatenate([column.lows[:1], column.edges, column.highs[-1:]]))
+            log_widths = np.log(np.where(column.lows == column.highs, 1, widths))
+            total[seen] -= log_widths[cells.codes[seen, j]] + _beyond_range(column, own[seen])
+    return total
+
+
+def log_bin_probability(columns: list[Column], member: Member, cells: Cells) -> np.ndarray:
+    """Return log p of each row's levels and bins. A Gaussian's density is taken over the bin."""
+    total = member.log_marginal(cells).astype(np.float64)
+    for j in member.gaussians.columns:
+        column = columns[j]
+        assert isinstance(column, Numbers)
+        edges = column.warp(np.concatenate([column.lows[:1], column.edges, column.highs[-1:]]))
+        total += np.append(np.log(np.diff(edges) + LEAST_PROBABILITY), 0)[cells.codes[:, j]]
+    return total
+
+
+def _beyond_range(column: Numbers, numbers: np.ndarray) -> np.ndarray:
+    distance = np.abs(numbers - np.clip(numbers, column.lows[0], column.highs[-1]))
+    scale = centre_and_scale(column.means, column.shares)[1]
+    return NATS_A_DEVIATION * np.minimum(distance, 1e100 * scale) / scale

@@ -1,0 +1,101 @@
+"""A row's terms of the objective, and their gradients, from its components' scores.
+
+With s_k = log p(k, seen cells), a row contributes a signed sum of two marginals:
+
+    with_target · log p(seen cells, y) + without_target · log p(seen cells)
+
+The gradient of each marginal by the scores is the responsibilities under it.
+"""
+
+import numpy as np
+
+from multicond.kernels.elementary import exp, f32, log_lanes, log_single
+from multicond.kernels.jit import kernel, step
+from multicond.kernels.lanes import LANES, larger, largest, load, splat, store, total
+from multicond.tables.gaussian_kernels import HALF_LOG_TWO_PI
+
+
+@step
+def _softmax(scores: np.ndarray, row: int) -> float:
+    """Replace one row by its softmax, and return its log-sum-exp."""
+    start, stop = row * scores.shape[1], (row + 1) * scores.shape[1]
+    peaks = load(scores, start)
+    for at in range(start + LANES, stop, LANES):
+        peaks = larger(peaks, load(scores, at))
+    peak, sums = largest(peaks), splat(f32(0))
+    for at in range(start, stop, LANES):
+        odds = exp(load(scores, at) - peak)
+        store(scores, at, odds)
+        sums += odds
+    scale = f32(1) / total(sums)
+    for at in range(start, stop, LANES):
+        store(scores, at, load(scores, at) * scale)
+    return peak - log_single(scale)
+
+
+@kernel
+def softmax_rows(scores: np.ndarray) -> np.ndarray:
+    """Replace the scores by responsibilities, and return each row's log-sum-exp."""
+    marginals = np.empty(len(scores), np.float32)
+    for i in range(len(scores)):
+        marginals[i] = _softmax(scores, i)
+    return marginals
+
+
+@kernel
+def class_terms(
+    scores: np.ndarray, labels: np.ndarray, owners: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Replace the scores by their gradient, and return each row's log p(y | seen cells).
+
+    ``weights`` begins with the columns (with_target, without_target).
+    """
+    width = scores.shape[1]
+    owned, conditionals = np.empty((1, width), np.float32), np.empty(len(scores), np.float32)
+    for i in range(len(scores)):
+        for k in range(width):
+            owned[0, k] = scores[i, k] if owners[k] == labels[i] else f32(-1e30)
+        conditionals[i] = _softmax(owned, 0) - _softmax(scores, i)
+        for k in range(0, width, LANES):
+            at = i * width + k
+            store(scores, at, load(owned, k) * weights[i, 0] + load(scores, at) * weights[i, 1])
+    return conditionals
+
+
+@kernel
+def number_terms(
+    scores: np.ndarray,
+    means: np.ndarray,
+    variances: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+) -> np.ndarray:
+    """Replace the first three arguments by their gradients, and return each row's E[y] − y.
+
+    In component k the target is N(means_k, variances_k). ``weights`` has a third column, for the
+    term −(E[y | seen cells] − y)² / 2.
+    """
+    width = scores.shape[1]
+    joint, errors = np.empty((1, width), np.float32), np.empty(len(scores), np.float32)
+    for i in range(len(scores)):
+        for k in range(0, width, LANES):
+            at = i * width + k
+            miss, variance = targets[i] - load(means, at), load(variances, at)
+            energy = (miss * miss / variance + log_lanes(variance)) * 0.5 + HALF_LOG_TWO_PI
+            store(joint, k, load(scores, at) - energy)
+        _softmax(joint, 0)
+        _softmax(scores, i)
+        sums = splat(f32(0))
+        for at in range(i * width, (i + 1) * width, LANES):
+            sums += load(scores, at) * load(means, at)
+        expected = total(sums)
+        errors[i] = expected - targets[i]
+        pull = -weights[i, 2] * errors[i]
+        for k in range(0, width, LANES):
+            at = i * width + k
+            share, mean, precision = load(scores, at), load(means, at), 1 / load(variances, at)
+            posterior, slope = load(joint, k) * weights[i, 0], (targets[i] - mean) * precision
+            store(scores, at, posterior + share * (weights[i, 1] + (mean - expected) * pull))
+            store(means, at, posterior * slope + share * pull)
+            store(variances, at, posterior * (slope * slope - precision) * 0.5)
+    return errors
