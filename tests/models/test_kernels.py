@@ -10,11 +10,12 @@ from multicond.kernels.elementary import (
     digamma,
     exp,
     log_double,
+    log_lanes,
     log_single,
     sine_single,
     softmax_columns,
 )
-from multicond.kernels.lanes import larger, load, splat, store, total
+from multicond.kernels.lanes import larger, largest, load, splat, store, total
 from multicond.kernels.random import (
     add_normal,
     draw_bernoulli,
@@ -76,6 +77,18 @@ def test_lanes_compute_as_numpy_does(random):
     ]
     assert first.sum() == pytest.approx(compute(values), abs=1e-6)
     assert_allclose(values, expected, rtol=2e-6)
+
+
+def test_lanes_take_logarithms_and_find_their_largest(random):
+    @njit
+    def compute(values):
+        store(values, 0, log_lanes(load(values, 0)))
+        return largest(load(values, 0))
+
+    for values in random.permutation(np.geomspace(1e-30, 1e30, 800, dtype="f4")).reshape(-1, 8):
+        expected = np.log(values.astype(float))
+        assert compute(values) == values.max()
+        assert_allclose(values, expected, rtol=5e-7, atol=1e-7)
 
 
 def test_the_radix_sort_sorts(random):
