@@ -165,7 +165,8 @@ def level_probabilities(member, columns, codes, values, j):
         below = stats.norm.cdf(edges[:, None], means, np.sqrt(variances))
         return np.diff(below @ reference.responsibilities(member, codes, values))
     odds = []
-    for codes[j] in range(len(columns[j].shares)):
+    for level in range(len(columns[j].shares)):
+        codes[j] = level
         odds.append(np.exp(reference.log_joint(member, codes, values)).sum())
     return odds / np.sum(odds)
 
@@ -202,14 +203,15 @@ def test_drawn_levels_match_their_probabilities(target, given, random):
     row = cells[:1].hiding(np.array([True, True, True, False, False]))
     (codes, values), odds = next(rows_of(member, row)), np.zeros((2, 3, 4))
     codes = codes.copy()
-    for codes[:3] in np.ndindex(odds.shape):
+    for levels in np.ndindex(odds.shape):
+        codes[:3] = levels
         joint = np.exp(reference.log_joint(member, codes, values))
         if target == "number":
             _, means, variances = reference.target_mixture(member, codes, values)
             joint *= stats.norm.pdf(given, means[0], np.sqrt(variances))
         elif given is not None:
             joint *= member.owners == given
-        odds[tuple(codes[:3])] = joint.sum()
+        odds[levels] = joint.sum()
 
     drawn = draws_given(member, columns, row, random, given).numbers[:, :3].astype(int)
     counts = np.bincount(np.ravel_multi_index(drawn.T, odds.shape), minlength=odds.size)
