@@ -19,6 +19,12 @@ include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
 
 
+# A user's own experiment may be called `tables`, and then it keeps the name.
+if TABLES_TARGET not in PLAN.targets:
+
+    include: "workflow/rules/tables.smk"
+
+
 rule all:
     default_target: True
     input:

@@ -18,7 +18,10 @@ BEYOND_THE_LIBRARY = {
     "train": ["python-crfsuite"],
     "data": ["pooch", "pyarrow"],
     "report": ["jinja2", "matplotlib", "seaborn"],
+    "optional/peers": ["catboost", "lightgbm"],
 }
+LOCKED_EXTRAS = "--extra workflow --extra dev --extra bench"
+"""What `make setup` installs: everything but the peers, which are large."""
 CONDA_NAMES = {"matplotlib": "matplotlib-base", "seaborn": "seaborn-base"}
 HEADER = "# Written by `make pins`.\n"
 
@@ -46,7 +49,7 @@ def solve(specs: list[str]) -> dict[str, str]:
 
 
 def main() -> None:
-    options = "--all-extras --universal --python-version 3.11 --no-header --no-annotate --quiet"
+    options = f"{LOCKED_EXTRAS} --universal --python-version 3.11 --no-header --no-annotate --quiet"
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *options.split()]
     lock = subprocess.check_output(command, cwd=ROOT, text=True)
     (ROOT / "envs" / "requirements.txt").write_text(HEADER + lock)

@@ -6,9 +6,10 @@ import sys
 
 from snakemake.settings.types import DeploymentMethod
 
+from multicond.baselines.boosting import PEERS, require_peers
 from multicond.errors import InputError
 from multicond.study.launch import job_environment, lock_results
-from multicond.study.plan import Plan, checked_config
+from multicond.study.plan import TABLES_TARGET, Plan, checked_config
 
 
 def or_stop(function, *arguments):
@@ -27,10 +28,9 @@ METHOD = EXPERIMENT / "{method}"
 LOGS = RESULTS / "logs"
 TRAIN, TEST = EXPERIMENT / "train.pickle", EXPERIMENT / "test.pickle"
 LOCKS = []
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
-shell.prefix(
-    job_environment(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
-)
+shell.prefix(job_environment(USES_CONDA))
 
 
 wildcard_constraints:
@@ -39,6 +39,8 @@ wildcard_constraints:
 
 
 onstart:
+    if compares_tables() and not USES_CONDA:
+        or_stop(require_peers, *PEERS)
     LOCKS.append(or_stop(lock_results, RESULTS))
     # The limit on submissions is for a cluster's sake. Each second it wakes the scheduler once for
     # every job finished so far, which on a laptop comes to take a whole core from the fits.
@@ -48,8 +50,21 @@ onstart:
 
 onsuccess:
     # Wrappers that print the summary themselves, even when nothing was to be done, set this.
-    if not os.environ.get("MULTICOND_NO_SUMMARY") and (RESULTS / "summary.txt").exists():
-        print((RESULTS / "summary.txt").read_text(encoding="utf-8"), flush=True)
+    for summary in summaries():
+        if not os.environ.get("MULTICOND_NO_SUMMARY") and summary.exists():
+            print(summary.read_text(encoding="utf-8"), flush=True)
+
+
+def compares_tables():
+    return TABLES_TARGET in workflow.dag_settings.targets and TABLES_TARGET not in PLAN.targets
+
+
+def summaries():
+    """The closing summaries of the targets that were asked for."""
+    if not compares_tables():
+        return [RESULTS / "summary.txt"]
+    others = [RESULTS / "summary.txt"] if len(workflow.dag_settings.targets) > 1 else []
+    return [*others, RESULTS / TABLES_TARGET / "summary.txt"]
 
 
 def settings_of(stage):

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from multicond.errors import InputError
 
+PEERS = ("lightgbm", "catboost")
 N_FOLDS = 5
 MAX_ROUNDS = 3000
 PATIENCE = 50
@@ -41,7 +42,8 @@ def require_peers(*libraries: str) -> None:
     """Say how to install the libraries, if any is absent."""
     if absent := [name for name in libraries if find_spec(name) is None]:
         raise InputError(
-            f"This needs {' and '.join(absent)}. Install the extra: pip install 'multicond[peers]'"
+            f"This needs {' and '.join(absent)}: install multicond with its [peers] extra. "
+            "In a checkout, run: pip install --editable '.[peers]'"
         )
 
 

@@ -34,6 +34,8 @@ STAGES = (
     "report",
 )
 FITTED_KEYS = ("estimator", "params", "steps", "sweep", "training", "select")
+TABLES_TARGET = "tables"
+"""It has rules of its own and no experiment file, but takes ``overrides`` as an experiment does."""
 
 
 def checked_config(config: Spec, files: Iterable[str | Path]) -> Spec:
@@ -59,7 +61,7 @@ class Plan:
             if path.stem in self.experiments:
                 raise InputError(f"experiments: there are two called {path.stem!r}.")
             self.experiments[path.stem] = load_experiment(path, config["overrides"].get(path.stem))
-        for name in config["overrides"].keys() - self.experiments.keys():
+        for name in config["overrides"].keys() - self.experiments.keys() - {TABLES_TARGET}:
             try:
                 find_experiment(name)
             except InputError:
@@ -131,6 +133,11 @@ class Plan:
         code = fingerprint(f"multicond.study.stages.{stage}", *settings.pop("modules", []))
         return json.dumps(settings | {"seed": self.seed, "code": code})
 
+    def data_settings(self) -> Spec:
+        """Return where public files are looked for and kept."""
+        mirror = self.config["data"]["mirror"] or os.environ.get("MULTICOND_DATA")
+        return self.config["data"] | {"mirror": mirror}
+
     def _method(self, experiment: str, method: str) -> Spec:
         return self.experiments[experiment]["methods"][method]
 
@@ -150,9 +157,7 @@ class Plan:
         return intact and record["settings"] == json.loads(self.settings("fetch", scope))
 
     def _fetch_settings(self, scope: list[str]) -> Spec:
-        mirror = self.config["data"]["mirror"] or os.environ.get("MULTICOND_DATA")
-        files = self._pinned_files(scope)
-        return self.config["data"] | {"mirror": mirror, "files": files}
+        return self.data_settings() | {"files": self._pinned_files(scope)}
 
     def _split_settings(self, experiment: str) -> Spec:
         spec = self.experiments[experiment]

@@ -9,6 +9,11 @@ from multicond.study import store
 
 
 def run(settings: dict[str, Any], out: list[Path]) -> None:
+    store.write(out[0], {"settings": settings, "files": fetch_files(settings)})
+
+
+def fetch_files(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return a record for each file, with its path and any reason that it could not be had."""
     files = []
     for dataset, pinned in settings["files"].items():
         for name, pin in pinned.items():
@@ -24,4 +29,4 @@ def run(settings: dict[str, Any], out: list[Path]) -> None:
     missing = [f"{file['path']} ({file['problem']})" for file in files if file["problem"]]
     if missing and settings["on_unreachable"] == "fail":
         raise InputError(f"Data are missing. Put these files in place: {', '.join(missing)}")
-    store.write(out[0], {"settings": settings, "files": files})
+    return files

@@ -1,0 +1,32 @@
+# Written by `make pins`.
+channels:
+  - conda-forge
+dependencies:
+  - catboost==1.2.10
+  - cloudpickle==3.1.2
+  - contourpy==1.4.0
+  - cycler==0.12.1
+  - fonttools==4.67.0
+  - joblib==1.6.0
+  - kiwisolver==1.5.1
+  - lightgbm==4.7.0
+  - llvmlite==0.50.0
+  - matplotlib-base==3.11.2
+  - munkres==1.1.4
+  - narwhals==2.27.1
+  - numba==0.68.0
+  - numpy==2.5.4
+  - packaging==26.3
+  - pandas==3.0.6
+  - pillow==12.3.0
+  - pip==26.2.1
+  - plotly==7.1.0
+  - pyparsing==3.3.3
+  - python==3.13.16
+  - python-dateutil==2.9.0.post0
+  - python-graphviz==0.21
+  - scikit-learn==1.9.1
+  - scipy==1.18.1
+  - six==1.17.0
+  - threadpoolctl==3.7.0
+  - tqdm==4.70.1

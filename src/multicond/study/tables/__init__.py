@@ -1,0 +1,1 @@
+"""The comparison of the table models with their peers, which is the target ``tables``."""
