@@ -1,14 +1,18 @@
 """Every exported estimator, and one table in the form that each of them takes."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 
 import multicond
 from multicond.networks.tagging import TaggerMixin
+from multicond.tables.base import BaseTableModel
 
 EXPORTED = [getattr(multicond, name) for name in multicond.__all__]
 ESTIMATORS = [item for item in EXPORTED if isinstance(item, type)]
 TAGGERS = [estimator for estimator in ESTIMATORS if issubclass(estimator, TaggerMixin)]
+TABLE_MODELS = [estimator for estimator in ESTIMATORS if issubclass(estimator, BaseTableModel)]
 
 
 def table(random, n_rows=90, n_columns=50):
@@ -26,7 +30,19 @@ def shaped(model, rows):
 
 
 def fitted(model, X, y):
+    """Fit any estimator. A table model gets two folds, which is quicker than five."""
+    if isinstance(model, BaseTableModel):
+        model.set_params(n_folds=2)
     return model.fit(shaped(model, X), shaped(model, y))
+
+
+def learnt(model):
+    """The fitted attributes, with dataclasses as dicts so that their arrays can be compared."""
+    return {
+        name: dataclasses.asdict(value) if dataclasses.is_dataclass(value) else value
+        for name, value in vars(model).items()
+        if name.endswith("_")
+    }
 
 
 def outputs(model, X):
@@ -34,5 +50,7 @@ def outputs(model, X):
     if isinstance(model, TaggerMixin):
         labels = np.concatenate(model.predict(shaped(model, X)))
         return np.searchsorted(model.classes_, labels)
+    if isinstance(model, multicond.TableModel):  # Its transform leaves whole rows as they are.
+        return model.score_samples(X)
     names = "predict_proba", "decision_function", "predict", "transform"
     return next(getattr(model, name) for name in names if hasattr(model, name))(X)

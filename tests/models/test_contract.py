@@ -27,7 +27,16 @@ from tqdm.auto import tqdm
 
 import multicond
 from multicond.labels import PartlyLabelledClassifierMixin
-from tests.models.every import ESTIMATORS, TAGGERS, fitted, outputs, shaped, table
+from tests.models.every import (
+    ESTIMATORS,
+    TABLE_MODELS,
+    TAGGERS,
+    fitted,
+    learnt,
+    outputs,
+    shaped,
+    table,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS)
@@ -41,12 +50,9 @@ def data(random):
     return table(random)
 
 
-def learnt(model):
-    return {name: value for name, value in vars(model).items() if name.endswith("_")}
-
-
 @parametrize_with_checks(
-    [estimator(max_iter=25) for estimator in ESTIMATORS if estimator not in TAGGERS]
+    [estimator(max_iter=25) for estimator in ESTIMATORS if estimator not in TAGGERS + TABLE_MODELS]
+    + [estimator(8, n_folds=2, max_iter=2) for estimator in TABLE_MODELS]
     + [multicond.MixtureClassifier(covariance_type="diag", objective="multi", n_init=1)]
     + [multicond.MaxMarginHarmonium(8, units="gaussian", max_iter=20)]
     + [multicond.InfiniteSVM(kernel="rbf", n_landmarks=20, max_iter=2)]
@@ -60,6 +66,7 @@ def test_scikit_learn_checks(estimator, check):
 @every_estimator
 def test_the_docstring_matches_the_code(estimator, data):
     parameters, attributes = inspect.getdoc(estimator).split("Attributes\n")
+    attributes = attributes.partition("See Also\n")[0]
     assert re.findall(r"^(\w+) : ", parameters, re.M) == list(
         inspect.signature(estimator).parameters
     )
@@ -86,7 +93,7 @@ def test_the_docstring_matches_the_code(estimator, data):
 )
 def test_there_are_two_classes_however_they_are_written(estimator, data, wrap):
     X, y = data[0][:, :8] - 3, wrap(data[1])
-    model = estimator(random_state=0).fit(X, y)
+    model = fitted(estimator(random_state=0), X, y)
     assert len(model.classes_) == 2
     assert model.predict(X[1:3]).tolist() == list(y)[1:3]
     assert model.score(X, y) > 0.95
@@ -130,7 +137,7 @@ def test_read_only_sparse_and_named_input_give_the_same_model_and_stay_unchanged
         assert_array_equal(form.toarray() if sparse.issparse(form) else form, X)
 
 
-@every_estimator
+@pytest.mark.parametrize("estimator", [e for e in ESTIMATORS if e not in TABLE_MODELS])
 def test_columns_in_another_order_are_refused(estimator, data):
     frame = pd.DataFrame(data[0]).add_prefix("c")
     model = fitted(estimator(max_iter=2), frame, data[1])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_consistent_length, check_scalar, column_or_1d
+from sklearn.utils import Tags, check_consistent_length, check_scalar
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted
 
@@ -18,13 +18,13 @@ from multicond.tables import frames
 from multicond.tables.blending import HeldOut
 from multicond.tables.cells import Cells
 from multicond.tables.ensemble import Ensemble
-from multicond.tables.fields import Field
+from multicond.tables.fields import Field, is_gap
 from multicond.tables.imputation import best_values, blend_for_filling
 from multicond.tables.problem import Objective, Problem
 from multicond.tables.recipes import Recipe
 from multicond.tables.rows import Rows, assign_folds, canonical_rows
 from multicond.tables.sampling import draw
-from multicond.tables.schema import Schema
+from multicond.tables.schema import Schema, training_numbers
 from multicond.tables.surprise import cell_surprise, log_density
 from multicond.tables.training import Trained, train
 
@@ -88,7 +88,7 @@ class BaseTableModel(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
     def _training_rows(
@@ -101,10 +101,16 @@ class BaseTableModel(BaseEstimator):
             sample_weight, np.empty((len(frame), 0)), dtype=np.float64, ensure_non_negative=True
         )
         if groups is not None:
-            groups, _ = pd.factorize(column_or_1d(np.asarray(groups, dtype=object)), sort=True)
+            groups = np.asarray(groups, dtype=object)
+            if groups.shape not in ((len(frame),), (len(frame), 1)):
+                raise ValueError(
+                    f"groups must have a value for each of the {len(frame)} rows, but has shape "
+                    f"{groups.shape}."
+                )
+            groups, _ = pd.factorize(groups.ravel(), sort=True)
             # A row with no group is a group by itself.
             groups = np.where(groups < 0, -1 - np.arange(len(groups)), groups)
-        check_consistent_length(frame, targets, groups)
+        check_consistent_length(frame, targets)
         if not weights[~np.isnan(targets)].any():
             raise ValueError("Every labelled row has a sample_weight of zero.")
 
@@ -114,9 +120,7 @@ class BaseTableModel(BaseEstimator):
             self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
         coded = self._coded_columns(frame.columns)
         fields = [Field.of(column, name in coded) for name, column in frame.items()]
-        numbers = np.empty(frame.shape, order="F")
-        for j, field in enumerate(fields):
-            numbers[:, j] = field.to_numbers(frame.iloc[:, j])
+        numbers = training_numbers(fields, frame)
         return fields, canonical_rows(numbers, targets, weights, groups)
 
     def _coded_columns(self, names: pd.Index) -> list[Any]:
@@ -193,8 +197,7 @@ class BaseTableModel(BaseEstimator):
         """Return ``X`` as a frame that has each modelled column under its training name."""
         check_is_fitted(self, "ensemble_")
         frame, names = frames.as_frame(X), self.schema_.names
-        was_named = names != list(range(len(names)))
-        if frames.has_names(X) and (was_named or set(names) <= set(frame.columns)):
+        if self._matches_by_name(X):
             absent = [names[j] for j in self.schema_.modelled if names[j] not in frame.columns]
             if absent:
                 raise ValueError(
@@ -207,7 +210,18 @@ class BaseTableModel(BaseEstimator):
                 f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{len(names)} features as input."
             )
-        return frame.set_axis(names, axis=1)
+        return frame.set_axis(pd.Index(names), axis=1)
+
+    def _matches_by_name(self, X: Any) -> bool:
+        """Columns go by position if ``X`` has no names, or if only ``X`` has them."""
+        names = self.schema_.names
+        was_named = names != list(range(len(names)))
+        return frames.has_names(X) and (was_named or set(names) <= set(X.columns))
+
+    def _names_in(self, X: Any) -> pd.Index:
+        """Return what ``X`` calls the training columns."""
+        by_position = frames.has_names(X) and not self._matches_by_name(X)
+        return pd.Index(X.columns if by_position else self.schema_.names)
 
     def _read(self, X: Any) -> tuple[np.ndarray, Cells]:
         """Return the modelled columns' numbers, and their cells with nothing derived."""
@@ -243,30 +257,25 @@ class BaseTableModel(BaseEstimator):
         -------
         filled : DataFrame or ndarray, or a list of ``draws`` of them
             A copy of ``X`` with the same types and index, in which only gaps have changed. Those
-            of a column that was empty or identifier-like in ``fit`` remain.
+            of a column that was empty, nested or identifier-like in ``fit`` remain.
         """
         frame = self._named_frame(X)
         schema = self.schema_
         numbers = schema.read(frame)
-        gaps = np.isnan(numbers)
-        for j, field in enumerate(schema.fields):
-            if field.name not in frame.columns or (
-                j not in schema.modelled and np.isnan(schema.constants[j])
-            ):
-                gaps[:, j] = False
-            elif field.kind == "category" or j not in schema.modelled:
-                gaps[:, j] = frame[field.name].isna()  # An unseen level is still a known cell.
+        gaps = np.zeros(numbers.shape, bool)
+        for j in schema.fillable:
+            if (name := schema.fields[j].name) in frame.columns:
+                gaps[:, j] = is_gap(frame[name])  # An unseen level is still a known cell.
         rows = gaps.any(axis=1)
         cells = schema.encode(numbers[rows], derive=False)
 
         def filled_with(values: np.ndarray) -> Any:
-            filled, values = frame.copy(), self._by_field(values, schema.constants)
+            values, columns = self._by_field(values, schema.constants), {}
             for j in np.flatnonzero(gaps.any(axis=0)):
-                field = schema.fields[j]
-                filled[field.name] = field.filled(
-                    frame[field.name], gaps[:, j], values[gaps[rows, j], j]
-                )
-            return frames.like_input(filled, X)
+                field, fills = schema.fields[j], values[gaps[rows, j], j]
+                position = frame.columns.get_loc(field.name)
+                columns[position] = field.filled(frame[field.name], gaps[:, j], fills)
+            return frames.with_columns(X, frame, columns)
 
         if draws is None:
             if not rows.any():
@@ -297,14 +306,14 @@ class BaseTableModel(BaseEstimator):
         Returns
         -------
         rows : DataFrame of shape (n_samples, n_features) or (n_samples, n_features + 1)
-            The training columns in their types, and then any target. A column that was empty or
-            identifier-like is empty. The frame is of polars if the training frame was.
+            The training columns in their types, and then any target. A column that was empty,
+            nested or identifier-like is empty. The frame is of polars if the training frame was.
         """
         check_is_fitted(self, "ensemble_")
         check_scalar(n_samples, "n_samples", Integral, min_val=1)
         schema, n_fields = self.schema_, self.n_features_in_
         fields = schema.fields + self._target_fields()
-        fixed = schema.read_given(fields, given or {})
+        fixed = schema.read_given(fields, given)
         cells = schema.encode(fixed[None, :n_fields], derive=False)[np.zeros(n_samples, int)]
         target = None if np.isnan(fixed[n_fields:]).all() else self._encode_target(fixed[-1])
         with one_blas_thread():
@@ -365,4 +374,4 @@ class BaseTableModel(BaseEstimator):
         """
         numbers, cells = self._read(X)
         surprise = cell_surprise(self.ensemble_, self.schema_.columns, cells, numbers, self.n_jobs)
-        return frames.cell_frame(self._by_field(surprise, np.nan), self.schema_.names, X)
+        return frames.cell_frame(self._by_field(surprise, np.nan), self._names_in(X), X)

@@ -10,7 +10,8 @@ from multicond.fitting import fit_method
 from multicond.labels import UNLABELLED, PartlyLabelledClassifierMixin, class_codes, encode_labels
 from multicond.tables.blending import blend_likelihoods
 from multicond.tables.fields import Field
-from multicond.tables.predictor import BaseTablePredictor, target_series
+from multicond.tables.frames import listed
+from multicond.tables.predictor import BaseTablePredictor, target_series, unwrap_target
 from multicond.tables.problem import ClassProblem
 from multicond.tables.recipes import FOR_CLASSES
 
@@ -126,6 +127,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         self : object
             The fitted estimator.
         """
+        y = unwrap_target(y)
         classes, codes = encode_labels(y)
         targets = np.where(codes == UNLABELLED, np.nan, codes)
         fields, rows = self._training_rows(X, targets, sample_weight, groups)
@@ -142,7 +144,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
     def _label_field(self, labels: pd.Series) -> Field:
         if isinstance(labels.dtype, pd.CategoricalDtype):
             return Field.of(labels)
-        return Field(None, "category", str(labels.dtype), self.classes_.tolist())
+        return Field(None, "category", labels.dtype, self.classes_.tolist())
 
     def _blend(
         self, whole: np.ndarray, masked: np.ndarray, targets: np.ndarray, weights: np.ndarray
@@ -155,7 +157,16 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         return predictions / predictions.sum(axis=1, keepdims=True)
 
     def _encode_target(self, number: float) -> float:
-        return class_codes(self.classes_, self.target_.values[int(number)], 1)[0]
+        return self._class_indices(self.target_.values[int(number)], 1)[0]
+
+    def _class_indices(self, label: Any, n_rows: int) -> np.ndarray:
+        """Return indices among ``classes_`` for one label, or for a label for each row."""
+        labels, classes = np.asarray(label, dtype=object), self.classes_.tolist()
+        if labels.shape not in ((), (n_rows,)):
+            raise ValueError(f"label must be one class, or {n_rows}, but has shape {labels.shape}.")
+        if unknown := [each for each in pd.unique(labels.ravel()) if each not in set(classes)]:
+            raise ValueError(f"There is no class {listed(unknown)}. They are {listed(classes)}.")
+        return class_codes(self.classes_, labels, n_rows)
 
     def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
         return self.target_.to_numbers(pd.Series(self.classes_))[drawn.astype(int)]
@@ -190,6 +201,25 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         """
         return np.log(self.predict_proba(X))
 
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the accuracy on the labelled rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows, whose gaps are marginalised. A frame's columns are matched by name.
+        y : array-like of shape (n_samples,)
+            The true labels, with None, NaN or "" for a row with no label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The rows' weights.
+
+        Returns
+        -------
+        score : float
+            The share of labelled rows that are predicted correctly.
+        """
+        return super().score(X, unwrap_target(y), sample_weight)
+
     def explain(self, X: Any, label: Any = None) -> Any:
         """Share out the probability of a class among the cells, as conditional Shapley values.
 
@@ -209,4 +239,4 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         cells = self._cells(X)
         if label is None:
             return self._explain(X, cells, self._predict_cells(cells).argmax(axis=1))
-        return self._explain(X, cells, class_codes(self.classes_, label, len(cells)))
+        return self._explain(X, cells, self._class_indices(label, len(cells)))

@@ -1,21 +1,26 @@
 """A column's type, and the way between its own values and float64 numbers with NaN for gaps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from decimal import Decimal
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-Kind = Literal["number", "category", "date", "duration"]
+from multicond.fitting import warn_user
+
+Kind = Literal["number", "category", "date", "duration", "nested"]
 KINDS: dict[str, Kind] = {
     **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal", "empty"], "number"),
     **dict.fromkeys(["datetime64", "datetime", "date"], "date"),
     **dict.fromkeys(["timedelta64", "timedelta"], "duration"),
 }
-"""By the names that pandas infers. Anything else is a category."""
+"""By the names that pandas infers. Anything else is a category, or nested if it has no hash."""
 TIME_STEPS = (86_400.0, 3_600.0, 60.0, 1.0, 1e-3, 1e-6)
 EPOCH = pd.Timestamp(0, unit="s")
+OBJECT = np.dtype(object)
 
 
 @dataclass(frozen=True)
@@ -24,67 +29,58 @@ class Field:
 
     name: Any
     kind: Kind
-    dtype: str
+    dtype: Any
+    """The column's type. For a pandas ``Categorical``, it is the type of the categories."""
     values: list[Any]
     """A category's values."""
+    is_categorical: bool = False
     ordered: bool = False
+    contents: str = "floating"
+    """What pandas infers of the cells, which is all that tells one object column from another."""
+    places: int = 0
+    """The most digits after the point in a column of ``Decimal``."""
     step: float = 1.0
     """The seconds in the coarsest unit that measures every training time exactly."""
-    zone: str | None = None
+    zone: tzinfo | None = None
 
     @classmethod
     def of(cls, series: pd.Series, is_coded: bool = False) -> Self:
         """Describe a column. ``is_coded`` makes categories of numbers."""
-        dtype = str(series.dtype)
-        if isinstance(series.dtype, pd.CategoricalDtype):
-            values = series.cat.categories.tolist()
-            return cls(series.name, "category", dtype, values, bool(series.cat.ordered))
-        inferred = types.infer_dtype(series, skipna=True)
-        if inferred == "complex":
-            raise ValueError(f"Complex data not supported: column {series.name!r}.")
-        kind = "category" if is_coded else KINDS.get(inferred, "category")
+        name, dtype, present = series.name, series.dtype, _unpacked(series).dropna()
+        if isinstance(present.dtype, pd.CategoricalDtype):
+            is_categorical, categories = (
+                isinstance(dtype, pd.CategoricalDtype),
+                present.cat.categories,
+            )
+            dtype = categories.dtype if is_categorical else dtype
+            ordered = bool(present.cat.ordered)
+            return cls(name, "category", dtype, categories.tolist(), is_categorical, ordered)
+        contents = _contents(series)
+        kind = "category" if is_coded else KINDS.get(contents, "category")
+        field = cls(name, kind, dtype, [], contents=contents)
         if kind == "category":
             try:
-                values = series.dropna().unique().tolist()
-            except (TypeError, NotImplementedError) as error:
-                raise TypeError(
-                    f"Column {series.name!r} holds lists or other containers. Each argument must "
-                    "be a string, a number, a boolean or a date."
-                ) from error
-            values.sort(key=lambda value: (type(value).__name__, value))
-            return cls(series.name, kind, dtype, values)
-        if kind == "number":
-            return cls(series.name, kind, "float64" if "decimal" in dtype else dtype, [])
-
-        zone = (
-            getattr(pd.to_datetime(series.dropna()[:1]).dt, "tz", None) if kind == "date" else None
-        )
-        zone = zone and str(zone)
-        if inferred == "date" and dtype == "object":
-            dtype = "date"
-        seconds = cls(series.name, kind, dtype, [], zone=zone).to_numbers(series.dropna())
-        whole = (
-            step
-            for step in TIME_STEPS
-            if np.allclose(seconds / step, np.rint(seconds / step), 0, 1e-6 / step)
-        )
-        return cls(series.name, kind, dtype, [], step=next(whole, TIME_STEPS[-1]), zone=zone)
+                return replace(field, values=_sorted_values(present))
+            except (TypeError, NotImplementedError):
+                return replace(field, kind="nested", dtype=OBJECT)
+        if contents == "decimal":
+            exponents = (each.as_tuple().exponent for each in present if each.is_finite())
+            return replace(field, places=max(0, -min(exponents, default=0)))
+        if kind == "number" or present.empty:
+            return field
+        field = replace(field, zone=_zone(present) if kind == "date" else None)
+        return replace(field, step=_coarsest_step(field.to_numbers(present)))
 
     def to_numbers(self, series: pd.Series) -> np.ndarray:
         """Return a column as numbers. A category that training did not have is a gap."""
-        if self.kind == "category":
-            return self._indices(series)
-        if series.isna().all():
+        if self.kind == "nested":
             return np.full(len(series), np.nan)
         try:
-            numbers = self._measure(series)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise ValueError(
-                f"Column {self.name!r} must hold {self.kind}s, as it did in fit: {error}"
-            ) from error
-        if np.isinf(numbers).any():
-            raise ValueError(f"Column {self.name!r} contains infinity. Use NaN for a missing cell.")
-        return numbers
+            series = _unpacked(series)
+            return self._indices(series) if self.kind == "category" else self._measure(series)
+        except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
+            wanted = "categories" if self.kind == "category" else f"{self.kind}s"
+            raise ValueError(f"Column {self.name!r} must hold {wanted}: {error}") from error
 
     def _indices(self, series: pd.Series) -> np.ndarray:
         positions, present = pd.factorize(series)
@@ -96,66 +92,165 @@ class Field:
     def _measure(self, series: pd.Series) -> np.ndarray:
         if isinstance(series.dtype, pd.CategoricalDtype):
             series = series.astype(object)
-        found = KINDS.get(types.infer_dtype(series, skipna=True), self.kind)
+        if series.isna().all():
+            return np.full(len(series), np.nan)
+        found = KINDS.get(_contents(series), self.kind)
         if found != self.kind:
-            raise TypeError(f"it holds {found}s.")
+            raise TypeError(f"it did in fit, and now it holds {found}s.")
         if self.kind == "number":
             return series.to_numpy(np.float64, na_value=np.nan)
         if self.kind == "duration":
-            spans = pd.TimedeltaIndex(series.astype(object) if _is_arrow(series) else series)
-        else:
-            times = pd.DatetimeIndex(series.astype(object) if _is_arrow(series) else series)
-            if times.tz and self.zone:
-                times = times.tz_convert(self.zone)
-            spans = times.tz_localize(None) - EPOCH  # on the clock, so that midnight stays midnight
-        return spans.total_seconds().to_numpy() / self.step
+            return pd.TimedeltaIndex(series).total_seconds().to_numpy() / self.step
+        zone = _zone(series)
+        times = pd.DatetimeIndex(pd.to_datetime(series, utc=zone is not None, cache=False))
+        if zone is not None:  # Times are read off the local clock, so that midnight stays midnight.
+            times = times.tz_convert(self.zone or zone).tz_localize(None)
+        return (times - EPOCH).total_seconds().to_numpy() / self.step
+
+    def warn_if_retyped(self, series: pd.Series) -> None:
+        """Warn if a category has turned from text to something else, or the other way.
+
+        A reader of files does that to codes such as "01", and each would pass for an unseen level.
+        """
+        present = series.dropna()
+        if self.kind == "category" and len(present):
+            is_text = isinstance(present.iloc[0], str)
+            if all(isinstance(value, str) != is_text for value in self.values):
+                warn_user(
+                    f"Column {self.name!r} has values such as {present[:1].tolist()[0]!r}, but in "
+                    f"fit it had values such as {self.values[0]!r}. They all count as gaps."
+                )
 
     def to_series(self, numbers: np.ndarray, dtype: Any = None) -> pd.Series:
         """Return numbers as a column of the training type, or of ``dtype``."""
-        if dtype is None:
-            is_categorical = self.dtype == "category"
-            dtype = pd.CategoricalDtype(self.values, self.ordered) if is_categorical else self.dtype
-        if self.kind == "category":
-            values = np.fromiter([*self.values, None], object)
-            natural = pd.Series(values[np.nan_to_num(numbers, nan=-1).astype(int)], dtype=object)
-        elif self.kind == "number":
-            natural = pd.Series(np.rint(numbers) if types.is_integer_dtype(dtype) else numbers)
-        else:
-            natural = pd.Series(self._times(np.rint(numbers) * self.step))
-            if self.dtype == "date" and dtype in ("date", object):
-                natural, dtype = natural.dt.date, object
-        if np.isnan(numbers).any() and (
-            types.is_integer_dtype(dtype) or types.is_bool_dtype(dtype)
-        ):
-            return natural.astype(pd.Series([], dtype=dtype).convert_dtypes().dtype).rename(
-                self.name
-            )
-        return natural.astype(dtype).rename(self.name)
+        is_gap = np.isnan(numbers)
+        if dtype is None and self.is_categorical:
+            categories = pd.Index(self.values, dtype=self.dtype, tupleize_cols=False)
+            codes = np.where(is_gap, -1, numbers).astype(int)
+            return pd.Series(pd.Categorical.from_codes(codes, categories, self.ordered))
+        dtype = self.dtype if dtype is None else dtype
+        if is_gap.any():
+            # Taking from position -1 gives a gap, in a type that can hold one.
+            present = self.to_series(numbers[~is_gap], dtype)
+            if isinstance(present.dtype, np.dtype) and present.dtype.kind in "iub":
+                present = present.convert_dtypes()
+            positions = np.where(is_gap, -1, np.cumsum(~is_gap) - 1)
+            return pd.Series(present.array.take(positions, allow_fill=True), dtype=present.dtype)
+        return self._natural(numbers, dtype).astype(dtype)
+
+    def _natural(self, numbers: np.ndarray, dtype: Any) -> pd.Series:
+        """Return numbers as values that can be cast to ``dtype`` with no loss."""
+        if self.kind in ("category", "nested"):
+            return pd.Series(np.fromiter(self.values, object)[numbers.astype(int)], dtype=object)
+        if self.kind != "number":
+            times = pd.Series(self._times(np.rint(numbers) * self.step))
+            return times.dt.date if self.contents == "date" and dtype == OBJECT else times
+        if self.contents == "decimal" and dtype.kind == "O":
+            return pd.Series([Decimal(f"{each:.{self.places}f}") for each in numbers], dtype=object)
+        if dtype.kind in "iub" or (self.contents == "integer" and dtype == OBJECT):
+            return _integers(numbers)
+        return pd.Series(numbers)
 
     def _times(self, seconds: np.ndarray) -> pd.Index:
         spans = pd.TimedeltaIndex(np.rint(seconds * 1e6).astype("timedelta64[us]"))
         if self.kind == "duration":
             return spans
         is_summer_time = np.zeros(len(spans), bool)
-        return (EPOCH + spans).tz_localize(self.zone, is_summer_time, nonexistent="shift_forward")
+        return (EPOCH + spans).tz_localize(
+            self.zone, ambiguous=is_summer_time, nonexistent="shift_forward"
+        )
 
     def filled(self, series: pd.Series, gaps: np.ndarray, numbers: np.ndarray) -> pd.Series:
         """Return a column with ``numbers`` in its ``gaps``, and every other cell untouched."""
-        if (
-            gaps.all()
-            and series.dtype in (np.float64, object, "null[pyarrow]")
-            and self.kind != "number"
-        ):
-            return self.to_series(numbers).set_axis(series.index)  # An empty column has no type.
         dtype = series.dtype
+        if gaps.all() and (self._is_type_of_gaps(dtype) or not self._suits(series)):
+            return self.to_series(numbers).set_axis(series.index)
         if isinstance(dtype, pd.CategoricalDtype):
-            fills = self.to_series(numbers, object)
-            series = series.cat.add_categories(fills[~fills.isin(dtype.categories)].unique())
+            fills = self.to_series(numbers, OBJECT)
+            new = pd.Index(fills[~fills.isin(dtype.categories)].unique()).infer_objects()
+            series = series.cat.add_categories(new) if len(new) else series
+            fills = fills.astype(series.dtype)
         else:
-            fills, series = self.to_series(numbers, dtype), series.copy()
-        series.iloc[np.flatnonzero(gaps)] = fills.array
-        return series
+            field = self._on_clock_of(series) if self.kind == "date" else self
+            fills = field.to_series(numbers, dtype if self._suits(series) else OBJECT)
+        positions = np.where(gaps, len(series) + np.cumsum(gaps) - 1, np.arange(len(series)))
+        return pd.concat([series, fills]).take(positions).set_axis(series.index)
+
+    def _is_type_of_gaps(self, dtype: Any) -> bool:
+        """Return whether a column of only None, NaN or NaT may have this type just by default."""
+        if dtype == np.float64:
+            return self.kind != "number"
+        return dtype == OBJECT or (types.is_datetime64_dtype(dtype) and self.zone is not None)
+
+    def _on_clock_of(self, series: pd.Series) -> Self:
+        """Return the field with a time zone if the column has one, and otherwise with none."""
+        zone = _zone(_unpacked(series))
+        return replace(self, zone=zone and (self.zone or zone))
+
+    def _suits(self, series: pd.Series) -> bool:
+        """Return whether a column's type can hold this field's values."""
+        if series.dtype in (self.dtype, OBJECT) or isinstance(series.dtype, pd.CategoricalDtype):
+            return True
+        found = _contents(series)
+        if self.kind != "category":
+            return found != "empty" and KINDS.get(found) == self.kind
+        own = types.infer_dtype(self.values)
+        families = {**KINDS, "boolean": "number", "empty": "empty", "categorical": own}
+        return families.get(found, found) == families.get(own, own)
 
 
-def _is_arrow(series: pd.Series) -> bool:
-    return isinstance(series.dtype, pd.ArrowDtype)
+def is_gap(series: pd.Series) -> np.ndarray:
+    """Return which cells are missing. NaN counts, even in a type that tells it from null."""
+    return _unpacked(series).isna().to_numpy()
+
+
+def _unpacked(series: pd.Series) -> pd.Series:
+    """Return a column in the NumPy-backed type for which all of pandas works, and works fast."""
+    dtype = series.dtype
+    if isinstance(dtype, pd.SparseDtype):
+        return series.sparse.to_dense()
+    if dtype.kind == "f" and not isinstance(dtype, np.dtype):
+        return pd.Series(series.to_numpy(np.float64, na_value=np.nan))
+    if isinstance(dtype, pd.ArrowDtype) and (dtype.kind in "mM" or "dictionary" in dtype.name):
+        return series.array.__arrow_array__().to_pandas(date_as_object=False)
+    return series
+
+
+def _contents(series: pd.Series) -> str:
+    if series.dtype == OBJECT or isinstance(series.dtype, pd.SparseDtype):
+        series = _unpacked(series).dropna()  # NaT or NaN among other values would count as mixed.
+        contents = types.infer_dtype(series) if len(series) else "empty"
+    else:
+        contents = types.infer_dtype(series)
+    if contents == "complex":
+        raise ValueError(f"Complex data not supported: column {series.name!r}.")
+    return contents
+
+
+def _zone(times: pd.Series) -> tzinfo | None:
+    """Return a column's time zone, or that of its first time if each has its own."""
+    if times.dtype.kind == "M":
+        return times.dt.tz
+    return pd.Timestamp(times.iloc[times.notna().argmax()]).tz
+
+
+def _sorted_values(present: pd.Series) -> list[Any]:
+    values = present.unique().tolist()
+    try:
+        return sorted(values, key=lambda value: (type(value).__name__, value))
+    except TypeError:
+        return sorted(values, key=repr)
+
+
+def _coarsest_step(seconds: np.ndarray) -> float:
+    for step in TIME_STEPS:
+        if np.allclose(seconds / step, np.rint(seconds / step), rtol=0, atol=5e-7 / step):
+            return step
+    return TIME_STEPS[-1]
+
+
+def _integers(numbers: np.ndarray) -> pd.Series:
+    if np.abs(numbers).max(initial=0) < 2**53:
+        return pd.Series(np.rint(numbers).astype(np.int64))
+    # As a float, the largest integer of a type rounds up to one that the type cannot hold.
+    return pd.Series([int(each) - (each in (2**63, 2**64)) for each in numbers], dtype=object)

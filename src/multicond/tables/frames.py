@@ -1,10 +1,11 @@
 """Tables in and out: pandas and polars frames, and arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 MOST_NAMES_LISTED = 8
@@ -20,10 +21,8 @@ def has_names(X: Any) -> bool:
 
 def as_frame(X: Any) -> pd.DataFrame:
     """Return any table as a pandas frame. An array's columns are named by their positions."""
-    if is_polars(X) and hasattr(X, "to_pandas") and len(X.shape) == 2:
-        X = X.to_pandas(use_pyarrow_extension_array=True)
-        coded = [name for name, dtype in X.dtypes.items() if str(dtype).startswith("dictionary")]
-        X = X.assign(**{name: X[name].array.__arrow_array__().to_pandas() for name in coded})
+    if is_polars(X):
+        X = _from_polars(X)
     if isinstance(X, pd.DataFrame):
         if X.columns.has_duplicates:
             repeated = X.columns[X.columns.duplicated()].unique()
@@ -31,11 +30,28 @@ def as_frame(X: Any) -> pd.DataFrame:
         if X.empty:
             raise ValueError(f"X has {X.shape[0]} rows and {X.shape[1]} columns; it needs both.")
         return X
-    if np.ma.isMaskedArray(X):
-        return pd.DataFrame(X)
-    dtype = object if isinstance(X, list | tuple) else None  # or a number beside text becomes text
-    array = check_array(np.array(X, dtype) if dtype else X, dtype=None, ensure_all_finite=False)
-    return pd.DataFrame(array, dtype=object if array.dtype.kind in "OUS" else None, copy=False)
+    is_record_array = isinstance(X, np.ndarray) and X.dtype.names
+    if (isinstance(X, Mapping) and not issparse(X)) or hasattr(X, "columns") or is_record_array:
+        raise TypeError(
+            f"X is a {type(X).__name__}, whose names for the columns would be lost. Convert it to "
+            "a pandas or polars DataFrame."
+        )
+    if isinstance(X, list | tuple):
+        X = np.array(X, dtype=object)  # or a number beside text becomes text
+    array = check_array(X, dtype=None, ensure_all_finite=False)
+    frame = pd.DataFrame(array, dtype=object if array.dtype.kind in "OUS" else None, copy=False)
+    return frame.mask(np.ma.getmaskarray(X)) if np.ma.isMaskedArray(X) else frame
+
+
+def _from_polars(X: Any) -> pd.DataFrame:
+    if type(X).__name__ != "DataFrame":
+        advice = "collect" if type(X).__name__ == "LazyFrame" else "to_frame"
+        raise TypeError(f"X is a polars {type(X).__name__}, not a DataFrame. Pass X.{advice}().")
+    frame = X.to_pandas(use_pyarrow_extension_array=True)
+    coded = [name for name, dtype in frame.dtypes.items() if str(dtype).startswith("dictionary")]
+    for name in coded:
+        frame[name] = frame[name].array.__arrow_array__().to_pandas()
+    return frame
 
 
 def to_polars(frame: pd.DataFrame) -> Any:
@@ -50,18 +66,29 @@ def to_polars(frame: pd.DataFrame) -> Any:
     return pl.from_pandas(frame).cast(ordered)
 
 
+def with_columns(X: Any, frame: pd.DataFrame, columns: Mapping[int, pd.Series]) -> Any:
+    """Return a copy of ``X`` with the columns at some positions replaced. ``frame`` is ``X``."""
+    if is_polars(X):
+        named = pd.DataFrame({X.columns[position]: own for position, own in columns.items()})
+        return X.with_columns(to_polars(named).get_columns() if columns else [])
+    filled = (X if isinstance(X, pd.DataFrame) else frame).copy()
+    for position, column in columns.items():
+        filled.isetitem(position, column)
+    return like_input(filled, X)
+
+
 def like_input(frame: pd.DataFrame, X: Any) -> Any:
-    """Return a filled copy of ``X`` in the container that ``X`` came in."""
+    """Return a frame in the container that ``X`` came in."""
     if isinstance(X, pd.DataFrame):
         return frame
     if is_polars(X):
         return to_polars(frame)
-    return frame.to_numpy() if hasattr(X, "dtype") else frame.infer_objects().to_numpy()
+    return (frame if hasattr(X, "dtype") else frame.infer_objects()).to_numpy(copy=True)
 
 
-def cell_frame(values: np.ndarray, names: Sequence[Any], X: Any) -> Any:
+def cell_frame(values: np.ndarray, names: pd.Index, X: Any) -> Any:
     """Return a number for each cell of ``X``: as polars if ``X`` is, and otherwise as pandas."""
-    frame = pd.DataFrame(values, X.index if isinstance(X, pd.DataFrame) else None, list(names))
+    frame = pd.DataFrame(values, X.index if isinstance(X, pd.DataFrame) else None, names)
     return to_polars(frame.rename(columns=str)) if is_polars(X) else frame
 
 

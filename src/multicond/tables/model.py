@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import logsumexp
@@ -145,8 +146,10 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
             The training columns, in their order. The gaps of a numeric column that was empty in
             ``fit`` become 0.
         """
-        filled = self.impute(self._named_frame(X).reindex(columns=self.schema_.names))
-        for name, column in filled.items():
-            if pd.api.types.is_numeric_dtype(column) and column.hasnans:
-                filled[name] = column.fillna(0)
-        return frames.like_input(filled, X)
+        frame, schema = self._named_frame(X), self.schema_
+        filled = self.impute(frame.reindex(columns=pd.Index(schema.names)))
+        for j, field in enumerate(schema.fields):
+            # The next step may refuse any gap, so a column with nothing to learn from gets 0.
+            if field.kind == "number" and j not in schema.fillable:
+                filled.isetitem(j, np.nan_to_num(field.to_numbers(filled.iloc[:, j])))
+        return frames.like_input(filled.set_axis(self._names_in(X), axis=1), X)

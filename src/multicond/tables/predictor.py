@@ -1,20 +1,23 @@
 """What the table classifier and regressor share: a target, and explanations of it."""
 
 from abc import ABCMeta, abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import gen_batches
 
 from multicond.tables import frames
 from multicond.tables.base import BaseTableModel, Fit
 from multicond.tables.blending import HeldOut
 from multicond.tables.cells import Cells
+from multicond.tables.effects import Sweep
 from multicond.tables.ensemble import Ensemble
 from multicond.tables.fields import Field
 from multicond.tables.member import Member
-from multicond.tables.shapley import shapley_values, squared_steps
+from multicond.tables.shapley import CELLS_AT_ONCE, shapley_values, squared_steps
 
 ROWS_FOR_BLEND = 50_000
 IMPORTANCE_ROWS = 100, 2000
@@ -46,11 +49,15 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
 
     def _importances(self, held_out: HeldOut, random: np.random.Generator) -> np.ndarray:
         predictor, sources = self._predictor, self.schema_.sources
-        squares = held_out.by_fold(
-            lambda fold, rows: squared_steps(
-                predictor.fold(fold), held_out.whole[rows], sources, random
-            )
-        )
+        # Each row is copied once for each column, so a wide table goes a few rows at a time.
+        n_at_once = max(1, CELLS_AT_ONCE // len(sources) ** 2)
+
+        def of_fold(fold: int, rows: np.ndarray) -> np.ndarray:
+            cells, members = held_out.whole[rows], predictor.fold(fold)
+            parts = gen_batches(len(cells), n_at_once)
+            return np.vstack([squared_steps(members, cells[p], sources, random) for p in parts])
+
+        squares = held_out.by_fold(of_fold)
         importances = self._by_field((held_out.weights @ squares)[None], 0)[0]
         return importances / (importances.sum() or 1)
 
@@ -60,7 +67,7 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
 
     def _name_target(self, field: Field, y: Any) -> Field:
         """Give the target its own name if it has one, and one that no column has."""
-        name = y.columns[0] if hasattr(y, "columns") else getattr(y, "name", None)
+        name = getattr(y, "name", None)
         name = "target" if name in (None, "") else name
         while name in self.schema_.names:
             name = f"{name}_"
@@ -76,10 +83,13 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
     def _predict_cells(self, cells: Cells) -> np.ndarray:
         return self._in_target_units(self._predictor.average(Member.predict, cells, self.n_jobs))
 
-    def _predict_by_fold(self, X: Any) -> np.ndarray:
+    def _predict_by_fold(self, cells: Cells) -> np.ndarray:
         """Return the predictions of each fold's members, of shape (folds, rows, outputs)."""
-        cells, folds = self._cells(X), map(self._predictor.fold, range(len(self.ensemble_.members)))
+        folds = map(self._predictor.fold, range(len(self.ensemble_.members)))
         return np.array([self._in_target_units(f.average(Member.predict, cells)) for f in folds])
+
+    def _sweep(self, column: Any, given: Mapping[Any, Any] | None) -> Sweep:
+        return Sweep.of(self.schema_, column, given)
 
     def _explain(self, X: Any, cells: Cells, outputs: np.ndarray) -> Any:
         """Explain one of the prediction's outputs in each row."""
@@ -88,17 +98,22 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
             return self._predict_cells(copies)[np.arange(len(rows)), outputs[rows]]
 
         values = shapley_values(value, cells, self.schema_.sources)
-        return frames.cell_frame(self._by_field(values, 0), self.schema_.names, X)
+        return frames.cell_frame(self._by_field(values, 0), self._names_in(X), X)
 
 
-def target_series(y: Any) -> pd.Series:
-    """Return a target as a series of its own type."""
+def unwrap_target(y: Any) -> Any:
+    """Return a target with its gaps marked as pandas marks them, and its type kept."""
     if frames.is_polars(y):
         y = frames.as_frame(y if hasattr(y, "columns") else y.to_frame())
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
-        y = y.iloc[:, 0]
-    return (
-        y
-        if isinstance(y, pd.Series)
-        else pd.Series(np.ravel(np.asarray(y, dtype=object))).infer_objects()
-    )
+        return y.iloc[:, 0]
+    if np.ma.isMaskedArray(y):
+        return np.where(np.ma.getmaskarray(y), np.nan, y.data.astype(object))
+    return pd.Series(y) if isinstance(y, pd.api.extensions.ExtensionArray) else y
+
+
+def target_series(y: Any) -> pd.Series:
+    """Return a series that has the type of a target, which has been unwrapped and checked."""
+    if isinstance(y, pd.Series):
+        return y
+    return pd.Series(np.ravel(np.asarray(y, dtype=object))).dropna().infer_objects()

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
-from sklearn.utils import check_consistent_length, check_scalar
+from sklearn.utils import check_consistent_length
 
 from multicond.fitting import check_magnitude, fit_method
 from multicond.labels import present_labels
@@ -18,7 +18,7 @@ from multicond.tables.cells import Cells
 from multicond.tables.columns import GAP, Numbers, centre_and_scale
 from multicond.tables.ensemble import in_blocks
 from multicond.tables.fields import Field
-from multicond.tables.predictor import BaseTablePredictor, target_series
+from multicond.tables.predictor import BaseTablePredictor, target_series, unwrap_target
 from multicond.tables.problem import NumberProblem
 from multicond.tables.quantiles import TargetDistribution, Window, calibration_curve
 from multicond.tables.recipes import FOR_NUMBERS
@@ -145,6 +145,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         self : object
             The fitted estimator.
         """
+        y = unwrap_target(y)
         fields, rows = self._training_rows(X, _numeric_targets(y), sample_weight, groups)
         labelled = ~np.isnan(rows.targets)
         known, weights = rows.targets[labelled], rows.weights[labelled]
@@ -156,7 +157,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         self.base_value_ = float(self._finish_predictor(fit)[0])
         self.calibration_ = self._calibrate(fit)
         dtype = target_series(y).dtype
-        dtype = str(dtype) if dtype.kind in "iuf" else "float64"
+        dtype = dtype if dtype.kind in "iuf" else np.dtype(np.float64)
         self.target_ = self._name_target(Field(None, "number", dtype, []), y)
         return self
 
@@ -232,7 +233,10 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         values : ndarray of shape (n_samples,) or (n_samples, n_quantiles)
             Never outside the range of the training targets.
         """
-        cells, wanted = self._cells(X), np.asarray(quantiles, dtype=np.float64)
+        return self._quantiles(self._cells(X), quantiles)
+
+    def _quantiles(self, cells: Cells, quantiles: ArrayLike) -> np.ndarray:
+        wanted = np.asarray(quantiles, dtype=np.float64)
         if wanted.ndim > 1 or not ((wanted >= 0) & (wanted <= 1)).all():
             raise ValueError(
                 f"quantiles must be one or a list of levels from 0 to 1; got {quantiles!r}."
@@ -266,8 +270,12 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         bounds : ndarray of shape (n_samples, 2)
             The lower and the upper bound.
         """
-        check_scalar(level, "level", Real, min_val=0, max_val=1, include_boundaries="neither")
-        return self.predict_quantiles(X, [(1 - level) / 2, (1 + level) / 2])
+        return self._interval(self._cells(X), level)
+
+    def _interval(self, cells: Cells, level: float) -> np.ndarray:
+        if not (isinstance(level, Real) and 0 < level < 1):
+            raise ValueError(f"level must lie between 0 and 1, such as 0.9; got {level!r}.")
+        return self._quantiles(cells, [(1 - level) / 2, (1 + level) / 2])
 
     def explain(self, X: Any) -> Any:
         """Share out each prediction among the cells, as conditional Shapley values.
@@ -303,7 +311,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         score : float
             1 for perfect predictions, and 0 for the mean.
         """
-        targets, predictions = _numeric_targets(y), self.predict(X)
+        targets, predictions = _numeric_targets(unwrap_target(y)), self.predict(X)
         check_consistent_length(predictions, targets, sample_weight)
         labelled = ~np.isnan(targets)
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
@@ -314,6 +322,8 @@ def _numeric_targets(y: Any) -> np.ndarray:
     labelled, present = present_labels(y)
     if np.iscomplexobj(present):
         raise ValueError("Complex data not supported.")
+    if present.dtype.kind in "mM":
+        raise ValueError("y must hold numbers. Convert its times to a count of days or seconds.")
     targets = np.full(len(labelled), np.nan)
     try:
         targets[labelled] = pd.Series(present, dtype=object).to_numpy(np.float64)

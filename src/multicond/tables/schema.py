@@ -17,10 +17,15 @@ from multicond.tables.rows import Rows
 
 IDENTIFIER_SHARE = 0.8
 """Text is an identifier if more than this share of its cells occur only once."""
+REASONS_TO_SET_ASIDE = "empty", "constant", "identifier-like", "nested"
 LEAST_GAPS_TO_FLAG = 10
 FLAG_SIGNIFICANCE = 0.001
-Aspect = Literal["gap", "hour", "weekday", "month"]
-CYCLE_SECONDS: dict[Aspect, int] = {"hour": 86_400, "weekday": 7 * 86_400, "month": 365 * 86_400}
+Aspect = Literal["gap", "hour", "day_of_week", "month"]
+CYCLE_SECONDS: dict[Aspect, int] = {
+    "hour": 86_400,
+    "day_of_week": 7 * 86_400,
+    "month": 365 * 86_400,
+}
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,13 @@ class Schema:
         derived = [] if strata is None else _derive(fields, rows, gaps, strata)
         flagged = {each.field for each in derived if each.aspect == "gap"}
         constants, modelled, columns = np.full(len(fields), np.nan), [], []
-        set_aside: dict[str, list[Any]] = {"empty": [], "constant": [], "identifier-like": []}
+        set_aside: dict[str, list[Any]] = {reason: [] for reason in REASONS_TO_SET_ASIDE}
         for j, field in enumerate(fields):
             numbers, weights = rows.numbers[~gaps[:, j], j], rows.weights[~gaps[:, j]]
             check_magnitude(numbers, f"Column {field.name!r}")
-            if not len(numbers):
+            if field.kind == "nested":
+                set_aside["nested"].append(field.name)
+            elif not len(numbers):
                 set_aside["empty"].append(field.name)
             elif numbers.min() == numbers.max() and j not in flagged:
                 set_aside["constant"].append(field.name)
@@ -83,10 +90,10 @@ class Schema:
                 f"No column can be modelled, with n_samples={len(gaps)}: {'; '.join(reasons)}."
             )
         if reasons:
-            advice = " If text holds numbers or dates, convert it." * bool(
-                set_aside["identifier-like"]
-            )
-            warn_user(f"These columns are set aside: {'; '.join(reasons)}.{advice}")
+            message = f"These columns are set aside: {'; '.join(reasons)}."
+            if set_aside["identifier-like"]:
+                message += " If text holds numbers or dates, convert it."
+            warn_user(message)
 
         derived = [each for each in derived if each.field in modelled]
         for each in derived:
@@ -105,6 +112,11 @@ class Schema:
         return [field.name for field in self.fields]
 
     @property
+    def fillable(self) -> np.ndarray:
+        """The fields that are modelled or constant."""
+        return np.union1d(self.modelled, np.flatnonzero(~np.isnan(self.constants)))
+
+    @property
     def sources(self) -> np.ndarray:
         """For each column, the position among ``modelled`` of the field that it comes from."""
         fields = [*self.modelled, *(each.field for each in self.derived)]
@@ -114,25 +126,22 @@ class Schema:
         """Return the numbers of a frame with the fields' names. Those set aside are left NaN."""
         numbers = np.full((len(frame), len(self.fields)), np.nan, order="F")
         for j in self.modelled:
-            numbers[:, j] = self.fields[j].to_numbers(frame[self.fields[j].name])
+            field = self.fields[j]
+            numbers[:, j] = field.to_numbers(frame[field.name])
+            if field.kind == "category" and np.isnan(numbers[:, j]).all():
+                field.warn_if_retyped(frame[field.name])
         return numbers
 
-    def read_given(self, fields: list[Field], given: Mapping[Any, Any]) -> np.ndarray:
+    def read_given(self, fields: list[Field], given: Mapping[Any, Any] | None) -> np.ndarray:
         """Return a number for each of ``fields``, which is NaN unless its value is given."""
+        given = as_given(given)
         names, numbers = [field.name for field in fields], np.full(len(fields), np.nan)
         if unknown := [name for name in given if name not in names]:
             raise ValueError(f"given has {listed(unknown)}, but the columns are {listed(names)}.")
         columns = dict(zip(self.modelled.tolist(), self.columns, strict=False))
         for name, value in given.items():
             j = names.index(name)
-            numbers[j] = fields[j].to_numbers(pd.Series([value]))[0]
-            is_unseen = np.isnan(numbers[j]) or (
-                j in columns and columns[j].encode(numbers[j]) == GAP
-            )
-            if is_unseen and not pd.isna(value):
-                raise ValueError(f"given has {name!r}: {value!r}, which the model has not learnt.")
-            if numbers[j] % 1 > 0 and pd.api.types.is_integer_dtype(fields[j].dtype):
-                raise ValueError(f"given has {name!r}: {value!r}, but that column holds integers.")
+            numbers[j] = _given_number(fields[j], columns.get(j), value)
         return numbers
 
     def encode(self, numbers: np.ndarray, derive: bool) -> Cells:
@@ -149,6 +158,56 @@ class Schema:
                 column[is_damaged & (column == 1)] = np.nan
             columns.append(column)
         return Cells.encode(self.columns, columns)
+
+
+def training_numbers(fields: list[Field], frame: pd.DataFrame) -> np.ndarray:
+    """Return a training table as numbers, with each infinity at its column's finite extreme."""
+    numbers, unbounded = np.empty(frame.shape, order="F"), []
+    for j, field in enumerate(fields):
+        column = field.to_numbers(frame.iloc[:, j])
+        if np.isinf(column).any():
+            unbounded.append(field.name)
+            finite = column[np.isfinite(column)]
+            column = column.clip(finite.min(), finite.max()) if len(finite) else column * np.nan
+        numbers[:, j] = column
+    if unbounded:
+        warn_user(
+            f"These columns hold infinities: {listed(unbounded)}. Each counts as its column's "
+            "largest or smallest finite value. Use NaN for a missing cell."
+        )
+    return numbers
+
+
+def as_given(given: Any) -> dict[Any, Any]:
+    """Return a mapping, a row of a pandas frame or None as a dict from columns to values."""
+    if not isinstance(given, Mapping | pd.Series | None):
+        raise TypeError(f"given must map columns to values, but is a {type(given).__name__}.")
+    return {} if given is None else dict(given.items())
+
+
+def _given_number(field: Field, column: Column | None, value: Any) -> float:
+    series, entry = pd.Series([value]), f"given has {field.name!r}: {value!r}"
+    if isinstance(value, list | set | range | np.ndarray | pd.Series):
+        raise ValueError(f"given must have one value for {field.name!r}, not several.")
+    if series.isna().all():
+        return np.nan
+    number = field.to_numbers(series)
+    if np.isnan(number[0]) or (column is not None and column.encode(number)[0] == GAP):
+        raise ValueError(f"{entry}, which the model has not learnt.")
+    try:
+        held = np.isfinite(number) and np.isclose(
+            field.to_numbers(field.to_series(number)), number, rtol=_precision(field), atol=0
+        )
+    except (TypeError, ValueError, OverflowError):
+        held = False
+    if not held:
+        raise ValueError(f"{entry}, which is beyond that column's type or precision.")
+    return number[0]
+
+
+def _precision(field: Field) -> float:
+    """Return the relative error that a value may take on in its column. A float is rounded."""
+    return 1e-3 if field.dtype.kind == "f" else 1e-12
 
 
 def fit_column(field: Field, numbers: np.ndarray, weights: np.ndarray) -> Column:

@@ -1,0 +1,63 @@
+"""Rows in which one column runs through its values, and the others are given or unknown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from multicond.tables.cells import Cells
+from multicond.tables.columns import GAP, Categories, Column
+from multicond.tables.fields import Field
+from multicond.tables.frames import listed
+from multicond.tables.schema import CYCLE_SECONDS, Schema, as_given
+
+N_POINTS = 200
+TAIL_SHARE = 0.01
+"""The share of the training values that is left out at each end, so that outliers set no scale."""
+MOST_LEVELS = 20
+LEAST_POINTS_A_CYCLE = 8
+
+
+@dataclass(frozen=True)
+class Sweep:
+    field: Field
+    numbers: np.ndarray
+    """The column's value in each row, in the form of ``Field.to_numbers``."""
+    cells: Cells
+
+    @classmethod
+    def of(cls, schema: Schema, name: Any, given: Mapping[Any, Any] | None) -> Self:
+        """Sweep the column that has this name, or else this position."""
+        positions = {j: j for j in range(len(schema.names))}
+        positions |= {each: j for j, each in enumerate(schema.names)}
+        if name not in positions:
+            raise ValueError(f"There is no column {name!r}. They are {listed(schema.names)}.")
+        j = positions[name]
+        if j not in schema.modelled:
+            raise ValueError(f"Column {name!r} was set aside in fit, so it has no effect.")
+        field, own = schema.fields[j], _points(schema.columns[schema.modelled.tolist().index(j)])
+        idle = [each for k, each in enumerate(schema.names) if k == j or k not in schema.modelled]
+        held = {each: value for each, value in as_given(given).items() if each not in idle}
+        numbers = np.tile(schema.read_given(schema.fields, held), (len(own), 1))
+        numbers[:, j] = own
+
+        # A cell that is not given is unknown, which is not the same as known to be missing.
+        cells = schema.encode(numbers, derive=True)
+        hidden = (cells.codes == GAP)[:, schema.sources]
+        # A cycle that is too quick for the points would show as noise, so it is averaged out.
+        spacing = np.ptp(own) * field.step / N_POINTS
+        for position, derived in enumerate(schema.derived, len(schema.modelled)):
+            cycle = CYCLE_SECONDS.get(derived.aspect, np.inf)
+            hidden[:, position] |= derived.field == j and cycle < LEAST_POINTS_A_CYCLE * spacing
+        return cls(field, own, cells.hiding(hidden))
+
+
+def _points(column: Column) -> np.ndarray:
+    if isinstance(column, Categories):
+        commonest = np.argsort(-column.value_shares, kind="stable")[:MOST_LEVELS]
+        return np.sort(commonest[column.value_shares[commonest] > 0]).astype(float)
+    if np.array_equal(column.lows, column.highs):
+        return column.lows
+    points = np.unique(column.at_ranks(np.linspace(TAIL_SHARE, 1 - TAIL_SHARE, N_POINTS)))
+    return points if len(points) > 1 else column.means
