@@ -10,7 +10,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 
 from multicond import Harmonium, MixtureClassifier, load, save
-from tests.models.every import ESTIMATORS, fitted, outputs, table
+from multicond.storage import FORMAT
+from tests.models.every import ESTIMATORS, TABLE_MODELS, fitted, outputs, table
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
@@ -46,7 +47,9 @@ def test_a_loaded_model_is_the_saved_one(estimator, classes, frame, tmp_path):
     loaded = load(tmp_path / "no suffix")
     assert type(loaded) is estimator
     assert_array_equal(outputs(loaded, frame), outputs(model, frame))
-    if hasattr(model, "sample"):
+    if estimator in TABLE_MODELS:
+        pd.testing.assert_frame_equal(loaded.sample(3), model.sample(3))
+    elif hasattr(model, "sample"):
         assert_equal(loaded.sample(3), model.sample(3))
     for name in vars(model).keys() - {"random_state"}:
         assert repr(getattr(loaded, name)) == repr(getattr(model, name))
@@ -62,7 +65,10 @@ def test_every_way_of_naming_a_view_survives(frame, tmp_path):
     assert_array_equal(load(tmp_path / "model.npz").transform(frame), model.transform(frame))
 
 
-@pytest.mark.parametrize("name", [*(e.__name__ for e in ESTIMATORS), "TableEncoder", "TextEncoder"])
+@pytest.mark.parametrize(
+    "name",
+    [*(e.__name__ for e in ESTIMATORS if e not in TABLE_MODELS), "TableEncoder", "TextEncoder"],
+)
 def test_files_of_format_1_still_open(name):
     stored = json.loads((FIXTURES / f"{name}.json").read_text())
     model, X = load(FIXTURES / f"{name}.npz"), pd.DataFrame(stored["X"])
@@ -78,8 +84,19 @@ def test_a_truncated_file_is_named_as_such(saved, keep):
 
 
 def test_a_later_format_is_named_as_such(saved):
-    rewrite_header(saved, lambda header: header.update(format=2))
-    with pytest.raises(ValueError, match=r"has format 2.*Upgrade"):
+    rewrite_header(saved, lambda header: header.update(format=FORMAT + 1))
+    with pytest.raises(ValueError, match=rf"has format {FORMAT + 1}.*Upgrade"):
+        load(saved)
+
+
+def test_a_model_that_needs_nothing_newer_is_written_as_format_1(saved):
+    assert json.loads(np.load(saved)["header"].item())["format"] == 1
+
+
+def test_an_array_of_another_shape_is_named_as_damage(saved):
+    arrays = dict(np.load(saved))
+    np.savez(saved, **arrays | {"array_1": arrays["array_1"][:-1]})
+    with pytest.raises(ValueError, match=r"damaged.*array_1 has shape"):
         load(saved)
 
 
