@@ -1,0 +1,151 @@
+"""A picture of how a prediction depends on one column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.ticker import MaxNLocator
+from sklearn.base import is_classifier
+
+from multicond.plots.axes import axes_or_new
+from multicond.plots.curves import draw_curve
+from multicond.plots.predictors import check_predictor, class_text, column_text, short_text
+
+if TYPE_CHECKING:
+    from multicond.tables.effects import Sweep
+
+MOST_CLASSES = 6
+LEGEND_COLUMNS = 2
+SECONDS_IN = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    middle: np.ndarray
+    band: np.ndarray
+    """The lower bounds, and the upper bounds."""
+
+
+def plot_effect(
+    model: Any,
+    column: Any,
+    *,
+    given: Mapping[Any, Any] | None = None,
+    label: Any = None,
+    level: float = 0.9,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot the prediction for each value of one column, with a band.
+
+    The other columns are marginalised, so the curve includes what this column implies about them.
+    It shows an association, not a cause. A regressor's band is its prediction interval. A
+    classifier's is the range of the folds' predictions, which is no confidence interval.
+
+    Parameters
+    ----------
+    model : TableClassifier or TableRegressor
+        A fitted model.
+    column : name or int
+        The column, by name or position. A number or a time runs over the middle 98% of its
+        training values, and a category over its 20 commonest.
+    given : dict, default=None
+        Values at which other columns are held. It may be a row of ``X``.
+    label : label, default=None
+        For a classifier, the class to show. By default it is the second of two classes, or the
+        six commonest of more.
+    level : float, default=0.9
+        For a regressor, the share of targets that the band should hold.
+    ax : Axes, default=None
+        Where to draw.
+
+    Returns
+    -------
+    ax : Axes
+        The axes that were drawn on.
+    """
+    check_predictor(model, label)
+    sweep = model._sweep(column, given)
+    if is_classifier(model):
+        curves, meaning = _class_curves(model, sweep, label)
+        band_name = "range over folds"
+    else:
+        middle, band = model._predict_cells(sweep.cells)[:, 0], model._interval(sweep.cells, level)
+        curves, meaning = [Curve("mean", middle, band.T)], short_text(model.target_.name)
+        band_name = f"{100 * level:g}% interval"
+
+    ax, name = axes_or_new(ax), column_text(model, sweep.field.name)
+    n_lines = len(ax.lines)
+    place: dict[str, Any] = {"loc": "best"}
+    if sweep.field.kind == "category":
+        _draw_levels(ax, sweep, curves)
+        x_label, y_label = meaning, name
+        place = {"loc": "upper center", "ncols": LEGEND_COLUMNS}
+    else:
+        x_label, y_label = _draw_curves(ax, sweep, curves, name), meaning
+    ax.set_xlabel(x_label, parse_math=False)
+    ax.set_ylabel(y_label, parse_math=False)
+    # Handles are passed by hand, or a class whose name begins with "_" would be left out.
+    handles = [*ax.lines[n_lines:], ax.collections[-len(curves)]]
+    names = [*(curve.name for curve in curves), band_name]
+    for text in ax.legend(handles, names, fontsize="small", **place).get_texts():
+        text.set_parse_math(False)
+    return ax
+
+
+def _class_curves(model: Any, sweep: "Sweep", label: Any) -> tuple[list[Curve], str]:
+    if label is not None:
+        shown = model._class_indices(label, 1)
+    elif len(model.classes_) == 2:
+        shown = [1]
+    else:
+        shown = np.sort(np.argsort(-model.base_value_, kind="stable")[:MOST_CLASSES])
+    middles, by_fold = model._predict_cells(sweep.cells), model._predict_by_fold(sweep.cells)
+    bands = np.array([by_fold.min(axis=0), by_fold.max(axis=0)])
+    curves = [Curve(short_text(model.classes_[k]), middles[:, k], bands[..., k]) for k in shown]
+    if len(curves) == 1:
+        return curves, class_text(model, shown[0])
+    return curves, f"probability of {short_text(model.target_.name)}"
+
+
+def _draw_levels(ax: Axes, sweep: "Sweep", curves: list[Curve]) -> None:
+    """Give each level a row, so that long names can be read. Unordered levels go by effect."""
+    places = np.arange(len(sweep.numbers))
+    order = places if sweep.field.ordered else np.argsort(curves[0].middle, kind="stable")
+    shifts = np.linspace(0.4, -0.4, len(curves) + 2)[1:-1]
+    for curve, shift in zip(curves, shifts, strict=True):
+        (points,) = ax.plot(curve.middle[order], places + shift, "o", markersize=4)
+        low, high = curve.band[:, order]
+        ax.hlines(places + shift, low, high, points.get_color(), alpha=0.3, linewidth=4)
+    names = [short_text(sweep.field.values[int(index)]) for index in sweep.numbers[order]]
+    ax.set_yticks(places, names, parse_math=False)
+    if len(curves) > 1:
+        ax.set_yticks(places[1:] - 0.5, minor=True)
+        ax.tick_params(axis="y", which="minor", length=0)
+        ax.grid(axis="y", which="minor", alpha=0.4)
+    # Matplotlib would put the legend over the bands, so it gets room of its own at the top.
+    legend_share = 0.04 + 0.06 * (1 + len(curves) // LEGEND_COLUMNS)
+    ax.set_ylim(-0.5, len(places) / (1 - legend_share) - 0.5)
+    ax.locator_params(axis="x", nbins=5)
+
+
+def _draw_curves(ax: Axes, sweep: "Sweep", curves: list[Curve], name: str) -> str:
+    """Draw against a number or a time, and return the axis's name with any unit."""
+    field, x = sweep.field, sweep.numbers
+    if field.kind == "date":
+        x = replace(field, zone=None).to_series(x, np.dtype("datetime64[us]")).to_numpy()
+    elif field.kind == "duration":
+        seconds = x * field.step
+        unit = next((u for u, size in SECONDS_IN.items() if np.ptp(seconds) >= 3 * size), "seconds")
+        x, name = seconds / SECONDS_IN[unit], f"{name} ({unit})"
+    for curve in curves:
+        draw_curve(ax, x, curve.middle, (curve.band[0], curve.band[1]))
+    if field.kind == "date":
+        ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=not (x % 1).any()))
+    return name
