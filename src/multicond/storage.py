@@ -20,7 +20,6 @@ from importlib import import_module
 from typing import Any
 from uuid import UUID
 from zipfile import BadZipFile
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -294,5 +293,5 @@ BUILDERS: dict[str, Callable[[Any], Any]] = {
     "sparse_dtype": lambda parts: pd.SparseDtype(*parts),
     "arrow_dtype": _arrow_dtype,
     "offset": timezone,
-    "zone": ZoneInfo,
+    "zone": lambda name: pd.DatetimeTZDtype(tz=name).tz,  # in the class that this pandas prefers
 }

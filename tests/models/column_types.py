@@ -12,6 +12,7 @@ import pyarrow as pa
 WORDS = ["ash", "élm", "NA", "", "$5 or $6", "oak"]
 DAYS = [date(2021, 1, 1) + timedelta(70 * i) for i in range(6)]
 TIMES = [datetime(2021, 1, 1, 8) + timedelta(70 * i, minutes=7 * i) for i in range(6)]
+NAIVE = pd.Series(TIMES, dtype="datetime64[us]")
 SPANS = [timedelta(minutes=90 * i) for i in range(6)]
 PRICES = [Decimal(f"{i}.{i}5") for i in range(6)]
 HALVES = [i / 2 for i in range(6)]
@@ -52,8 +53,8 @@ PANDAS = {
     "ordered": pd.Series(pd.Categorical(WORDS, WORDS, ordered=True)),
     "categorical int": pd.Series(range(6), dtype="category"),
     "categorical bool": pd.Series(TRUTHS, dtype="category"),
-    "categorical time": pd.Series(TIMES).dt.tz_localize("Asia/Tokyo").astype("category"),
-    "categorical span": pd.Series(SPANS).astype("category"),
+    "categorical time": NAIVE.dt.tz_localize("Asia/Tokyo").astype("category"),
+    "categorical span": pd.Series(SPANS, dtype="timedelta64[us]").astype("category"),
     "categorical date": objects(DAYS).astype("category"),
     "categorical Decimal": objects(PRICES).astype("category"),
     "cut": pd.cut(pd.Series(range(6)), [-np.inf, 0, 1, 2, 3, 4, np.inf]),
@@ -65,14 +66,14 @@ PANDAS = {
     "datetime": objects(TIMES),
     "datetime64[s]": pd.Series(TIMES, dtype="datetime64[s]"),
     "datetime64[ns]": pd.Series(TIMES, dtype="datetime64[ns]"),
-    "milliseconds": pd.Series(TIMES) + pd.to_timedelta(range(6), "ms"),
-    "named zone": pd.Series(TIMES).dt.tz_localize("Europe/Paris"),
-    "UTC": pd.Series(TIMES).dt.tz_localize("UTC"),
-    "offset": pd.Series(TIMES).dt.tz_localize(timezone(timedelta(hours=-3.5))),
+    "milliseconds": NAIVE + pd.to_timedelta(range(6), "ms"),
+    "named zone": NAIVE.dt.tz_localize("Europe/Paris"),
+    "UTC": NAIVE.dt.tz_localize("UTC"),
+    "offset": NAIVE.dt.tz_localize(timezone(timedelta(hours=-3.5))),
     "mixed offsets": objects(
         [each.replace(tzinfo=timezone(timedelta(hours=i % 2))) for i, each in enumerate(TIMES)]
     ),
-    "timedelta64": pd.Series(SPANS),
+    "timedelta64": pd.Series(SPANS, dtype="timedelta64[us]"),
     "timedelta": objects(SPANS),
     "arrow int": arrow(range(6), pa.int32()),
     "arrow float": arrow(HALVES, pa.float32()),

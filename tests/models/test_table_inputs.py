@@ -136,6 +136,21 @@ def test_a_weight_is_a_number_of_copies_and_the_order_of_rows_is_nothing(estimat
     assert weighted.oof_score_ != tiny(estimator).fit(X, y).oof_score_
 
 
+@pytest.mark.parametrize("weights", [np.full(300, 10), np.linspace(100, 3000, 300)])
+def test_large_weights_do_not_put_a_row_in_two_folds(weights, random):
+    """The labels are coin tosses, and the table has so few combinations that rows recur."""
+    answers, labels = random.random((300, 9)) < 0.5, random.integers(2, size=300)
+    model = tiny(TableClassifier, n_components=64, n_folds=3, max_iter=8)
+    assert model.fit(answers, labels, sample_weight=weights).oof_score_ > 0.66
+
+
+def test_a_table_of_counts_gives_its_frequencies():
+    cells = pd.DataFrame({"deck": list("aabbcc")})
+    model = tiny(TableClassifier, max_iter=10)
+    model.fit(cells, [0, 1] * 3, sample_weight=[91, 10, 50, 50, 20, 80])
+    assert_allclose(model.predict_proba(cells[::2])[:, 1], [0.1, 0.5, 0.8], atol=0.08)
+
+
 def test_groups_keep_the_out_of_fold_loss_honest(random):
     """Each patient's label is a coin toss, which only another visit of theirs can give away."""
     patients = np.arange(240) // 8
@@ -194,7 +209,7 @@ def test_a_target_that_never_varies_is_predicted():
         ({"X": pa.table(X)}, "Table, whose names"),
         ({"X": X.to_dict("list")}, "dict, whose names"),
         ({"y": TIER}, "must hold numbers.*TableClassifier"),
-        ({"y": pd.date_range("2020", periods=120)}, "Convert its times"),
+        ({"y": X["joined"]}, "Convert its times"),
         ({"y": SPEND * np.inf}, "y contains infinity"),
         ({"y": SPEND[:5]}, "inconsistent numbers of samples"),
         ({"y": [1] + [None] * 119}, "At least 2 distinct labelled rows"),

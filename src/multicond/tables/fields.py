@@ -101,10 +101,11 @@ class Field:
             return series.to_numpy(np.float64, na_value=np.nan)
         if self.kind == "duration":
             return pd.TimedeltaIndex(series).total_seconds().to_numpy() / self.step
-        zone = _zone(series)
-        times = pd.DatetimeIndex(pd.to_datetime(series, utc=zone is not None, cache=False))
-        if zone is not None:  # Times are read off the local clock, so that midnight stays midnight.
-            times = times.tz_convert(self.zone or zone).tz_localize(None)
+        if (zone := _zone(series)) is None:
+            times = pd.DatetimeIndex(series, dtype="datetime64[us]")
+        else:  # Times are read off the local clock, so that midnight stays midnight.
+            instants = pd.DatetimeIndex(pd.to_datetime(series, utc=True, cache=False))
+            times = instants.tz_convert(self.zone or zone).tz_localize(None)
         return (times - EPOCH).total_seconds().to_numpy() / self.step
 
     def warn_if_retyped(self, series: pd.Series) -> None:

@@ -322,7 +322,7 @@ def _numeric_targets(y: Any) -> np.ndarray:
     labelled, present = present_labels(y)
     if np.iscomplexobj(present):
         raise ValueError("Complex data not supported.")
-    if present.dtype.kind in "mM":
+    if pd.Index(present).dtype.kind in "mM":
         raise ValueError("y must hold numbers. Convert its times to a count of days or seconds.")
     targets = np.full(len(labelled), np.nan)
     try:

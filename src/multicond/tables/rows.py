@@ -31,13 +31,17 @@ def canonical_rows(
     keys = _hash(inputs, targets, *([] if groups is None else [groups]))
     present = np.flatnonzero(weights)
     _, first, copy_of = np.unique(keys[present], return_index=True, return_inverse=True)
+    # Whole weights count observations. Others, such as a survey's, only say what a row is worth.
+    are_counts = weights.max() < 2**31 and not (weights % 1).any()
+    counts = np.bincount(copy_of, weights[present] if are_counts else None).astype(np.int64)
+    counts //= np.gcd.reduce(counts)  # Doubling every row, or every weight, adds no evidence.
     chosen, weights = present[first], np.bincount(copy_of, weights[present])
 
     n_copies = np.ones(len(chosen), int)
-    if (weights >= 1.5).any():
+    if counts.max() > 1:
         most = max(5, MOST_RESTORED_ROWS // len(chosen))
         recurs = _recur_by_chance(numbers[chosen], inputs[chosen])
-        n_copies[recurs] = np.clip(weights[recurs].round(), 1, most)
+        n_copies[recurs] = np.minimum(counts[recurs], most)
     chosen, weights = np.repeat(chosen, n_copies), np.repeat(weights / n_copies, n_copies)
     units = np.arange(len(chosen)) if groups is None else groups[chosen]
     # Each column is read whole, so columns are kept contiguous.
