@@ -31,6 +31,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --editable '.[peers]'
 	$(BIN)/python -m benchmarks $(ARGS)
 
 check: $(READY)

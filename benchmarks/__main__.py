@@ -9,12 +9,15 @@ from importlib.metadata import version
 import cpuinfo
 from threadpoolctl import threadpool_limits
 
-from benchmarks import multi_conditional, regbayes, scale
+from benchmarks import multi_conditional, regbayes, scale, tables
 from benchmarks.measuring import ROOT, Row, machine_limits
 
 CASES = {
     case.__name__: case
     for case in (
+        tables.table_fits,
+        tables.table_predictions,
+        tables.table_growth,
         multi_conditional.mixture,
         multi_conditional.vowels,
         multi_conditional.harmonium,

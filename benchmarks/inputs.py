@@ -14,14 +14,18 @@ from multicond.study.documents import read_yaml
 
 
 def public(name: str) -> Dataset:
-    """Return a public data set, fetched as the pipeline would fetch it."""
+    return PUBLIC[name](fetched(name))
+
+
+def fetched(name: str) -> Path:
+    """Return the folder of a public data set, fetched as the pipeline would fetch it."""
     folder, mirror = ROOT / "downloads" / name, os.environ.get("MULTICOND_DATA")
     datasets = read_yaml(ROOT / "config" / "datasets.yaml")["datasets"]
     for file, pin in datasets[name]["files"].items():
         mirrored = Path(mirror, name, file) if mirror else None
         if problem := fetch(folder / file, pin["sha256"], pin["urls"], mirrored):
             raise SystemExit(f"{folder / file} is missing: {problem}")
-    return PUBLIC[name](folder)
+    return folder
 
 
 def customary_parts(data: Dataset) -> tuple[Dataset, Dataset]:
@@ -37,6 +41,14 @@ def clusters(n_rows: int, n_columns: int = 20) -> tuple[np.ndarray, np.ndarray]:
     for column in range(n_columns):  # A column at a time, so that the memory measured is the fit's.
         X[:, column] += centres[members, column]
     return X, members % 4
+
+
+def curved_table(n_rows: int, has_classes: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows of ``clusters``, with a noisy target that has a curve and an interaction."""
+    X, groups = clusters(n_rows)
+    noise = np.random.default_rng(1).standard_normal(n_rows)
+    y = groups - 1.5 + np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] / 2 + noise / 2
+    return X, y > 0 if has_classes else y
 
 
 def documents(n_documents: int, n_words: int = 5000, length: int = 80) -> Dataset:

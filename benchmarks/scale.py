@@ -23,6 +23,15 @@ from benchmarks.measuring import (
 )
 from multicond import HarmoniumClassifier, MixtureClassifier
 
+FIRST_FITS = (
+    "TableClassifier",
+    "TableRegressor",
+    "MixtureClassifier",
+    "HarmoniumClassifier",
+    "MedLDAClassifier",
+    "InfiniteSVM",
+)
+
 
 def gaps() -> Iterator[Row]:
     X, y = clusters(5000, 30)
@@ -70,7 +79,7 @@ def _wall_time(*arguments: object, **environment: str) -> float:
 
 
 def cold_start() -> Iterator[Row]:
-    for name in "MixtureClassifier", "HarmoniumClassifier", "MedLDAClassifier", "InfiniteSVM":
+    for name in FIRST_FITS:
         code = (
             "import multicond, sklearn.datasets as d;"
             f"multicond.{name}().fit(*d.load_iris(return_X_y=True))"

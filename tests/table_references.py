@@ -68,11 +68,11 @@ def target_mixture(member, codes, values):
     return shares, means + effects, variances + LEAST_TARGET_VARIANCE
 
 
-def objective(member, batch, terms):
+def objective(member, batch):
     """Return Σ terms · (log p(x, y), log p(x), −squared error / 2) over a batch's rows."""
     total = 0.0
     for codes, values, y, weights in zip(
-        batch.codes, batch.values, batch.targets, terms, strict=True
+        batch.codes, batch.values, batch.targets, batch.terms, strict=True
     ):
         scores, error = log_joint(member, codes, values), 0.0
         with_target = scores[member.owners == y]

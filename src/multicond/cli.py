@@ -61,7 +61,8 @@ def _parser() -> argparse.ArgumentParser:
         help="run the published experiments",
         usage="multicond reproduce [TARGET]... [Snakemake's options]",
         description="Run the packaged workflow in this folder. A target is mcl, regbayes or the "
-        "name of an experiment; with none, everything runs. Other arguments go to Snakemake.",
+        "name of an experiment; with none, they all run. The target tables runs only when it is "
+        "named. Other arguments go to Snakemake.",
         allow_abbrev=False,
     )
     return parser

@@ -251,3 +251,11 @@ def test_a_bad_fit_says_why_and_loses_nothing(regressor, change, message):
 def test_a_bad_question_says_why(regressor, ask, message):
     with pytest.raises((TypeError, ValueError), match=message):
         ask(regressor)
+
+
+def test_one_wild_target_is_clipped_and_spoils_no_other_prediction(random):
+    X = random.normal(size=(600, 2))
+    y = np.append(1e6, X[1:, 0] + random.normal(0, 0.1, 599))
+    with pytest.warns(UserWarning, match=r"also has 1e\+06"):
+        model = TableRegressor(random_state=0).fit(X, y)
+    assert np.median(np.abs(model.predict(X) - y)) < 0.3

@@ -1,6 +1,7 @@
 """Witnesses for the table models: finite differences, enumeration, and draws."""
 
 import itertools
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from scipy.special import logsumexp
+from scipy.special import log_softmax, logsumexp
 
 from multicond import TableClassifier, TableModel, TableRegressor
 from multicond.tables import shapley
@@ -24,6 +25,7 @@ from multicond.tables.quantiles import TargetDistribution, Window
 from multicond.tables.recipes import Recipe
 from multicond.tables.sampling import draw
 from multicond.tables.surprise import cell_probabilities
+from multicond.tables.term_kernels import class_terms
 from multicond.tables.training import Learner
 from tests import table_references as reference
 
@@ -75,6 +77,11 @@ def random_member(target, gaussian):
     return learner.build(values), learner.problem.columns, cells
 
 
+def batch_of(problem, rows, gaussian_columns):
+    streams = np.array([5], "u8")
+    return next(problem.batches(rows[None], gaussian_columns, 0.1, np.ones(2), streams))
+
+
 def rows_of(member, cells):
     return zip(cells.codes, member.gaussians.values_of(cells), strict=True)
 
@@ -83,20 +90,30 @@ def rows_of(member, cells):
 @either_kind
 def test_each_gradient_matches_finite_differences(target, gaussian, random):
     learner, values = random_learner(target, gaussian)
-    problem, rows = learner.problem, np.arange(5)
-    batch = problem.batch(rows, learner.gaussians.columns, 0.1, np.array([5], "u8"))
-    assert ((batch.codes[5:] == GAP).sum(axis=1) > 1).any()
-    terms = problem.term_weights(rows, np.ones(2)).reshape(10, 3)
+    problem, gaps = learner.problem, np.zeros((200, 5), bool)
+    gaps[1:4] = [[1, 0, 1, 0, 1], [0, 1, 1, 0, 1], [0, 0, 1, 1, 1]]
+    problem = replace(problem, cells=problem.cells.hiding(gaps))
+    batch = batch_of(problem, np.arange(7), learner.gaussians.columns)
     gradients = {name: np.zeros_like(value) for name, value in values.items()}
-    learner.differentiate(values, batch, terms, gradients)
+    learner.differentiate(values, batch, gradients)
 
     for name, gradient in gradients.items():
         step = random.normal(0, 3e-3, gradient.shape).astype("f4")
         above, below = (
-            reference.objective(learner.build(values | {name: moved}), batch, terms)
+            reference.objective(learner.build(values | {name: moved}), batch)
             for moved in (values[name] + step, values[name] - step)
         )
         assert (gradient * step).sum() == pytest.approx((above - below) / 2, 5e-3, 3e-6), name
+
+
+def test_class_terms_hold_for_scores_far_below_zero_and_far_apart(random):
+    scores = random.normal(-500, 100, (50, 16)).astype("f4")
+    owners, labels = np.arange(16) % 3, np.arange(50) % 3
+    overall = log_softmax(scores.astype(float), axis=1)
+    own = np.where(owners == labels[:, None], overall, -np.inf)
+    conditionals = class_terms(scores, labels, owners, np.tile(np.float32([2, -1, 0]), (50, 1)))
+    assert_allclose(conditionals, logsumexp(own, axis=1), atol=1e-4)
+    assert_allclose(scores, 2 * np.exp(log_softmax(own, axis=1)) - np.exp(overall), atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -108,14 +125,15 @@ def test_each_gradient_matches_finite_differences(target, gaussian, random):
 )
 def test_the_terms_are_those_of_the_stated_objective(target, labelled, unlabelled):
     problem = tiny_problem(target)
-    terms = problem.term_weights(np.arange(2), np.ones(2)) / problem.weights[:2, None]
+    batch = batch_of(problem, np.arange(2), np.array([2, 4]))
+    terms = 2 * batch.terms.reshape(2, 2, 3) / problem.weights[:2, None]
     assert_allclose(terms.swapaxes(0, 1), [unlabelled, labelled], atol=1e-7)
 
 
 @pytest.mark.parametrize(("mask_share", "expected"), [(0, 0), (0.6, 15 / 16 * 0.3 + 1 / 24)])
 def test_masks_hide_the_stated_share_of_a_copy(mask_share, expected):
-    problem, rows = tiny_problem("class", mask_share), np.arange(16_000) % 200
-    batch = problem.batch(rows, np.array([2, 4]), 0.0, np.array([0], "u8"))
+    problem, rows = tiny_problem("class", mask_share), np.arange(64_000) % 200
+    batch = batch_of(problem, rows, np.array([2, 4]))
     whole, masked = (batch.codes == GAP).reshape(2, -1).mean(axis=1)
     assert (whole, masked) == (0, pytest.approx(expected, abs=0.005))
     assert (np.isnan(batch.values) == (batch.codes[:, [2, 4]] == GAP)).all()
@@ -242,12 +260,14 @@ def test_a_drawn_number_has_the_rank_of_a_draw_from_its_conditional(random):
     assert stats.chisquare(counts, counts.sum() * expected).pvalue > 1e-3
 
 
-def test_score_samples_sums_to_one_over_every_row():
+def test_one_members_row_probabilities_sum_to_one():
     X, _ = tiny_table()
     X = X[["a", "b", "c"]]
     model = TableModel(8, categorical_features=[0, 1, 2], n_folds=2, max_iter=2, random_state=0)
     every_row = pd.DataFrame(np.ndindex(2, 3, 4), columns=X.columns)
-    assert logsumexp(model.fit(X).score_samples(every_row)) == pytest.approx(0, abs=1e-5)
+    members = model.fit(X).ensemble_.members[0]
+    model.ensemble_ = Ensemble([members[:1]], np.ones(1))
+    assert logsumexp(model.score_samples(every_row)) == pytest.approx(0, abs=1e-5)
 
 
 @pytest.mark.parametrize("estimator", [TableClassifier, TableRegressor])

@@ -25,7 +25,7 @@ class Adam:
     """Named float32 arrays. Fill in ``gradients`` and call ``step`` to go uphill."""
 
     def __init__(
-        self, parameters: dict[str, Parameter], rate: float, n_rows: int, average_decay: float
+        self, parameters: dict[str, Parameter], rate: float, n_rows: float, average_decay: float
     ) -> None:
         self._edges = np.cumsum([0, *(prod(each.shape) for each in parameters.values())])
         self._rates = np.array([rate * each.rate for each in parameters.values()], np.float32)

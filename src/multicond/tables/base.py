@@ -25,7 +25,7 @@ from multicond.tables.recipes import Recipe
 from multicond.tables.rows import Rows, assign_folds, canonical_rows
 from multicond.tables.sampling import draw
 from multicond.tables.schema import Schema, training_numbers
-from multicond.tables.surprise import cell_surprise, log_density
+from multicond.tables.surprise import cell_surprise, row_log_probability
 from multicond.tables.training import Trained, train
 
 ROWS_FOR_DEFAULT_SIZE = 5000
@@ -341,7 +341,7 @@ class BaseTableModel(BaseEstimator):
         return drawn
 
     def score_samples(self, X: Any) -> np.ndarray:
-        """Return the log-density of each row. The lowest are the oddest.
+        """Return the log-probability of each row. The lowest are the oddest.
 
         Parameters
         ----------
@@ -350,12 +350,14 @@ class BaseTableModel(BaseEstimator):
 
         Returns
         -------
-        log_density : ndarray of shape (n_samples,)
-            In the units of ``X``. Rows compare only if they have the same gaps; ``surprise``
-            compares any.
+        log_probability : ndarray of shape (n_samples,)
+            A number counts by its bin, so units do not matter. The score keeps falling beyond the
+            training range. Rows compare only if they have the same gaps; ``surprise`` compares any.
         """
         numbers, cells = self._read(X)
-        return log_density(self.ensemble_, self.schema_.columns, cells, numbers, self.n_jobs)
+        return row_log_probability(
+            self.ensemble_, self.schema_.columns, cells, numbers, self.n_jobs
+        )
 
     def surprise(self, X: Any) -> Any:
         """Return how odd each cell is, given the rest of its row.

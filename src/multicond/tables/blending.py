@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from multicond.fitting import one_blas_thread
 from multicond.tables.cells import Cells
 from multicond.tables.ensemble import Question, in_blocks
 from multicond.tables.member import Member
@@ -86,4 +87,5 @@ def _best_shares(
         slope = slope + 2 * PULL_TO_EQUAL_SHARES * excess
         return value + PULL_TO_EQUAL_SHARES * excess @ excess, shares * (slope - shares @ slope)
 
-    return softmax(minimize(penalised, np.zeros(n_kinds), jac=True, method="L-BFGS-B").x)
+    with one_blas_thread():  # Waking threads for so small a problem takes longer than the fit.
+        return softmax(minimize(penalised, np.zeros(n_kinds), jac=True, method="L-BFGS-B").x)

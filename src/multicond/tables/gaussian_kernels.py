@@ -6,10 +6,12 @@ precision Λ, seen cells s and hidden cells h, only the block Λ_hh is factored:
     r_h = −Λ_hh⁻¹ Λ_hs r_s        Cov(x_h | x_s) = Λ_hh⁻¹
     log N(x_s) = ½ log|Λ| − ½ log|Λ_hh| − ½ rᵀ Λ r − ½ |s| log 2π
 
-where r is x − μ, completed by its conditional mean r_h.
+where r is x − μ, completed by its conditional mean r_h. A *run* of neighbouring rows with the same
+gaps shares one factorisation.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -18,15 +20,29 @@ from multicond.kernels.jit import kernel, step
 from multicond.kernels.lanes import LANES, load, splat, store
 
 HALF_LOG_TWO_PI = f32(0.5 * math.log(2 * math.pi))
+TILE = 4
+"""Rows are multiplied four at a time, which shares each load and hides the latency of each sum."""
+
+
+@kernel
+def _starts_a_run(values: np.ndarray) -> np.ndarray:
+    """Return whether each row's gaps differ from those of the row before. So does the end's."""
+    is_first = np.ones(len(values) + 1, np.bool_)
+    for i in range(1, len(values)):
+        differs = False
+        for j in range(values.shape[1]):
+            differs |= np.isnan(values[i, j]) != np.isnan(values[i - 1, j])
+        is_first[i] = differs
+    return is_first
 
 
 @step
-def _partition(row: np.ndarray, seen: np.ndarray, hidden: np.ndarray) -> int:
-    """List the positions of a row's numbers and of its NaNs, and return the count of NaNs."""
+def _list_hidden(values: np.ndarray, row: int, hidden: np.ndarray) -> int:
+    """List the positions of a row's NaNs, and return their count."""
     n_hidden = 0
-    for j in range(len(row)):
-        hidden[n_hidden] = seen[j - n_hidden] = j
-        n_hidden += row[j] != row[j]
+    for j in range(values.shape[1]):
+        hidden[n_hidden] = j
+        n_hidden += np.isnan(values[row, j])
     return n_hidden
 
 
@@ -78,59 +94,125 @@ def _invert_column(lower: np.ndarray, column: int, n_hidden: int, vector: np.nda
     _solve(lower, column, n_hidden, vector)
 
 
+@step
+def _centre(values: np.ndarray, first: int, means: np.ndarray, k: int, centred: np.ndarray) -> None:
+    """Write x − μ, or 0 for a hidden cell, for a tile of rows. The last row fills a short tile."""
+    size, width = means.shape
+    for row in range(TILE):
+        i = min(first + row, len(values) - 1)
+        for a in range(size):
+            is_seen = not np.isnan(values[i, a])
+            residual = (values[i, a] if is_seen else f32(0)) - load(means, a * width + k)
+            store(centred, (a * TILE + row) * LANES, residual * f32(is_seen))
+
+
+@step
+def _multiply(precisions: np.ndarray, k: int, centred: np.ndarray, pulls: np.ndarray) -> None:
+    """Write Λ times each row of a tile."""
+    size, _, width = precisions.shape
+    for a in range(size):
+        first = second = third = fourth = splat(f32(0))
+        for b in range(size):
+            entry, at = load(precisions, (a * size + b) * width + k), b * TILE * LANES
+            first += entry * load(centred, at)
+            second += entry * load(centred, at + LANES)
+            third += entry * load(centred, at + 2 * LANES)
+            fourth += entry * load(centred, at + 3 * LANES)
+        at = a * TILE * LANES
+        store(pulls, at, first)
+        store(pulls, at + LANES, second)
+        store(pulls, at + 2 * LANES, third)
+        store(pulls, at + 3 * LANES, fourth)
+
+
 @kernel
 def condition(
     values: np.ndarray, means: np.ndarray, precisions: np.ndarray, n_wanted: int, scores: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Add log N(x_s) − ½ log|Λ| to ``scores``. Return r, and the first cells' variances.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Add log N(x_s) − ½ log|Λ| to ``scores``. Return r, and the first cells' conditional moments.
 
     ``values`` is (n, d) with NaN for a hidden cell, ``means`` (d, K) and ``precisions`` (d, d, K).
-    The results are (n, d, K) and (n, n_wanted, K). A seen cell has variance 0.
+    r is (n, d, K), and the means and variances are (n, n_wanted, K). A seen cell has variance 0.
     """
-    size, width = means.shape
-    residuals = np.empty((len(values), size, width), np.float32)
-    variances = np.zeros((len(values), n_wanted, width), np.float32)
-    seen, hidden = np.empty(size, np.int64), np.empty(size, np.int64)
-    lower = np.empty((size, size, LANES), np.float32)
-    known, pulls = np.empty((size, LANES), np.float32), np.empty((size, LANES), np.float32)
-    vector = np.empty((size, LANES), np.float32)
-    for i in range(len(values)):
-        n_hidden = _partition(values[i], seen, hidden)
-        n_seen = size - n_hidden
-        for k in range(0, width, LANES):
-            half_square = splat(f32(0))
-            for a in range(n_seen):
-                residual = values[i, seen[a]] - load(means, seen[a] * width + k)
-                store(known, a * LANES, residual)
-                store(residuals, (i * size + seen[a]) * width + k, residual)
-                row = seen[a] * size * width + k
-                pull = load(precisions, row + seen[a] * width) * residual * 0.5
-                for b in range(a):
-                    pull += load(precisions, row + seen[b] * width) * load(known, b * LANES)
-                half_square += pull * residual
+    n_rows, (size, width) = len(values), means.shape
+    residuals = np.empty((n_rows, size, width), np.float32)
+    wanted_means = np.empty((n_rows, n_wanted, width), np.float32)
+    wanted_variances = np.empty((n_rows, n_wanted, width), np.float32)
+    centred = np.empty((size, TILE, LANES), np.float32)
+    pulls, lower = np.empty_like(centred), np.empty((size, size, LANES), np.float32)
+    vector, variances = np.empty((size, LANES), np.float32), np.empty((size, LANES), np.float32)
+    is_first, hidden = _starts_a_run(values), np.empty(size, np.int64)
+    for k in range(0, width if size else 0, LANES):
+        n_hidden, constant = 0, splat(f32(0))
+        for i in range(n_rows):
+            if i % TILE == 0:
+                _centre(values, i, means, k, centred)
+                _multiply(precisions, k, centred, pulls)
+            if is_first[i]:
+                n_hidden = _list_hidden(values, i, hidden)
+                _factor(precisions, k, hidden, n_hidden, lower, vector)
+                constant = splat(f32(n_hidden - size) * HALF_LOG_TWO_PI)
+                for a in range(n_wanted):
+                    store(variances, a * LANES, splat(f32(0)))
+                for a in range(n_hidden):
+                    constant += log_lanes(load(lower, (a * size + a) * LANES)) * 0.5
+                    if hidden[a] < n_wanted:
+                        _invert_column(lower, a, n_hidden, vector)
+                        store(variances, hidden[a] * LANES, load(vector, a * LANES))
 
-            _factor(precisions, k, hidden, n_hidden, lower, vector)
+            square, row = splat(f32(0)), i % TILE
+            for a in range(size):
+                residual = load(centred, (a * TILE + row) * LANES)
+                store(residuals, (i * size + a) * width + k, residual)
+                square += residual * load(pulls, (a * TILE + row) * LANES)
             for a in range(n_hidden):
-                row, pull = hidden[a] * size * width + k, splat(f32(0))
-                for b in range(n_seen):
-                    pull = pull - load(precisions, row + seen[b] * width) * load(known, b * LANES)
-                store(pulls, a * LANES, pull)
-                store(vector, a * LANES, pull)
+                store(vector, a * LANES, 0 - load(pulls, (hidden[a] * TILE + row) * LANES))
             _solve(lower, 0, n_hidden, vector)
             for a in range(n_hidden):
                 residual = load(vector, a * LANES)
                 store(residuals, (i * size + hidden[a]) * width + k, residual)
-                half_square = half_square - residual * load(pulls, a * LANES) * 0.5
-                half_square = half_square - log_lanes(load(lower, (a * size + a) * LANES)) * 0.5
-            score = load(scores, i * width + k) - half_square - f32(n_seen) * HALF_LOG_TWO_PI
-            store(scores, i * width + k, score)
+                square += residual * load(pulls, (hidden[a] * TILE + row) * LANES)
+            store(scores, i * width + k, load(scores, i * width + k) + constant - square * 0.5)
 
-            for a in range(n_hidden):
-                if hidden[a] < n_wanted:
-                    _invert_column(lower, a, n_hidden, vector)
-                    at = (i * n_wanted + hidden[a]) * width + k
-                    store(variances, at, load(vector, a * LANES))
-    return residuals, variances
+            for a in range(n_wanted):
+                mean = load(means, a * width + k) + load(residuals, (i * size + a) * width + k)
+                store(wanted_means, (i * n_wanted + a) * width + k, mean)
+                store(wanted_variances, (i * n_wanted + a) * width + k, load(variances, a * LANES))
+    return residuals, wanted_means, wanted_variances
+
+
+@step
+def _add(array: np.ndarray, at: int, amount: Any) -> None:
+    store(array, at, load(array, at) + amount)
+
+
+@kernel
+def _weighted_moments(residuals: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return Σ w r and the lower triangle of Σ w rrᵀ, over the rows."""
+    n_rows, size, width = residuals.shape
+    sums, products = np.zeros((size, width), np.float32), np.zeros((size, size, width), np.float32)
+    plain, weighted = np.empty((2, size, TILE, LANES), np.float32)
+    for k in range(0, width, LANES):
+        for start in range(0, n_rows, TILE):
+            for row in range(TILE):
+                i = min(start + row, n_rows - 1)
+                weight = load(weights, i * width + k) * f32(start + row < n_rows)
+                for a in range(size):
+                    residual = load(residuals, (i * size + a) * width + k)
+                    store(plain, (a * TILE + row) * LANES, residual)
+                    store(weighted, (a * TILE + row) * LANES, residual * weight)
+            for a in range(size):
+                at = a * TILE * LANES
+                first, second = load(weighted, at), load(weighted, at + LANES)
+                third, fourth = load(weighted, at + 2 * LANES), load(weighted, at + 3 * LANES)
+                _add(sums, a * width + k, first + second + third + fourth)
+                for b in range(a + 1):
+                    at = b * TILE * LANES
+                    product = first * load(plain, at) + second * load(plain, at + LANES)
+                    product += third * load(plain, at + 2 * LANES)
+                    product += fourth * load(plain, at + 3 * LANES)
+                    _add(products, (a * size + b) * width + k, product)
+    return sums, products
 
 
 @kernel
@@ -150,44 +232,45 @@ def gaussian_gradient(
     crᵀ + rcᵀ to M; and its variance adds 2ccᵀ to M.
     """
     size, _, width = precisions.shape
-    first, second = np.zeros((size, width), np.float32), np.zeros_like(precisions)
-    seen, hidden = np.empty(size, np.int64), np.empty(size, np.int64)
+    first, second = _weighted_moments(residuals, by_scores)
     lower = np.empty((size, size, LANES), np.float32)
-    vector, known = np.empty((size, LANES), np.float32), np.empty((size, LANES), np.float32)
+    vector, pulled = np.empty((size, LANES), np.float32), np.zeros((size, LANES), np.float32)
+    is_first, hidden = _starts_a_run(values), np.empty(size, np.int64)
     for k in range(0, width, LANES):
-        for i in range(len(values)):
-            n_hidden = _partition(values[i], seen, hidden)
-            weight = load(by_scores, i * width + k)
-            for a in range(size):
-                residual = load(residuals, (i * size + a) * width + k)
-                store(known, a * LANES, residual)
-                weighted = weight * residual
-                store(first, a * width + k, load(first, a * width + k) + weighted)
-                for b in range(a + 1):
-                    at = (a * size + b) * width + k
-                    store(second, at, load(second, at) + weighted * load(known, b * LANES))
+        by_score = by_mean = by_variance = splat(f32(0))
+        for i in range(len(values)):  # C and c are the same throughout a run, so sum over it first.
+            by_score += load(by_scores, i * width + k)
+            if len(by_means):
+                own = load(by_means, i * width + k)
+                by_mean, by_variance = (
+                    by_mean + own,
+                    by_variance + load(by_variances, i * width + k),
+                )
+                for a in range(size):
+                    _add(pulled, a * LANES, own * load(residuals, (i * size + a) * width + k))
+            if not is_first[i + 1]:
+                continue
 
+            n_hidden = _list_hidden(values, i, hidden)
             _factor(precisions, k, hidden, n_hidden, lower, vector)
             for b in range(n_hidden - 1, -1, -1):
                 _invert_column(lower, b, n_hidden, vector)
                 for a in range(b, n_hidden):
                     at = (hidden[a] * size + hidden[b]) * width + k
-                    store(second, at, load(second, at) + weight * load(vector, a * LANES))
-
+                    _add(second, at, by_score * load(vector, a * LANES))
             if len(by_means):  # The loop above ends with c in `vector`.
-                by_mean, by_variance = (
-                    load(by_means, i * width + k),
-                    load(by_variances, i * width + k),
-                )
                 for a in range(n_hidden):
-                    pull, at = by_mean * load(vector, a * LANES), hidden[a] * width + k
-                    store(first, at, load(first, at) + pull)
+                    entry = load(vector, a * LANES)
+                    _add(first, hidden[a] * width + k, by_mean * entry)
                     for b in range(size):
                         at = (max(hidden[a], b) * size + min(hidden[a], b)) * width + k
-                        count = f32(1 + (b == hidden[a]))
-                        store(second, at, load(second, at) + pull * load(known, b * LANES) * count)
-                    pull = by_variance * load(vector, a * LANES) * 2
+                        _add(
+                            second, at, entry * load(pulled, b * LANES) * f32(1 + (b == hidden[a]))
+                        )
                     for b in range(a + 1):
                         at = (hidden[a] * size + hidden[b]) * width + k
-                        store(second, at, load(second, at) + pull * load(vector, b * LANES))
+                        _add(second, at, by_variance * entry * load(vector, b * LANES) * 2)
+                for a in range(size):
+                    store(pulled, a * LANES, splat(f32(0)))
+            by_score = by_mean = by_variance = splat(f32(0))
     return first, second

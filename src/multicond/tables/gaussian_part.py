@@ -20,7 +20,7 @@ from multicond.tables.member import Gaussians, Scored
 from multicond.tables.problem import Gradient
 from multicond.tables.recipes import Recipe
 
-START_TARGET_VARIANCE = 0.02
+START_TARGET_VARIANCE = 0.1
 
 
 class GaussianPart:
@@ -40,8 +40,8 @@ class GaussianPart:
         self.temper(1.0)
         self.parameters = {
             "means": Parameter((size, n_components), rate=2.0, penalty=3.0),
-            "shared shape": Parameter((size, size), rate=0.4, penalty=30 / max(size, 1)),
-            "shapes": Parameter((size, size, n_components), rate=0.6, penalty=15.0),
+            "shared shape": Parameter((size, size), rate=0.8, penalty=30 / max(size, 1)),
+            "shapes": Parameter((size, size, n_components), rate=1.2, penalty=8.0),
         }
 
     def temper(self, sharpness: float) -> None:

@@ -11,7 +11,7 @@ from multicond.tables.columns import Column
 from multicond.tables.level_kernels import smooth, tally_levels
 
 TINY = np.float32(1e-20)
-EFFECT_LENGTH = 0.6
+EFFECT_LENGTH = 0.45
 """The distance, on the warped scale, over which learnt effects move together."""
 OWN_SHARE = 0.3
 """How freely a single bin can leave its neighbours."""

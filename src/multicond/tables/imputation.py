@@ -22,7 +22,7 @@ def expectations(columns: list[Column], member: Member, cells: Cells) -> np.ndar
     A number takes one place, for its mean. A category takes one for each level's probability.
     """
     gaussians, places = member.gaussians, list(spans(columns))
-    scored = member.posterior(cells, n_variances=len(gaussians.means))
+    scored = member.posterior(cells, n_moments=len(gaussians.means))
     shares, is_hidden = scored.scores.astype(np.float64), cells.codes == GAP
     expected = np.zeros((len(cells), places[-1].stop))
     for position, j in enumerate(member.levels.columns):
@@ -32,8 +32,7 @@ def expectations(columns: list[Column], member: Member, cells: Cells) -> np.ndar
     for position, j in enumerate(gaussians.columns, gaussians.n_targets):
         rows, column = np.flatnonzero(is_hidden[:, j]), columns[j]
         assert isinstance(column, Numbers)
-        means = scored.residuals[rows, position] + gaussians.means[position]
-        deviations = np.sqrt(scored.variances[rows, position])
+        means, deviations = scored.means[rows, position], np.sqrt(scored.variances[rows, position])
         by_component = (
             column.unwarp(means[..., None] + deviations[..., None] * NODES) @ NODE_WEIGHTS
         )

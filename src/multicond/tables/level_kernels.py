@@ -62,6 +62,26 @@ def tally_levels(
 
 
 @kernel
+def add_by_owner(own: np.ndarray, shared: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """Return ``own + shared[:, owners]``."""
+    sums = np.empty_like(own)
+    for level in range(len(own)):
+        for k in range(len(owners)):
+            sums[level, k] = own[level, k] + shared[level, np.uintp(owners[k])]
+    return sums
+
+
+@kernel
+def sum_by_owner(table: np.ndarray, owners: np.ndarray, out: np.ndarray) -> None:
+    """Write the sum of each owner's columns. This is the transpose of ``add_by_owner``."""
+    out[:] = 0
+    for k in range(len(owners)):
+        owner = np.uintp(owners[k])
+        for level in range(len(table)):
+            out[level, owner] += table[level, k]
+
+
+@kernel
 def smooth(table: np.ndarray, starts: np.ndarray, band: np.ndarray) -> np.ndarray:
     """Return A · table, for a symmetric A that makes neighbouring bins move together.
 
@@ -132,9 +152,9 @@ def through_softmax(gradient: np.ndarray, starts: np.ndarray, probabilities: np.
 def average_effects(
     effects: np.ndarray, starts: np.ndarray, probabilities: np.ndarray
 ) -> np.ndarray:
-    """Put each column's mean effect in its gap's row, and return the variances, a row a column."""
+    """Put each column's mean effect in its gap's row. Return a table with its variance there."""
     width = effects.shape[1]
-    variances = np.empty((len(starts) - 1, width), np.float32)
+    variances = np.zeros_like(effects)
     for j in range(len(starts) - 1):
         for k in range(0, width, LANES):
             mean = variance = splat(f32(0))
@@ -144,7 +164,7 @@ def average_effects(
                 deviation = load(effects, level * width + k) - mean
                 variance += load(probabilities, level * width + k) * deviation * deviation
             store(effects, starts[j] * width + k, mean)
-            store(variances, j * width + k, variance)
+            store(variances, starts[j] * width + k, variance)
     return variances
 
 
@@ -167,7 +187,7 @@ def through_averages(
         for k in range(0, width, LANES):
             mean = load(effects, starts[j] * width + k)
             by_mean = load(by_effects, starts[j] * width + k)
-            by_variance = load(by_variances, j * width + k)
+            by_variance = load(by_variances, starts[j] * width + k)
             for level in range(starts[j] + 1, starts[j + 1]):
                 at = level * width + k
                 probability, deviation = load(probabilities, at), load(effects, at) - mean

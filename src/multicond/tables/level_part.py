@@ -10,12 +10,12 @@ import numpy as np
 
 from multicond.tables import level_kernels as kernels
 from multicond.tables.adam import Arrays, Parameter
-from multicond.tables.columns import GAP
 from multicond.tables.grid import TINY, Grid
 from multicond.tables.member import Levels
 from multicond.tables.partition import Partition
 from multicond.tables.problem import NO_ROWS, Gradient
 from multicond.tables.recipes import Recipe
+from multicond.tables.term_kernels import indicators
 
 EXCLUDED_LOGIT = -3.0
 """What a level outside a tree's leaf loses, which keeps the splits sharp in spite of the blur."""
@@ -34,7 +34,7 @@ class LevelPart:
         has_effects: bool,
     ) -> None:
         self.grid, self.has_effects = grid, has_effects
-        self.ownership = _indicators(partition.owners)
+        self.owners, self.ownership = partition.owners, indicators(partition.owners)
         self.log_shares = np.log(grid.shares[:, None] + TINY)
         counts = grid.blurred(grid.tally(codes, partition.membership), recipe.blur)
         departure = np.log(self._estimate(counts, partition, recipe) + TINY) - self.log_shares
@@ -49,18 +49,18 @@ class LevelPart:
 
         n_levels, (n_owners, n_components) = len(counts), self.ownership.shape
         self.parameters = {
-            "class logits": Parameter((n_levels, n_owners), rate=1.0, penalty=1.0),
-            "component logits": Parameter((n_levels, n_components), rate=0.6, penalty=3.0),
+            "class logits": Parameter((n_levels, n_owners), rate=1.5, penalty=1.0),
+            "component logits": Parameter((n_levels, n_components), rate=1.2, penalty=3.0),
         }
         if has_effects:
             self.parameters |= {
-                "shared effects": Parameter((n_levels, 1), rate=1.0, penalty=1.0),
-                "component effects": Parameter((n_levels, n_components), rate=0.45, penalty=15.0),
+                "shared effects": Parameter((n_levels, 1), rate=0.7, penalty=2.0),
+                "component effects": Parameter((n_levels, n_components), rate=0.45, penalty=100.0),
             }
 
     def _estimate(self, counts: np.ndarray, partition: Partition, recipe: Recipe) -> np.ndarray:
         """Estimate p(level | component), shrunk to its region's and so to the table's."""
-        grid, regions = self.grid, _indicators(np.unique(partition.regions, return_inverse=True)[1])
+        grid, regions = self.grid, indicators(np.unique(partition.regions, return_inverse=True)[1])
         pooled = grid.shares[:, None]
         of_region = self._shrunk(counts @ regions.T, pooled, recipe.prior_rows, recipe) @ regions
         if len(self.ownership) == 1:
@@ -97,19 +97,18 @@ class LevelPart:
 
     def build(self, values: Arrays) -> Levels:
         starts = self.grid.starts
-        free = values["component logits"] + self._by_component(values["class logits"])
+        free = kernels.add_by_owner(values["component logits"], values["class logits"], self.owners)
         logits = kernels.smooth(free, starts, self.band)
         logits += self.start
         self.probabilities = kernels.normalise_levels(logits, starts)
         if not self.has_effects:
             return Levels(self.grid.columns, starts, logits, NO_ROWS, NO_ROWS)
-        free = values["component effects"] + values["shared effects"]
+        free = kernels.add_by_owner(
+            values["component effects"], values["shared effects"], self.owners
+        )
         effects = kernels.smooth(free, starts, self.target_band)
         variances = kernels.average_effects(effects, starts, self.probabilities)
         return Levels(self.grid.columns, starts, logits, effects, variances)
-
-    def _by_component(self, by_class: np.ndarray) -> np.ndarray:
-        return by_class @ self.ownership if len(self.ownership) > 1 else by_class
 
     def differentiate(
         self, levels: Levels, codes: np.ndarray, gradient: Gradient, out: Arrays
@@ -119,22 +118,16 @@ class LevelPart:
         by_logits = self.grid.tally(codes, gradient.scores)
         if self.has_effects:
             by_effects = self.grid.tally(codes, gradient.means)
-            is_hidden = (codes[:, levels.columns] == GAP).astype(np.float32)
             kernels.through_averages(
                 by_logits,
                 by_effects,
-                is_hidden.T @ gradient.variances,
+                self.grid.tally(codes, gradient.variances),
                 starts,
                 self.probabilities,
                 levels.effects,
             )
             out["component effects"][:] = kernels.smooth(by_effects, starts, self.target_band)
-            np.matmul(out["component effects"], self.ownership.T, out=out["shared effects"])
+            kernels.sum_by_owner(out["component effects"], self.owners, out["shared effects"])
         kernels.through_softmax(by_logits, starts, self.probabilities)
         out["component logits"][:] = kernels.smooth(by_logits, starts, self.band)
-        np.matmul(out["component logits"], self.ownership.T, out=out["class logits"])
-
-
-def _indicators(groups: np.ndarray) -> np.ndarray:
-    """Return a matrix with a row for each group, which marks its components."""
-    return (np.arange(groups.max() + 1)[:, None] == groups).astype(np.float32)
+        kernels.sum_by_owner(out["component logits"], self.owners, out["class logits"])

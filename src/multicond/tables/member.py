@@ -16,7 +16,7 @@ import numpy as np
 from multicond.tables.cells import Cells
 from multicond.tables.gaussian_kernels import condition
 from multicond.tables.level_kernels import sum_levels
-from multicond.tables.term_kernels import softmax_rows
+from multicond.tables.term_kernels import indicators, softmax_rows
 
 LEAST_TARGET_VARIANCE = np.float32(1e-4)
 
@@ -31,6 +31,7 @@ class Levels:
     effects: np.ndarray
     """Each level's effect on a numeric target, if any. A gap's row has the column's mean effect."""
     effect_variances: np.ndarray
+    """A gap's row has the variance of the column's effect, and the other rows 0."""
 
     def rows_of(self, position: int) -> slice:
         """Return the tables' rows for the levels of ``columns[position]``."""
@@ -70,8 +71,9 @@ class Scored:
     scores: np.ndarray
     residuals: np.ndarray
     """The Gaussian cells less their means. A hidden cell is taken at its conditional mean."""
+    means: np.ndarray
+    """The conditional means of the first Gaussian cells."""
     variances: np.ndarray
-    """The conditional variances of the first Gaussian cells."""
 
 
 @dataclass(frozen=True)
@@ -84,20 +86,23 @@ class Member:
     levels: Levels
     gaussians: Gaussians
 
-    def score(self, codes: np.ndarray, values: np.ndarray, n_variances: int = 0) -> Scored:
+    @property
+    def ownership(self) -> np.ndarray:
+        return indicators(self.owners)
+
+    def score(self, codes: np.ndarray, values: np.ndarray, n_moments: int = 0) -> Scored:
         """Score rows that are given as their codes and their Gaussian cells."""
         levels, gaussians = self.levels, self.gaussians
-        scores = np.empty((len(codes), len(self.log_weights)), np.float32)
-        scores[:] = self.log_weights + gaussians.half_log_determinants
+        scores = (self.log_weights + gaussians.half_log_determinants)[None].repeat(len(codes), 0)
         sum_levels(codes, levels.columns, levels.starts, levels.log_probabilities, scores)
-        n_variances = max(n_variances, gaussians.n_targets)
+        n_moments = max(n_moments, gaussians.n_targets)
         return Scored(
-            scores, *condition(values, gaussians.means, gaussians.precisions, n_variances, scores)
+            scores, *condition(values, gaussians.means, gaussians.precisions, n_moments, scores)
         )
 
-    def posterior(self, cells: Cells, n_variances: int = 0) -> Scored:
+    def posterior(self, cells: Cells, n_moments: int = 0) -> Scored:
         """Score rows, and turn the scores into responsibilities."""
-        scored = self.score(cells.codes, self.gaussians.values_of(cells), n_variances)
+        scored = self.score(cells.codes, self.gaussians.values_of(cells), n_moments)
         softmax_rows(scored.scores)
         return scored
 
@@ -107,7 +112,7 @@ class Member:
 
     def target_means(self, codes: np.ndarray, scored: Scored) -> np.ndarray:
         """Return E[y | seen cells, component]."""
-        levels, means = self.levels, scored.residuals[:, 0] + self.gaussians.means[0]
+        levels, means = self.levels, scored.means[:, 0].copy()
         sum_levels(codes, levels.columns, levels.starts, levels.effects, means)
         return means
 
@@ -121,4 +126,4 @@ class Member:
         if self.gaussians.n_targets:
             means = self.target_means(cells.codes, scored)
             return np.einsum("nk,nk->n", scored.scores, means)[:, None].astype(np.float64)
-        return scored.scores @ np.eye(self.owners.max() + 1)[self.owners]
+        return (scored.scores @ self.ownership.T).astype(np.float64)

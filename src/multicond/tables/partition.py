@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from multicond.kernels.lanes import LANES, padded
 from multicond.tables.problem import Problem
 from multicond.tables.recipes import Recipe
 
-LEAST_ROWS_A_LEAF = 5
+LEAST_ROWS_A_LEAF = 3
 LEAST_ROWS_A_CLUSTER = 10
 EMBEDDING_SIZE = 8
 N_LLOYD_STEPS = 5
@@ -107,14 +107,14 @@ def _leaves(
     by_target = (association.level_means * directions[grid.column_of]).sum(axis=1)
     places = np.where(np.isnan(grid.positions), by_target, grid.positions).astype(np.float32)
     features = places[problem.cells.codes[rows] + 1 + grid.starts[:-1]]
-    tree = (DecisionTreeRegressor if problem.n_numeric_targets else DecisionTreeClassifier)(
+    tree = DecisionTreeRegressor(  # The squared error of classes' indicators is Gini's impurity.
         max_leaf_nodes=n_leaves,
         min_samples_leaf=LEAST_ROWS_A_LEAF,
         max_features=0.5,
         random_state=int(random.integers(2**31)),
     )
     with config_context(skip_parameter_validation=True):
-        tree.fit(features, problem.targets[rows], problem.weights[rows], check_input=False)
+        tree.fit(features, problem.responses(rows), problem.weights[rows], check_input=False)
 
     nodes = tree.tree_
     excluded = np.zeros((nodes.node_count, len(places)), bool)

@@ -9,24 +9,24 @@ that remain, d the number of columns and b the generative weight, the objective 
 A row with no label has only (b / d) log p(x).
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from multicond.kernels.elementary import f32
-from multicond.kernels.jit import kernel
-from multicond.kernels.random import next_key, uniform
+from multicond.tables.batch_kernels import weigh_terms, whole_and_masked
 from multicond.tables.cells import Cells
-from multicond.tables.columns import GAP, Column
+from multicond.tables.columns import Column
 from multicond.tables.grid import Grid
+from multicond.tables.level_kernels import sum_levels
 from multicond.tables.member import Member, Scored
 from multicond.tables.term_kernels import class_terms, number_terms, softmax_rows
 
-SQUARED_ERROR_WEIGHT = 2.0
-"""The likelihood alone lets a component excuse a poor mean by a wide variance."""
-HEAVY_MASK_PERIOD = 16
-"""One row in so many may lose all its cells, so that answers from few cells are trained too."""
+SQUARED_ERROR_WEIGHT = 25.0
+"""The likelihood alone lets a component excuse a poor mean by a wide variance. A much larger
+weight gains little accuracy, and leaves the variances too poorly trained for intervals."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Batch:
     values: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
+    terms: np.ndarray
+    """Each row's weights for its terms of the objective."""
 
 
 @dataclass(frozen=True)
@@ -91,42 +93,45 @@ class Problem:
         """Return the target of some rows as columns of numbers."""
         return np.empty((len(rows), 0), np.float32)
 
-    def batch(
-        self, rows: np.ndarray, gaussian_columns: np.ndarray, noise: float, streams: np.ndarray
-    ) -> Batch:
-        codes, values = _whole_and_masked(
-            self.cells.codes,
-            self.cells.warped,
-            rows,
-            self.sources,
-            gaussian_columns,
-            self.n_numeric_targets,
-            f32(noise),
-            f32(self.objective.mask_share),
-            streams,
-        )
-        return Batch(codes, values, self.targets[np.concatenate([rows, rows])], self.weights[rows])
+    def batches(
+        self,
+        rows: np.ndarray,
+        gaussian_columns: np.ndarray,
+        noise: float,
+        losses: np.ndarray,
+        streams: np.ndarray,
+    ) -> Iterator[Batch]:
+        """Yield a batch for each list of ``rows``, given the latest validation losses."""
+        targets, weights = self.targets[np.hstack([rows, rows])], self.weights[rows]
+        terms = (self.term_weights(losses) / rows.shape[1]).astype(np.float32)
+        cells, settings = self.cells, (f32(noise), f32(self.objective.mask_share))
+        for own_rows, own_targets, own_weights in zip(rows, targets, weights, strict=True):
+            codes, values = whole_and_masked(
+                cells.codes,
+                cells.warped,
+                own_rows,
+                self.sources,
+                gaussian_columns,
+                self.n_numeric_targets,
+                *settings,
+                streams,
+            )
+            own_terms = weigh_terms(terms, self.labelled, own_rows, own_weights)
+            yield Batch(codes, values, own_targets, own_weights, own_terms)
 
-    def term_weights(self, rows: np.ndarray, losses: np.ndarray) -> np.ndarray:
-        """Return the weights of the terms in ``term_kernels``, of shape (2, n_rows, 3).
-
-        ``losses`` are the latest validation losses of whole and masked rows.
-        """
-        conditional, generative = (
-            self.objective.conditional_weight,
-            self.objective.generative_weight,
-        )
+    def term_weights(self, losses: np.ndarray) -> np.ndarray:
+        """Return the weights in ``term_kernels``, by (unlabelled, labelled) and (whole, masked)."""
+        conditional = self.objective.conditional_weight
+        generative = self.objective.generative_weight
         if not self.objective.mask_share:
             conditional, generative = 0, 1
-        terms = np.array([[0, conditional + generative, 0], [0, -conditional, 0]]) / len(
-            self.columns
-        )
-        return (terms[:, None] * self.weights[rows, None]).astype(np.float32)
+        terms = [[0, conditional + generative, 0], [0, -conditional, 0]]
+        return np.array([terms, terms]) / len(self.columns)
 
-    def gradient(self, member: Member, batch: Batch, scored: Scored, terms: np.ndarray) -> Gradient:
+    def gradient(self, member: Member, batch: Batch, scored: Scored) -> Gradient:
         """Return the gradient of the weighted terms. The scores are overwritten."""
         softmax_rows(scored.scores)
-        return Gradient(scored.scores * terms[:, 1:2], NO_ROWS, NO_ROWS)
+        return Gradient(scored.scores * batch.terms[:, 1:2], NO_ROWS, NO_ROWS)
 
     def losses(self, member: Member, batch: Batch) -> np.ndarray:
         """Return the mean loss of the whole rows, and that of the masked rows."""
@@ -143,14 +148,12 @@ class Problem:
 
 
 class SupervisedProblem(Problem):
-    def term_weights(self, rows: np.ndarray, losses: np.ndarray) -> np.ndarray:
+    def term_weights(self, losses: np.ndarray) -> np.ndarray:
         half = self.objective.conditional_weight / 2
         joint = self.objective.generative_weight / len(self.columns)
         squared = half * self._squared_error_weights(losses)
-        terms = np.array([[half + joint, -half, squared[0]], [half, -half, squared[1]]])
-        unlabelled = np.array([[0, joint, 0], [0, 0, 0]])
-        chosen = np.where(self.labelled[rows, None], terms[:, None], unlabelled[:, None])
-        return (chosen * self.weights[rows, None]).astype(np.float32)
+        labelled = [[half + joint, -half, squared[0]], [half, -half, squared[1]]]
+        return np.array([[[0, joint, 0], [0, 0, 0]], labelled])
 
     def _squared_error_weights(self, losses: np.ndarray) -> np.ndarray:
         return np.zeros(2)
@@ -166,13 +169,12 @@ class ClassProblem(SupervisedProblem):
     def responses(self, rows: np.ndarray) -> np.ndarray:
         return np.eye(self.n_owners, dtype=np.float32)[self.targets[rows]]
 
-    def gradient(self, member: Member, batch: Batch, scored: Scored, terms: np.ndarray) -> Gradient:
-        class_terms(scored.scores, batch.targets, member.owners, terms)
+    def gradient(self, member: Member, batch: Batch, scored: Scored) -> Gradient:
+        class_terms(scored.scores, batch.targets, member.owners, batch.terms)
         return Gradient(scored.scores, NO_ROWS, NO_ROWS)
 
     def _row_losses(self, member: Member, batch: Batch, scored: Scored) -> np.ndarray:
-        unused = np.zeros((len(batch.codes), 3), np.float32)
-        return -class_terms(scored.scores, batch.targets, member.owners, unused)
+        return -class_terms(scored.scores, batch.targets, member.owners, batch.terms)
 
 
 class NumberProblem(SupervisedProblem):
@@ -187,9 +189,11 @@ class NumberProblem(SupervisedProblem):
     def responses(self, rows: np.ndarray) -> np.ndarray:
         return self.targets[rows, None]
 
-    def gradient(self, member: Member, batch: Batch, scored: Scored, terms: np.ndarray) -> Gradient:
-        means, variances = _target_moments(member, batch, scored)
-        number_terms(scored.scores, means, variances, batch.targets, terms)
+    def gradient(self, member: Member, batch: Batch, scored: Scored) -> Gradient:
+        levels, means = member.levels, member.target_means(batch.codes, scored)
+        variances = member.noise_variances(scored)
+        sum_levels(batch.codes, levels.columns, levels.starts, levels.effect_variances, variances)
+        number_terms(scored.scores, means, variances, batch.targets, batch.terms)
         return Gradient(scored.scores, means, variances)
 
     def criterion(self, losses: np.ndarray) -> float:
@@ -202,45 +206,3 @@ class NumberProblem(SupervisedProblem):
         softmax_rows(scored.scores)
         means = member.target_means(batch.codes, scored)
         return (np.einsum("nk,nk->n", scored.scores, means) - batch.targets) ** 2
-
-
-def _target_moments(member: Member, batch: Batch, scored: Scored) -> tuple[np.ndarray, np.ndarray]:
-    is_hidden = batch.codes[:, member.levels.columns] == GAP
-    variances = member.noise_variances(scored) + is_hidden @ member.levels.effect_variances
-    return member.target_means(batch.codes, scored), variances
-
-
-@kernel
-def _whole_and_masked(
-    codes: np.ndarray,
-    warped: np.ndarray,
-    rows: np.ndarray,
-    sources: np.ndarray,
-    gaussian_columns: np.ndarray,
-    n_targets: int,
-    noise: np.float32,
-    mask_share: np.float32,
-    streams: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the codes and the noisy Gaussian cells of some rows, whole and then masked."""
-    n_rows, n_columns = len(rows), codes.shape[1]
-    both_codes = np.empty((2 * n_rows, n_columns), np.int16)
-    values = np.empty((2 * n_rows, n_targets + len(gaussian_columns)), np.float32)
-    share_key, mask_key, noise_key = next_key(streams), next_key(streams), next_key(streams)
-    for i in range(n_rows):
-        is_heavy = mask_share > 0 and i % HEAVY_MASK_PERIOD == HEAVY_MASK_PERIOD - 1
-        share = uniform(share_key, i) * (f32(1.5) if is_heavy else mask_share)
-        for j in range(n_columns):
-            code = codes[rows[i], j]
-            both_codes[i, j] = code
-            is_hidden = uniform(mask_key, i * n_columns + sources[j]) < share
-            both_codes[n_rows + i, j] = GAP if is_hidden else code
-        for j in range(n_targets):
-            values[i, j] = values[n_rows + i, j] = np.nan
-        for j in range(len(gaussian_columns)):
-            jitter = (uniform(noise_key, i * n_columns + j) - f32(0.5)) * f32(12**0.5)
-            value = warped[rows[i], gaussian_columns[j]] + noise * jitter
-            values[i, n_targets + j] = value
-            is_hidden = both_codes[n_rows + i, gaussian_columns[j]] == GAP
-            values[n_rows + i, n_targets + j] = np.nan if is_hidden else value
-    return both_codes, values

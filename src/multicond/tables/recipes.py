@@ -27,8 +27,8 @@ class Recipe:
     """The rows of pooled covariance added to a component's, for each Gaussian cell."""
     noise: float = 0.04
     """The deviation of noise added to warped numbers, which keeps variances from collapsing."""
-    rate: float = 0.02
-    """Adam's step size."""
+    penalty: float = 1.0
+    """A factor on every parameter's L2 penalty."""
     tempered: bool = True
     """Whether the start is flattened until the validation loss stops falling."""
     relevance_power: float = 0.0
@@ -40,15 +40,15 @@ class Recipe:
 
 
 FOR_CLASSES = (
-    Recipe("binned", 16, "tree"),
-    Recipe("tree", 64, "tree"),
+    Recipe("binned", 64, "tree", blur=0.25, prior_rows=30),
     Recipe("gaussian", 16, "tree", gaussian=True),
 )
 FOR_NUMBERS = (
-    Recipe("binned", 16, "k-means", prior_rows=200, rate=0.03),
-    Recipe("gaussian", 8, "k-means", gaussian=True, prior_rows=200, rate=0.03, relevance_power=0.5),
+    Recipe("binned", 16, "k-means", blur=0.25),
+    Recipe("gaussian", 8, "k-means", gaussian=True, relevance_power=0.5),
 )
+_FOR_DENSITY = Recipe("", 0, "k-means", blur=0.1, prior_rows=3, penalty=0.02, tempered=False)
 FOR_NO_TARGET = (
-    Recipe("binned", 64, "k-means", blur=0.1, prior_rows=5),
-    Recipe("gaussian", 32, "k-means", gaussian=True, blur=0.1, prior_rows=5, covariance_prior=0.3),
+    replace(_FOR_DENSITY, name="binned", n_components=64),
+    replace(_FOR_DENSITY, name="gaussian", n_components=32, gaussian=True, covariance_prior=0.3),
 )

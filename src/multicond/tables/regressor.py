@@ -6,14 +6,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.interpolate import make_interp_spline
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils import check_consistent_length
 
-from multicond.fitting import check_magnitude, fit_method
+from multicond.fitting import check_magnitude, fit_method, warn_user
 from multicond.labels import present_labels
 from multicond.tables.base import Fit
-from multicond.tables.blending import MASK_SHARE, blend_errors
+from multicond.tables.blending import blend_errors
 from multicond.tables.cells import Cells
 from multicond.tables.columns import GAP, Numbers, centre_and_scale
 from multicond.tables.ensemble import in_blocks
@@ -24,6 +25,11 @@ from multicond.tables.quantiles import TargetDistribution, Window, calibration_c
 from multicond.tables.recipes import FOR_NUMBERS
 
 ROWS_FOR_CALIBRATION = 1500
+CALIBRATED_GAP_SHARES = (0.0, 0.4, 1.0)
+"""Quantiles are calibrated with these shares of the cells hidden, and interpolated between."""
+WILD_IN_RANGES = 10
+"""A target is wild if it lies this many times the width of the middle 99% outside that middle."""
+LEAST_VALUES_TO_CLIP = 20
 
 
 class TableRegressor(RegressorMixin, BaseTablePredictor):
@@ -77,9 +83,9 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         The mean of the training targets.
     target_scale_ : float
         Their standard deviation.
-    calibration_ : ndarray of shape (2, 101)
-        The model's quantile levels that covered 0%, 1%, … of out-of-fold targets: in whole rows,
-        and in masked ones.
+    calibration_ : ndarray of shape (3, 101)
+        The model's quantile levels that covered 0%, 1%, … of out-of-fold targets: with none,
+        40% and all of the cells hidden.
     schema_ : object
         The columns' types, levels and bins. Its contents are private.
     ensemble_ : object
@@ -117,7 +123,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
     True
     """
 
-    _recipes, _problem = FOR_NUMBERS, NumberProblem
+    _recipes, _problem, _generative_weight = FOR_NUMBERS, NumberProblem, 3.0
 
     @fit_method
     def fit(
@@ -148,7 +154,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         y = unwrap_target(y)
         fields, rows = self._training_rows(X, _numeric_targets(y), sample_weight, groups)
         labelled = ~np.isnan(rows.targets)
-        known, weights = rows.targets[labelled], rows.weights[labelled]
+        known, weights = _without_wild_values(rows.targets[labelled]), rows.weights[labelled]
         self.target_column_ = Numbers.fit(known, weights)
         self.target_mean_, self.target_scale_ = centre_and_scale(known, weights / weights.sum())
         standardised = np.nan_to_num(self._encode_target(rows.targets)).astype(np.float32)
@@ -172,14 +178,17 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
 
     def _calibrate(self, fit: Fit) -> np.ndarray:
         held_out, window = fit.held_out(ROWS_FOR_CALIBRATION), self._window()
-        targets, gappy = fit.problem.targets[held_out.rows], (held_out.masked.codes == GAP).any(0)
+        targets, sources = fit.problem.targets[held_out.rows], self.schema_.sources
+        chances = fit.random.random(held_out.whole.codes.shape)[:, sources]
+        copies = [held_out.whole.hiding(chances < share) for share in CALIBRATED_GAP_SHARES]
 
         def ranks(fold: int, rows: np.ndarray) -> np.ndarray:
+            gappy = np.ones(len(sources), bool)
             distribution = TargetDistribution(self._predictor.fold(fold), window, gappy)
             return np.column_stack(
                 [
                     window.read_off(distribution(cells[rows]), targets[rows])
-                    for cells in (held_out.whole, held_out.masked)
+                    for cells in copies
                 ]
             )
 
@@ -242,15 +251,16 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
                 f"quantiles must be one or a list of levels from 0 to 1; got {quantiles!r}."
             )
         grid = np.linspace(0, 1, self.calibration_.shape[1])
-        whole, masked = (np.interp(wanted.ravel(), grid, curve) for curve in self.calibration_)
+        calibrated = [np.interp(wanted.ravel(), grid, curve) for curve in self.calibration_]
+        levels_at = make_interp_spline(CALIBRATED_GAP_SHARES, calibrated, k=1)
+        importances = self.feature_importances_[self.schema_.modelled]
         window = self._window()
         distribution = TargetDistribution(self._predictor, window, (cells.codes == GAP).any(axis=0))
 
         def of_block(block: Cells) -> np.ndarray:
-            # The masked rows of the calibration lost half of MASK_SHARE on average.
-            gappiness = np.minimum(1, (block.codes == GAP).mean(axis=1) / (MASK_SHARE / 2))
-            levels = whole + gappiness[:, None] * (masked - whole)
-            return window.invert(distribution(block), levels)
+            # A gap counts by its column's importance: losing the key column is like losing most.
+            gap_shares = (block.codes[:, : len(importances)] == GAP) @ importances
+            return window.invert(distribution(block), levels_at(gap_shares))
 
         values = self._in_target_units(in_blocks(of_block, cells, self.n_jobs))
         return values.reshape(len(cells), *wanted.shape)
@@ -316,6 +326,24 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         labelled = ~np.isnan(targets)
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
         return r2_score(targets[labelled], predictions[labelled], sample_weight=weights)
+
+
+def _without_wild_values(targets: np.ndarray) -> np.ndarray:
+    """Clip targets that lie far beyond the rest, since one typo would set the scale for all."""
+    values = np.unique(targets)
+    if len(values) < LEAST_VALUES_TO_CLIP:
+        return targets
+    n_outer = -(-len(values) // 200)
+    low, high = values[n_outer], values[-1 - n_outer]
+    bounds = low - WILD_IN_RANGES * (high - low), high + WILD_IN_RANGES * (high - low)
+    clipped = np.clip(targets, *bounds)
+    if (is_wild := clipped != targets).any():
+        warn_user(
+            f"99% of the values of y lie between {low:g} and {high:g}, but it also has "
+            f"{targets[is_wild][0]:g}. Such values are clipped to {clipped[is_wild][0]:g}. If they "
+            "are no mistake, consider predicting the logarithm of y."
+        )
+    return clipped
 
 
 def _numeric_targets(y: Any) -> np.ndarray:

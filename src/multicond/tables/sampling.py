@@ -122,7 +122,7 @@ def _draw_levels_given_number(
     shares = scored.scores[0].astype(np.float64)
     components = random.choice(len(shares), N_PROPOSALS, p=shares / shares.sum())
     codes = _draw_levels(member, components, cells.codes[:1].repeat(N_PROPOSALS, axis=0), random)
-    means = (scored.residuals[0, 0] + member.gaussians.means[0])[components]
+    means = scored.means[0, 0, components]
     variances = member.noise_variances(scored)[0, components].astype(np.float64)
     misses = target - means - _total_effects(member, components, codes)
     log_odds = -(misses**2 / variances + np.log(variances)) / 2
@@ -144,5 +144,5 @@ def _draw_gaussians(
         free[components == k] = free[components == k] @ root.T
     unused = np.zeros((len(values), len(covariances)), np.float32)
     shifted = (values - free).astype(np.float32)
-    residuals, _ = condition(shifted, gaussians.means, gaussians.precisions, 0, unused)
+    residuals, *_ = condition(shifted, gaussians.means, gaussians.precisions, 0, unused)
     return free + gaussians.means.T[components] + residuals[np.arange(len(values)), :, components]

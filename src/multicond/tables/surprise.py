@@ -3,11 +3,11 @@
 from functools import partial
 
 import numpy as np
-from scipy.special import logsumexp, ndtr
+from scipy.special import ndtr
 
 from multicond.tables.cells import Cells
 from multicond.tables.columns import GAP, Categories, Column, Numbers, centre_and_scale
-from multicond.tables.ensemble import Ensemble, in_blocks
+from multicond.tables.ensemble import Ensemble
 from multicond.tables.member import Member
 from multicond.tables.term_kernels import softmax_rows
 
@@ -42,10 +42,9 @@ def cell_probabilities(columns: list[Column], member: Member, cells: Cells) -> n
         column, without = columns[j], values.copy()
         assert isinstance(column, Numbers)
         without[:, position] = np.nan
-        scored = member.score(cells.codes, without, n_variances=position + 1)
+        scored = member.score(cells.codes, without, n_moments=position + 1)
         softmax_rows(scored.scores)
-        means = scored.residuals[:, position] + gaussians.means[position]
-        deviations = np.sqrt(scored.variances[:, position])
+        means, deviations = scored.means[:, position], np.sqrt(scored.variances[:, position])
         edges = np.concatenate([[-np.inf], column.warp(column.edges), [np.inf]])
         low, high = (
             ndtr((edges[cells.codes[:, j] + side, None] - means) / deviations) for side in (0, 1)
@@ -54,29 +53,20 @@ def cell_probabilities(columns: list[Column], member: Member, cells: Cells) -> n
     return probabilities
 
 
-def log_density(
+def row_log_probability(
     ensemble: Ensemble, columns: list[Column], cells: Cells, numbers: np.ndarray, n_jobs: int | None
 ) -> np.ndarray:
-    """Return the log-density of each row's seen cells, in the units of ``numbers``.
+    """Return the members' mean log-probability of each row's seen values and bins.
 
-    A category, and a number with a bin to itself, count by their probability.
+    A mean of probabilities would let the vaguest member excuse any row.
     """
-
-    def of_block(block: Cells) -> np.ndarray:
-        terms = [
-            np.log(share) + log_bin_probability(columns, each, block) for share, each in ensemble
-        ]
-        return logsumexp(terms, axis=0)
-
-    total = in_blocks(of_block, cells, n_jobs)
+    total = ensemble.average(partial(log_bin_probability, columns), cells, n_jobs)
     for j, own in enumerate(numbers.T):
         seen, column = cells.codes[:, j] != GAP, columns[j]
         if isinstance(column, Categories):
             total[seen] += np.log(column.shares_within_levels()[own[seen].astype(int)])
         else:
-            widths = np.diff(np.concatenate([column.lows[:1], column.edges, column.highs[-1:]]))
-            log_widths = np.log(np.where(column.lows == column.highs, 1, widths))
-            total[seen] -= log_widths[cells.codes[seen, j]] + _beyond_range(column, own[seen])
+            total[seen] -= _beyond_range(column, own[seen])
     return total
 
 

@@ -14,6 +14,8 @@ from multicond.kernels.jit import kernel, step
 from multicond.kernels.lanes import LANES, larger, largest, load, splat, store, total
 from multicond.tables.gaussian_kernels import HALF_LOG_TWO_PI
 
+LOWEST = f32(-1e30)
+
 
 @step
 def _softmax(scores: np.ndarray, row: int) -> float:
@@ -43,22 +45,49 @@ def softmax_rows(scores: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def indicators(groups: np.ndarray) -> np.ndarray:
+    """Return a matrix with a row for each group, which marks its components with 1."""
+    marks = np.zeros((groups.max() + 1, len(groups)), np.float32)
+    for k, group in enumerate(groups):
+        marks[group, k] = 1
+    return marks
+
+
+@kernel
 def class_terms(
     scores: np.ndarray, labels: np.ndarray, owners: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """Replace the scores by their gradient, and return each row's log p(y | seen cells).
 
-    ``weights`` begins with the columns (with_target, without_target).
+    ``weights`` begins with the columns (with_target, without_target). The label's own components
+    are scaled by their own peak, so that they cannot underflow however unlikely the label is.
     """
-    width = scores.shape[1]
-    owned, conditionals = np.empty((1, width), np.float32), np.empty(len(scores), np.float32)
+    width, ownership = scores.shape[1], indicators(owners)
+    conditionals = np.empty(len(scores), np.float32)
+    barriers = (f32(1) - ownership) * LOWEST
     for i in range(len(scores)):
-        for k in range(width):
-            owned[0, k] = scores[i, k] if owners[k] == labels[i] else f32(-1e30)
-        conditionals[i] = _softmax(owned, 0) - _softmax(scores, i)
+        row, own_row = i * width, labels[i] * width
+        peaks = own_peaks = splat(LOWEST)
         for k in range(0, width, LANES):
-            at = i * width + k
-            store(scores, at, load(owned, k) * weights[i, 0] + load(scores, at) * weights[i, 1])
+            score = load(scores, row + k)
+            peaks = larger(peaks, score)
+            own_peaks = larger(own_peaks, score + load(barriers, own_row + k))
+        peak, own_peak = largest(peaks), largest(own_peaks)
+        own_sums = other_sums = splat(f32(0))
+        for k in range(0, width, LANES):
+            is_own = load(ownership, own_row + k)
+            odds = exp(load(scores, row + k) - (is_own * own_peak + (1 - is_own) * peak))
+            store(scores, row + k, odds)
+            own_sums, other_sums = own_sums + is_own * odds, other_sums + (1 - is_own) * odds
+        own_sum, own_scale = total(own_sums), exp(own_peak - peak)
+        inverse = f32(1) / (own_sum * own_scale + total(other_sums))
+        conditionals[i] = own_peak - peak + log_single(own_sum * inverse)
+        by_other = weights[i, 1] * inverse
+        by_own = weights[i, 0] / own_sum + by_other * own_scale
+        for k in range(0, width, LANES):
+            is_own = load(ownership, own_row + k)
+            factor = is_own * by_own + (1 - is_own) * by_other
+            store(scores, row + k, load(scores, row + k) * factor)
     return conditionals
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from multicond.tables.adam import Adam, Arrays, Parameter
+from multicond.tables.adam import Adam, Arrays
 from multicond.tables.columns import Numbers
 from multicond.tables.gaussian_part import GaussianPart
 from multicond.tables.level_part import LevelPart
@@ -13,6 +13,7 @@ from multicond.tables.member import Member
 from multicond.tables.partition import associate, partition
 from multicond.tables.problem import Batch, Problem
 from multicond.tables.recipes import Recipe
+from multicond.tables.weight_part import WeightPart
 
 MOST_GAUSSIAN_COLUMNS = 48
 """A Gaussian's cost grows as the cube of its size, so any further numbers are binned."""
@@ -21,8 +22,10 @@ VALIDATION_ROWS = 400, 10_000
 """A smaller fold is repeated, with other masks, and a larger one is cut."""
 BATCH_ROWS = 128, 512
 STEPS_A_ROUND = 8, 200
-PATIENCE = 4
-LEAST_GAIN = 2e-4
+RATE = 0.02
+PATIENCE = 3
+LEAST_GAIN = 0.02
+"""A round counts as progress if it gains this much over the root of the validation rows."""
 SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.25, 0.17, 0.1)
 
 
@@ -59,28 +62,25 @@ class Learner:
         targets = problem.responses(rows)[:, : problem.n_numeric_targets]
         values = np.hstack([targets, cells.warped[:, is_gaussian]])
         self.gaussians = GaussianPart(np.flatnonzero(is_gaussian), values, parts.membership, recipe)
-        self.owners, self.start_weights = parts.owners, parts.membership.sum(axis=0) + 0.3
-        self.parameters = self.levels.parameters | self.gaussians.parameters
-        self.parameters["weights"] = Parameter((len(self.owners),), rate=1.0, penalty=0.0)
-        self.parameters["class weights"] = Parameter((problem.n_owners,), rate=1.0, penalty=0.0)
+        self.weights = WeightPart(parts)
+        self.parameters = (
+            self.levels.parameters | self.gaussians.parameters | self.weights.parameters
+        )
 
     def temper(self, sharpness: float) -> None:
         self.levels.temper(sharpness)
         self.gaussians.temper(sharpness)
 
     def build(self, values: Arrays) -> Member:
-        odds = self.start_weights * np.exp(values["weights"] + values["class weights"][self.owners])
         parts = self.levels.build(values), self.gaussians.build(values)
-        return Member(np.log(odds / odds.sum()), self.owners, *parts)
+        return Member(self.weights.build(values), self.weights.owners, *parts)
 
-    def differentiate(self, values: Arrays, batch: Batch, terms: np.ndarray, out: Arrays) -> None:
+    def differentiate(self, values: Arrays, batch: Batch, out: Arrays) -> None:
         """Fill ``out`` with the gradient of a batch's weighted terms."""
         member = self.build(values)
         scored = member.score(batch.codes, batch.values)
-        gradient = self.problem.gradient(member, batch, scored, terms)
-        totals = np.ones(len(terms), np.float32) @ gradient.scores
-        out["weights"][:] = totals - np.exp(member.log_weights) * totals.sum()
-        np.matmul(self.levels.ownership, out["weights"], out=out["class weights"])
+        gradient = self.problem.gradient(member, batch, scored)
+        totals = self.weights.differentiate(member.log_weights, gradient.scores, out)
         if len(member.levels.columns):
             self.levels.differentiate(member.levels, batch.codes, gradient, out)
         if len(member.gaussians.means):
@@ -110,32 +110,32 @@ def train(
     columns, streams = learner.gaussians.columns, random.integers(2**63, size=1, dtype=np.uint64)
     n_copies = np.clip(VALIDATION_ROWS[0] // len(validation_rows), 1, 4)
     validation_rows = np.tile(validation_rows[: VALIDATION_ROWS[1]], n_copies)
-    validation = problem.batch(validation_rows, columns, 0.0, streams)
+    (validation,) = problem.batches(validation_rows[None], columns, 0.0, np.ones(2), streams)
 
     # An epoch has no more unlabelled rows than labelled ones, or they would drown the labels.
     n_unlabelled = min(len(unlabelled), len(labelled))
     n_rows = len(labelled) + n_unlabelled
     batch_size = min(n_rows, int(np.clip(n_rows // 100, *BATCH_ROWS)))
     n_steps = int(np.clip(n_rows // batch_size, *STEPS_A_ROUND))
-    optimiser = Adam(learner.parameters, recipe.rate, len(labelled), max(0.9, 1 - 2 / n_steps))
+    optimiser = Adam(
+        learner.parameters, RATE, len(labelled) / recipe.penalty, max(0.9, 1 - 2 / n_steps)
+    )
 
     best, losses = _tempered_start(learner, optimiser.values, validation, recipe)
     least, n_stale = problem.criterion(losses), 0
+    least_gain = LEAST_GAIN / np.sqrt(len(validation_rows))
     history: list[float] = []
     while len(history) < max_rounds and n_stale < PATIENCE:
         epoch = np.append(labelled, random.choice(unlabelled, n_unlabelled, replace=False))
-        rows = _draw_rows(epoch, n_steps * batch_size, random)
-        weights = problem.term_weights(rows, losses) / np.float32(batch_size)
-        for start in range(0, len(rows), batch_size):
-            batch = problem.batch(rows[start : start + batch_size], columns, recipe.noise, streams)
-            terms = weights[:, start : start + batch_size].reshape(2 * batch_size, -1)
-            learner.differentiate(optimiser.values, batch, terms, optimiser.gradients)
+        rows = _draw_rows(epoch, n_steps * batch_size, random).reshape(n_steps, batch_size)
+        for batch in problem.batches(rows, columns, recipe.noise, losses, streams):
+            learner.differentiate(optimiser.values, batch, optimiser.gradients)
             optimiser.step()
 
         member = learner.build(optimiser.averages)
         losses = problem.losses(member, validation)
         criterion = problem.criterion(losses)
-        n_stale = 0 if criterion < least - LEAST_GAIN else n_stale + 1
+        n_stale = 0 if criterion < least - least_gain else n_stale + 1
         if criterion < least:
             best, least = member, criterion
         history.append(least)
