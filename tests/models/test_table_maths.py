@@ -63,7 +63,7 @@ def tiny_problem(target, mask_share=0.6):
 def random_learner(target, gaussian):
     """Return a learner, and parameters far from its start."""
     random = np.random.default_rng(1)
-    recipe = Recipe("tiny", 8, "k-means", gaussian=gaussian)
+    recipe = Recipe(8, "k-means", gaussian=gaussian)
     learner = Learner(tiny_problem(target), np.arange(200), recipe, random)
     shapes = {name: each.shape for name, each in learner.parameters.items()}
     return learner, {name: random.normal(0, 0.3, shapes[name]).astype("f4") for name in shapes}

@@ -12,7 +12,6 @@ from typing import Literal
 class Recipe:
     """How one kind of member is started and trained."""
 
-    name: str
     n_components: int
     """The number for a table of a few thousand rows."""
     partition: Literal["tree", "k-means"]
@@ -40,15 +39,16 @@ class Recipe:
 
 
 FOR_CLASSES = (
-    Recipe("binned", 64, "tree", blur=0.25, prior_rows=30),
-    Recipe("gaussian", 16, "tree", gaussian=True),
+    Recipe(64, "tree", blur=0.25, prior_rows=30),
+    Recipe(16, "tree", gaussian=True),
 )
 FOR_NUMBERS = (
-    Recipe("binned", 16, "k-means", blur=0.25),
-    Recipe("gaussian", 8, "k-means", gaussian=True, relevance_power=0.5),
+    Recipe(16, "k-means", blur=0.25, prior_rows=20),
+    Recipe(8, "k-means", gaussian=True, prior_rows=20, relevance_power=0.5),
 )
-_FOR_DENSITY = Recipe("", 0, "k-means", blur=0.1, prior_rows=3, penalty=0.02, tempered=False)
+# With no target every cell is predicted, so a row is more evidence and the priors are weaker.
+_BINNED_DENSITY = Recipe(64, "k-means", blur=0.1, prior_rows=3, penalty=0.02, tempered=False)
 FOR_NO_TARGET = (
-    replace(_FOR_DENSITY, name="binned", n_components=64),
-    replace(_FOR_DENSITY, name="gaussian", n_components=32, gaussian=True, covariance_prior=0.3),
+    _BINNED_DENSITY,
+    replace(_BINNED_DENSITY, n_components=32, gaussian=True, covariance_prior=0.3),
 )
