@@ -46,15 +46,15 @@ KINDS_OF_FORMAT_1 = {
 }
 PIPELINE_PARTS = {part.__name__: part for part in (Pipeline, TableEncoder, TextEncoder)}
 RECORDS = {
-    "Categories": "multicond.tables.columns",
-    "Derived": "multicond.tables.schema",
-    "Ensemble": "multicond.tables.ensemble",
-    "Field": "multicond.tables.fields",
-    "Gaussians": "multicond.tables.member",
-    "Levels": "multicond.tables.member",
-    "Member": "multicond.tables.member",
-    "Numbers": "multicond.tables.columns",
-    "Schema": "multicond.tables.schema",
+    "tables.Categories": "multicond.tables.columns",
+    "tables.Derived": "multicond.tables.schema",
+    "tables.Ensemble": "multicond.tables.ensemble",
+    "tables.Field": "multicond.tables.fields",
+    "tables.Gaussians": "multicond.tables.member",
+    "tables.Levels": "multicond.tables.member",
+    "tables.Member": "multicond.tables.member",
+    "tables.Numbers": "multicond.tables.columns",
+    "tables.Schema": "multicond.tables.schema",
 }
 """The only dataclasses that a file may hold, and their modules, which are imported when needed.
 
@@ -120,7 +120,9 @@ def _storable_class(name: str) -> type | None:
 
 
 def _record_class(name: str) -> type | None:
-    return getattr(import_module(RECORDS[name]), name) if name in RECORDS else None
+    if name not in RECORDS:
+        return None
+    return getattr(import_module(RECORDS[name]), name.partition(".")[2])
 
 
 def _kinds(encoded: Any) -> set[str]:
@@ -160,7 +162,8 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
             learnt = {k: v for k, v in vars(value).items() if k[-1] == "_" and k[0] != "_"}
             parts = [type(value).__name__, BaseEstimator.get_params(value, deep=False), learnt]
             return {"estimator": _encode(parts, arrays)}
-    name = type(value).__name__
+    family = type(value).__module__.removeprefix("multicond.").partition(".")[0]
+    name = f"{family}.{type(value).__name__}"
     if dataclasses.is_dataclass(value) and _record_class(name) is type(value):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return {"record": _encode([name, fields], arrays)}

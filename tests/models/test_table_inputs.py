@@ -259,3 +259,48 @@ def test_one_wild_target_is_clipped_and_spoils_no_other_prediction(random):
     with pytest.warns(UserWarning, match=r"also has 1e\+06"):
         model = TableRegressor(random_state=0).fit(X, y)
     assert np.median(np.abs(model.predict(X) - y)) < 0.3
+
+
+def test_hundreds_of_equally_common_levels_are_all_learnt(random):
+    effects, stores = random.normal(size=300), np.arange(300).repeat(12)
+    X, y = pd.DataFrame({"store": stores.astype(str)}), effects[stores] + random.random(3600) / 10
+    assert TableRegressor(random_state=0).fit(X, y).score(X, y) > 0.9
+
+
+def test_levels_past_the_limit_are_pooled_with_a_warning():
+    X = pd.DataFrame({"store": np.arange(1280).repeat(2).astype(str), "day": np.arange(2560)})
+    with pytest.warns(UserWarning, match="'store' has 1,280 levels.* 20% of its cells"):
+        tiny(TableModel).fit(X)
+
+
+def test_an_identifier_with_a_placeholder_is_set_aside():
+    X = pd.DataFrame({"mail": [*map("user{}".format, range(70)), *"?" * 30], "x": range(100)})
+    with pytest.warns(UserWarning, match="identifier-like 'mail'"):
+        assert tiny(TableModel).fit(X).sample(5)["mail"].isna().all()
+
+
+def test_an_unseen_level_does_not_mean_what_an_empty_cell_means(random):
+    y = random.random(400) < 0.3
+    kinds, shops = random.choice(["a", "b"], (2, 400))
+    X = pd.DataFrame({"kind": pd.Series(kinds).mask(y), "shop": shops, "x": random.random(400)})
+    rows = pd.DataFrame({"kind": [None, "new", None], "shop": ["a", "a", "new"], "x": 0.5})
+    chances = TableClassifier(random_state=0).fit(X, y).predict_proba(rows)[:, 1]
+    assert_allclose(chances, [1, y.mean(), 1], atol=0.15)
+
+
+def test_whole_weights_on_sparse_categories_do_not_leak_between_folds(random):
+    X, y = random.integers(3, size=(300, 7)), random.random(300) < 0.5
+    model = TableClassifier(categorical_features=range(7), random_state=0)
+    assert model.fit(X, y, sample_weight=random.integers(800, 1200, 300)).oof_score_ > 0.62
+
+
+def test_copies_of_common_rows_are_separate_observations():
+    X = pd.DataFrame({"deck": ["first", "second", "third"] * 50})
+    assert TableClassifier(random_state=0).fit(X, X["deck"] == "first").oof_score_ < 0.1
+
+
+def test_counts_have_whole_quantiles_and_a_constant_has_no_importances(random):
+    X = random.random((100, 2))
+    counts = tiny(TableRegressor).fit(X, random.poisson(5 * X[:, 0])).predict_interval(X)
+    assert_array_equal(counts, counts.round())
+    assert_array_equal(tiny(TableRegressor).fit(X, np.full(100, 3.0)).feature_importances_, 0)

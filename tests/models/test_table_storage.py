@@ -77,7 +77,9 @@ def test_a_pipeline_with_an_imputer_survives(path):
 def test_only_known_records_are_built(path):
     def rename(header):
         assert header["format"] == 2
-        header["model"] = json.loads(json.dumps(header["model"]).replace('"Member"', '"Popen"'))
+        header["model"] = json.loads(
+            json.dumps(header["model"]).replace('"tables.Member"', '"Popen"')
+        )
 
     save(tiny(TableRegressor).fit(X, spending(X)), path)
     rewrite_header(path, rename)

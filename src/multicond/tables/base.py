@@ -294,12 +294,16 @@ class BaseTableModel(BaseEstimator):
     ) -> Any:
         """Draw new rows.
 
+        Each cell is a value that its column could have, and often one that it did have, so the
+        rows are not anonymous.
+
         Parameters
         ----------
         n_samples : int, default=1
             Number of rows.
         given : dict, default=None
             Values for some columns, the target among them, on which the others are conditioned.
+            A number beyond the training range conditions them as the nearer end of it does.
         random_state : int, RandomState or None, default=None
             Seeds the draws. By default the estimator's own ``random_state`` does.
 

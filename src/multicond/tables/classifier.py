@@ -54,12 +54,13 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         The labels, sorted.
     oof_score_ : float
         The log-loss of the training rows, each predicted by the members that held it out.
+        The same rows stop the training, so with under 100 of them the score is too low.
     base_value_ : ndarray of shape (n_classes,)
         The probabilities when no cell is known, from which explanations start.
     feature_importances_ : ndarray of shape (n_features_in_,)
         Each column's Shapley share of the variance of out-of-fold predictions. They sum to 1.
     blend_ : ndarray of shape (n_kinds,)
-        The share of each kind of member in a prediction.
+        The share of each kind of member in a prediction. The kinds may change between releases.
     target_ : object
         The target's name and type. Its contents are private.
     schema_ : object

@@ -14,7 +14,7 @@ GAP = -1
 N_BINS = 32
 N_KNOTS = 65
 N_QUANTILES = 1025
-MOST_LEVELS = 256
+MOST_LEVELS = 1024
 LEAST_ROWS_A_LEVEL = 2
 LARGEST_Z_SCORE = 6.0
 
@@ -34,8 +34,8 @@ class Categories:
         """Learn the levels from the cells that are present."""
         indices = indices.astype(np.intp)
         counts = np.bincount(indices, minlength=n_values)
-        cutoff = np.sort(counts)[-MOST_LEVELS] if n_values > MOST_LEVELS else 0
-        common = (counts >= LEAST_ROWS_A_LEVEL) & (counts > cutoff)
+        common = counts >= LEAST_ROWS_A_LEVEL
+        common[np.argsort(-counts, kind="stable")[MOST_LEVELS:]] = False
         if np.count_nonzero(counts[~common]) == 1 or (ordered and n_values <= MOST_LEVELS):
             common = counts > 0
         levels = np.where(common, common.cumsum() - 1, np.where(counts > 0, common.sum(), GAP))

@@ -82,7 +82,7 @@ def blend_for_filling(
             scale = centre_and_scale(column.means, column.shares)[1]
         else:
             truth = np.eye(len(column.shares))[held_out.whole.codes[rows, j]]
-            scale = np.sqrt(1 - column.shares @ column.shares) or 1.0
+            scale = np.sqrt(max(0, 1 - column.shares @ column.shares)) or 1.0
         errors.append(
             (expected[rows, span] - truth[..., None]).reshape(-1, len(members[0])) / scale
         )

@@ -78,7 +78,9 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
 
     def _cells(self, X: Any) -> Cells:
         frame = self._named_frame(X)
-        return self.schema_.encode(self.schema_.read(frame), derive=True)
+        schema, numbers = self.schema_, self.schema_.read(frame)
+        is_unseen = schema.unseen_levels(frame, numbers) if schema.derived else None
+        return schema.encode(numbers, derive=True, is_unseen=is_unseen)
 
     def _predict_cells(self, cells: Cells) -> np.ndarray:
         return self._in_target_units(self._predictor.average(Member.predict, cells, self.n_jobs))

@@ -68,19 +68,20 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
     ----------
     oof_score_ : float
         The root mean squared error of the training rows, each predicted by the members that held
-        it out.
+        it out. A wild target counts as clipped. The same rows stop the training, so with under
+        100 of them the score is too low.
     base_value_ : float
         The prediction when no cell is known, from which explanations start.
     feature_importances_ : ndarray of shape (n_features_in_,)
         Each column's Shapley share of the variance of out-of-fold predictions. They sum to 1.
     blend_ : ndarray of shape (n_kinds,)
-        The share of each kind of member in a prediction.
+        The share of each kind of member in a prediction. The kinds may change between releases.
     target_ : object
         The target's name and type. Its contents are private.
     target_column_ : object
         The target's range and quantiles. Its contents are private.
     target_mean_ : float
-        The mean of the training targets.
+        The mean of the training targets, with any wild one clipped.
     target_scale_ : float
         Their standard deviation.
     calibration_ : ndarray of shape (3, 101)
@@ -161,6 +162,8 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         quartiles = np.searchsorted(np.quantile(known, [0.25, 0.5, 0.75]), known)
         fit = self._fit_members(fields, rows, standardised, quartiles)
         self.base_value_ = float(self._finish_predictor(fit)[0])
+        if known.min() == known.max():  # The predictions then vary only by rounding.
+            self.feature_importances_[:] = 0
         self.calibration_ = self._calibrate(fit)
         dtype = target_series(y).dtype
         dtype = dtype if dtype.kind in "iuf" else np.dtype(np.float64)
@@ -186,10 +189,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
             gappy = np.ones(len(sources), bool)
             distribution = TargetDistribution(self._predictor.fold(fold), window, gappy)
             return np.column_stack(
-                [
-                    window.read_off(distribution(cells[rows]), targets[rows])
-                    for cells in copies
-                ]
+                [window.read_off(distribution(cells[rows]), targets[rows]) for cells in copies]
             )
 
         return np.array(
@@ -223,7 +223,8 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         Returns
         -------
         means : ndarray of shape (n_samples,)
-            Never outside the range of the training targets.
+            Never outside the range of the training targets. A cell beyond its column's training
+            range counts as the nearer end of it.
         """
         return self._predict_cells(self._cells(X))[:, 0]
 
@@ -240,7 +241,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         Returns
         -------
         values : ndarray of shape (n_samples,) or (n_samples, n_quantiles)
-            Never outside the range of the training targets.
+            Never outside the range of the training targets, and whole if those are.
         """
         return self._quantiles(self._cells(X), quantiles)
 
@@ -263,6 +264,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
             return window.invert(distribution(block), levels_at(gap_shares))
 
         values = self._in_target_units(in_blocks(of_block, cells, self.n_jobs))
+        values = self.target_column_.rounded(values)
         return values.reshape(len(cells), *wanted.shape)
 
     def predict_interval(self, X: Any, level: float = 0.9) -> np.ndarray:
@@ -341,7 +343,7 @@ def _without_wild_values(targets: np.ndarray) -> np.ndarray:
         warn_user(
             f"99% of the values of y lie between {low:g} and {high:g}, but it also has "
             f"{targets[is_wild][0]:g}. Such values are clipped to {clipped[is_wild][0]:g}. If they "
-            "are no mistake, consider predicting the logarithm of y."
+            "are no mistake, consider predicting log(y) or log1p(y)."
         )
     return clipped
 

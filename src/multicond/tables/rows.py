@@ -1,7 +1,8 @@
 """The training rows in one canonical order, and their folds.
 
 Copies of a row are merged into one weighted row. So a weight of 3 is the same as three copies, the
-order of the rows makes no difference, and no row is validated against its own copy.
+order of the rows makes no difference, and a row is not validated against its own copy, unless new
+rows would repeat it too.
 """
 
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 MOST_RESTORED_ROWS = 20_000
+LEAST_ROWS_FOR_CHANCE = 100
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,12 @@ def canonical_rows(
     # Whole weights count observations. Others, such as a survey's, only say what a row is worth.
     are_counts = weights.max() < 2**31 and not (weights % 1).any()
     counts = np.bincount(copy_of, weights[present] if are_counts else None).astype(np.int64)
-    counts //= np.gcd.reduce(counts)  # Doubling every row, or every weight, adds no evidence.
     chosen, weights = present[first], np.bincount(copy_of, weights[present])
 
     n_copies = np.ones(len(chosen), int)
     if counts.max() > 1:
         most = max(5, MOST_RESTORED_ROWS // len(chosen))
-        recurs = _recur_by_chance(numbers[chosen], inputs[chosen])
+        recurs = _recur_by_chance(numbers[chosen], inputs[chosen], counts)
         n_copies[recurs] = np.minimum(counts[recurs], most)
     chosen, weights = np.repeat(chosen, n_copies), np.repeat(weights / n_copies, n_copies)
     units = np.arange(len(chosen)) if groups is None else groups[chosen]
@@ -57,19 +58,21 @@ def _hash(*columns: np.ndarray) -> np.ndarray:
     return hashes
 
 
-def _recur_by_chance(numbers: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+def _recur_by_chance(numbers: np.ndarray, inputs: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Return which distinct rows have copies that are separate observations.
 
-    That is so if the columns have few combinations, or if the same inputs occur with several
-    targets. Such copies must be free to fall in different folds: holding out every survivor in
-    first class would teach a member that there were none.
+    That is so if the same inputs occur with several targets, or if a row's values are so common
+    that independent columns would bring them together anyway. Such copies must be free to fall in
+    different folds: holding out every survivor in first class would teach a member that there
+    were none.
     """
-    n_combinations = 1
+    expected = np.full(len(numbers), float(max(len(numbers), LEAST_ROWS_FOR_CHANCE)))
     for column in numbers.T:
-        n_combinations *= len(pd.unique(column))
-        if n_combinations > 4 * len(numbers):
-            return pd.Series(inputs).duplicated(keep=False).to_numpy()
-    return np.ones(len(numbers), bool)
+        values, _ = pd.factorize(column, use_na_sentinel=False)
+        expected *= np.bincount(values, counts)[values] / counts.sum()
+        if expected.max() < 1:
+            break
+    return (expected >= 1) | pd.Series(inputs).duplicated(keep=False).to_numpy()
 
 
 def assign_folds(rows: Rows, n_folds: int, random: np.random.Generator) -> np.ndarray:

@@ -10,13 +10,14 @@ from scipy.special import chdtrc
 
 from multicond.fitting import check_magnitude, warn_user
 from multicond.tables.cells import Cells
-from multicond.tables.columns import GAP, Categories, Column, Numbers
-from multicond.tables.fields import Field
+from multicond.tables.columns import GAP, MOST_LEVELS, Categories, Column, Numbers
+from multicond.tables.fields import Field, is_gap
 from multicond.tables.frames import listed
 from multicond.tables.rows import Rows
 
 IDENTIFIER_SHARE = 0.8
-"""Text is an identifier if more than this share of its cells occur only once."""
+"""Text is an identifier if more than this share of its cells occur only once, leaving out
+the commonest value. They must also be most of the column."""
 REASONS_TO_SET_ASIDE = "empty", "constant", "identifier-like", "nested"
 LEAST_GAPS_TO_FLAG = 10
 FLAG_SIGNIFICANCE = 0.001
@@ -144,18 +145,33 @@ class Schema:
             numbers[j] = _given_number(fields[j], columns.get(j), value)
         return numbers
 
-    def encode(self, numbers: np.ndarray, derive: bool) -> Cells:
-        """Return rows as cells. The derived columns are gaps, unless ``derive`` is true."""
+    def unseen_levels(self, frame: pd.DataFrame, numbers: np.ndarray) -> np.ndarray:
+        """Return which of a frame's ``numbers`` are NaN although their cells are not empty."""
+        is_unseen = np.zeros(numbers.shape, bool)
+        for j in self.modelled:
+            if (field := self.fields[j]).kind == "category":
+                is_unseen[:, j] = np.isnan(numbers[:, j]) & ~is_gap(frame[field.name])
+        return is_unseen
+
+    def encode(
+        self, numbers: np.ndarray, derive: bool, is_unseen: np.ndarray | None = None
+    ) -> Cells:
+        """Return rows as cells. The derived columns are gaps, unless ``derive`` is true.
+
+        An unseen level is marginalised, but it does not mean what an empty cell means.
+        """
         columns = [numbers[:, j] for j in self.modelled]
         if not (derive and self.derived):
             return Cells.encode(self.columns, columns)
         # A row with gaps where training had none lost cells in some new way, so its other gaps
         # cannot be trusted to mean what they meant in training.
-        is_damaged = np.isnan(numbers[:, self.modelled[~self.had_gaps[self.modelled]]]).any(axis=1)
+        is_unseen = np.zeros(numbers.shape, bool) if is_unseen is None else is_unseen
+        is_empty = np.isnan(numbers) & ~is_unseen
+        is_damaged = is_empty[:, self.modelled[~self.had_gaps[self.modelled]]].any(axis=1)
         for each in self.derived:
             column = each.read(self.fields, numbers)
             if each.aspect == "gap":
-                column[is_damaged & (column == 1)] = np.nan
+                column[(is_damaged | is_unseen[:, each.field]) & (column == 1)] = np.nan
             columns.append(column)
         return Cells.encode(self.columns, columns)
 
@@ -212,15 +228,23 @@ def _precision(field: Field) -> float:
 
 def fit_column(field: Field, numbers: np.ndarray, weights: np.ndarray) -> Column:
     """Learn one column from its cells that are present."""
-    if field.kind == "category":
-        return Categories.fit(numbers, weights, len(field.values), field.ordered)
-    return Numbers.fit(numbers, weights)
+    if field.kind != "category":
+        return Numbers.fit(numbers, weights)
+    column = Categories.fit(numbers, weights, len(field.values), field.ordered)
+    if column.levels.max() >= MOST_LEVELS:
+        warn_user(
+            f"Column {field.name!r} has {len(field.values):,} levels. The {MOST_LEVELS:,} "
+            f"commonest are kept. The others, in {column.shares[-1]:.0%} of its cells, are pooled."
+        )
+    return column
 
 
 def _is_identifier(indices: np.ndarray) -> bool:
     counts = np.bincount(indices.astype(np.intp))
     n_single = np.count_nonzero(counts == 1)
-    return bool(n_single > IDENTIFIER_SHARE * len(indices) or counts.max() == 1)
+    # The commonest value may be a placeholder, such as "unknown" in a column of addresses.
+    n_others = len(indices) - counts.max()
+    return bool(n_single > max(IDENTIFIER_SHARE * n_others, len(indices) / 2))
 
 
 def _derive(fields: list[Field], rows: Rows, gaps: np.ndarray, strata: np.ndarray) -> list[Derived]:
@@ -237,11 +261,11 @@ def _derive(fields: list[Field], rows: Rows, gaps: np.ndarray, strata: np.ndarra
     return derived
 
 
-def _predicts(is_gap: np.ndarray, strata: np.ndarray) -> bool:
+def _predicts(is_empty: np.ndarray, strata: np.ndarray) -> bool:
     """Test by χ² whether a column's gaps depend on the target's class or quartile."""
-    if min(np.count_nonzero(is_gap), np.count_nonzero(~is_gap)) < LEAST_GAPS_TO_FLAG:
+    if min(np.count_nonzero(is_empty), np.count_nonzero(~is_empty)) < LEAST_GAPS_TO_FLAG:
         return False
-    sizes, share = np.bincount(strata), is_gap.mean()
-    excess = (np.bincount(strata, is_gap) - share * sizes)[sizes > 0]
+    sizes, share = np.bincount(strata), is_empty.mean()
+    excess = (np.bincount(strata, is_empty) - share * sizes)[sizes > 0]
     statistic = (excess**2 / sizes[sizes > 0]).sum() / (share * (1 - share))
     return bool(chdtrc(len(excess) - 1, statistic) < FLAG_SIGNIFICANCE)
