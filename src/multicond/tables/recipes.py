@@ -39,8 +39,8 @@ class Recipe:
 
 
 FOR_CLASSES = (
-    Recipe(64, "tree", blur=0.25, prior_rows=30),
-    Recipe(16, "tree", gaussian=True),
+    Recipe(64, "tree", blur=0.25, prior_rows=30, tempered=False),
+    Recipe(16, "tree", gaussian=True, covariance_prior=10, noise=0.01),
 )
 FOR_NUMBERS = (
     Recipe(16, "k-means", blur=0.25, prior_rows=20),
