@@ -294,8 +294,7 @@ class BaseTableModel(BaseEstimator):
     ) -> Any:
         """Draw new rows.
 
-        Each cell is a value that its column could have, and often one that it did have, so the
-        rows are not anonymous.
+        Drawn cells often repeat training values, so the rows are not anonymous.
 
         Parameters
         ----------
