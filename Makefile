@@ -31,7 +31,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --editable '.[peers]'
+	$(BIN)/python -m pip install --quiet --no-deps --requirement envs/optional/peers.txt
 	$(BIN)/python -m benchmarks $(ARGS)
 
 check: $(READY)

@@ -48,11 +48,24 @@ def solve(specs: list[str]) -> dict[str, str]:
     }
 
 
-def main() -> None:
-    options = f"{LOCKED_EXTRAS} --universal --python-version 3.11 --no-header --no-annotate --quiet"
+def pip_lock(options: str) -> str:
+    options += " --universal --python-version 3.11 --no-header --no-annotate --quiet"
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *options.split()]
-    lock = subprocess.check_output(command, cwd=ROOT, text=True)
-    (ROOT / "envs" / "requirements.txt").write_text(HEADER + lock)
+    return subprocess.check_output(command, cwd=ROOT, text=True)
+
+
+def lock_peers() -> None:
+    """Pin what the peers add to the main lock."""
+    locked = (ROOT / "envs" / "requirements.txt").read_text().splitlines(keepends=True)
+    lock = pip_lock(f"{LOCKED_EXTRAS} --extra peers --constraint envs/requirements.txt")
+    names = {line.partition("==")[0] for line in locked}
+    added = [line for line in lock.splitlines(True) if line.partition("==")[0] not in names]
+    (ROOT / "envs" / "optional" / "peers.txt").write_text(HEADER + "".join(added))
+
+
+def main() -> None:
+    (ROOT / "envs" / "requirements.txt").write_text(HEADER + pip_lock(LOCKED_EXTRAS))
+    lock_peers()
 
     # Jobs pass pickles from one environment to another, so all take their versions from one solve.
     specs = {name: [f"python={PYTHON}", *map(str, wanted(name))] for name in BEYOND_THE_LIBRARY}

@@ -83,7 +83,8 @@ def test_a_key_given_twice_is_a_mistake(tmp_path):
 
 def test_the_pip_lock_agrees_with_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    lines = (ROOT / "envs" / "requirements.txt").read_text().splitlines()
+    locks = [ROOT / "envs" / name for name in ("requirements.txt", "optional/peers.txt")]
+    lines = [line for lock in locks for line in lock.read_text().splitlines()]
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     for lines in project["dependencies"], *project["optional-dependencies"].values():
         for needed in (r for r in map(Requirement, lines) if r.name != "multicond"):
@@ -94,7 +95,8 @@ def test_the_pip_lock_agrees_with_pyproject():
 
 def test_the_conda_pins_agree_with_pyproject_and_each_other():
     seen = {}
-    assert {path.stem for path in (ROOT / "envs").glob("*.yaml")} == set(BEYOND_THE_LIBRARY)
+    expected = {ROOT / "envs" / f"{name}.yaml" for name in BEYOND_THE_LIBRARY}
+    assert set((ROOT / "envs").rglob("*.yaml")) == expected
     for name in BEYOND_THE_LIBRARY:
         environment = read_yaml(ROOT / "envs" / f"{name}.yaml")
         pins = dict(line.split("==") for line in environment["dependencies"])
