@@ -77,6 +77,9 @@ def retrieval_by_query(
     check_consistent_length(database, database_labels)
     item_codes, classes = pd.factorize(column_or_1d(database_labels), use_na_sentinel=False)
     query_codes = pd.Index(classes).get_indexer(column_or_1d(query_labels))
+    # Queries with the same vector and label have the same scores, so only the first is ranked.
+    distinct, inverse = np.unique(_first_occurrences(queries, query_codes), return_inverse=True)
+    queries, query_codes = queries[distinct], query_codes[distinct]
 
     n_queries, n_items = queries.shape[0], database.shape[0]
     items = database.T.tocsr() if sparse.issparse(database) else np.ascontiguousarray(database.T)
@@ -87,4 +90,15 @@ def retrieval_by_query(
         cosines = cosines.toarray() if sparse.issparse(cosines) else np.ascontiguousarray(cosines)
         keys = sort_rows(pack_keys(cosines, query_codes[block], item_codes))
         averages[block], precisions[block] = score_rankings(keys, recall, harmonic)
-    return averages, precisions
+    return averages[inverse], precisions[inverse]
+
+
+def _first_occurrences(queries: Any, codes: np.ndarray) -> list[int]:
+    """Return where each query's vector and label first occur. Sparse queries are not compared."""
+    if sparse.issparse(queries):
+        return list(range(len(codes)))
+    first: dict[tuple[bytes, int], int] = {}
+    return [
+        first.setdefault((queries[index].tobytes(), code), index)
+        for index, code in enumerate(codes.tolist())
+    ]

@@ -1,4 +1,5 @@
 import tracemalloc
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from scipy import sparse, stats
 from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import cosine_similarity
 
-from multicond.metrics import mean_average_precision, retrieval_curve
+from multicond import metrics
+from multicond.metrics import mean_average_precision, retrieval_by_query, retrieval_curve
 from tests.references import precision_over_tie_orders
 
 
@@ -32,6 +34,27 @@ def test_with_ties_it_is_the_mean_over_their_orders(seed):
     arguments = [[1, 0]], [True], items, relevant
     assert mean_average_precision(*arguments) == pytest.approx(average)
     assert_allclose(retrieval_curve(*arguments, recall=recall)[1], curve)
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sparse.csr_array])
+def test_repeated_queries_get_the_scores_of_their_own_vector_and_label(form, random, monkeypatch):
+    monkeypatch.setattr(metrics, "BLOCK_SIMILARITIES", 16)  # two queries in a block
+    copies, labels = [0, 1, 0, 2, 3, 1, 0, 4], np.array(list("aabbaaba"))
+    vectors, items = random.normal(size=(3, 4)), random.normal(size=(5, 4))
+    chosen, asked = [2, 2, 0, 2, 1, 0, 0, 2, 1], list("aabbabaab")
+    cosines, recall = cosine_similarity(vectors, items)[chosen][:, copies], np.array([0.3, 1])
+    ours = retrieval_by_query(form(vectors[chosen]), asked, items[copies], labels, recall)
+    for row, label, average, curve in zip(cosines, asked, *ours, strict=True):
+        expected_average, expected_curve = precision_over_tie_orders(row, labels == label, recall)
+        assert average == pytest.approx(expected_average)
+        assert_allclose(curve, expected_curve)
+
+
+def test_a_repeated_query_is_ranked_once(monkeypatch):
+    sort_rows = Mock(wraps=metrics.sort_rows)
+    monkeypatch.setattr(metrics, "sort_rows", sort_rows)
+    mean_average_precision(np.eye(2)[[0, 1, 0, 0, 1]], list("abbab"), np.eye(2), ["a", "b"])
+    assert sum(len(call.args[0]) for call in sort_rows.call_args_list) == 3
 
 
 def test_one_large_tie_is_negative_hypergeometric():
