@@ -12,11 +12,12 @@ import numpy as np
 import scipy.linalg  # noqa: F401  Loads the BLAS that Numba calls, so that it is found below.
 from joblib import effective_n_jobs
 from scipy import sparse
-from sklearn.base import _fit_context
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
+
+from multicond._compat import fit_context
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,7 +35,7 @@ def fit_method(fit: Fit) -> Fit:
 
     Kernels trust that a model's arrays agree with its width, so it must never be half refitted.
     """
-    checked = _fit_context(prefer_skip_nested_validation=True)(fit)
+    checked = fit_context(prefer_skip_nested_validation=True)(fit)
 
     @wraps(fit)
     def all_or_nothing(estimator: Any, *arguments: Any, **keywords: Any) -> Any:

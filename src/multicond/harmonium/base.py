@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state, gen_batches
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
+from multicond._compat import Interval, StrOptions
 from multicond.fitting import one_blas_thread, progress_bar, validate_matrix, warn_user
 from multicond.harmonium.likelihood import pseudo_likelihood
 from multicond.harmonium.sampler import Model, pack, run_chains

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 from sklearn.utils import Tags, check_consistent_length, check_random_state, check_scalar
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from multicond._compat import Interval, StrOptions
 from multicond.fitting import Seed, fit_method, one_blas_thread
 from multicond.harmonium.base import BaseHarmonium
 from multicond.harmonium.likelihood import log_partition

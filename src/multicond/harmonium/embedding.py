@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
+from multicond._compat import StrOptions
 from multicond.fitting import Seed, fit_method
 from multicond.harmonium.base import BaseHarmonium
 from multicond.labels import UNLABELLED

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags, check_consistent_length
-from sklearn.utils._param_validation import Interval, StrOptions
 
+from multicond._compat import Interval, StrOptions
 from multicond.fitting import Seed, fit_method, generators, one_blas_thread
 from multicond.harmonium.base import BaseHarmonium
 from multicond.harmonium.training import Hinge

@@ -11,9 +11,9 @@ from scipy.special import log_softmax, logsumexp
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_consistent_length, check_random_state, check_scalar
-from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from multicond._compat import Interval, StrOptions, check_sample_weight
 from multicond.fitting import (
     Seed,
     fit_method,
@@ -180,7 +180,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         data = self._validate_rows(X, reset=True)
         classes, labels = encode_labels(y)
         check_consistent_length(data, labels)
-        weights = _check_sample_weight(
+        weights = check_sample_weight(
             sample_weight, data, dtype=np.float64, ensure_non_negative=True
         )
         if not weights[labels >= 0].any():

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils._param_validation import Interval, StrOptions
 
+from multicond._compat import Interval, StrOptions
 from multicond.fitting import generators, one_blas_thread, progress_bar, warn_user
 from multicond.margin.problem import Problem, side_by_side
 from multicond.margin.rounds import LatentUpdate, descend

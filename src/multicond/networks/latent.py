@@ -4,8 +4,8 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
 
+from multicond._compat import Interval, StrOptions
 from multicond.clustering import cluster
 from multicond.fitting import Seed, fit_method, generators, one_blas_thread
 from multicond.margin.problem import ROOT, Problem

@@ -3,8 +3,8 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils._param_validation import StrOptions
 
+from multicond._compat import StrOptions
 from multicond.fitting import Seed, fit_method
 from multicond.margin.problem import labelling
 from multicond.networks.base import BaseMaxMargin

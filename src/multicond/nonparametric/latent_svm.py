@@ -13,9 +13,9 @@ from sklearn.base import (
 )
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
+from multicond._compat import Interval
 from multicond.fitting import (
     Seed,
     fit_method,

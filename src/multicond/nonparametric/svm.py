@@ -12,9 +12,9 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
+from multicond._compat import Interval, StrOptions
 from multicond.clustering import cluster
 from multicond.fitting import (
     Seed,

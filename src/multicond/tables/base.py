@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_consistent_length, check_scalar
-from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
+from multicond._compat import Interval, StrOptions, check_sample_weight
 from multicond.fitting import Seed, generators, map_in_threads, one_blas_thread, progress_bar
 from multicond.tables import frames
 from multicond.tables.blending import HeldOut
@@ -97,7 +97,7 @@ class BaseTableModel(BaseEstimator):
         """Read a table. ``targets`` are numbers or indices of classes, with NaN for no label."""
         frame = frames.as_frame(X)
         targets = np.zeros(len(frame)) if targets is None else targets
-        weights = _check_sample_weight(
+        weights = check_sample_weight(
             sample_weight, np.empty((len(frame), 0)), dtype=np.float64, ensure_non_negative=True
         )
         if groups is not None:

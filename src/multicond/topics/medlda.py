@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array, check_consistent_length, check_scalar, column_or_1d
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
+from multicond._compat import Interval, StrOptions
 from multicond.fitting import Seed, check_magnitude, fit_method, warn_user
 from multicond.labels import (
     ScoringClassifierMixin,
