@@ -9,11 +9,10 @@ ifneq ($(wildcard ../shared/data),)
 export MULTICOND_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: run setup test test-deploy lint bench check reference pins
+.PHONY: run setup test test-deploy lint bench check reference pins schemas
 
 run: $(READY)
-	MULTICOND_NO_SUMMARY=1 $(BIN)/python -m snakemake --cores all mcl $(ARGS)
-	@cat "$(RESULTS)/summary.txt"
+	@$(BIN)/multicond reproduce mcl $(ARGS)
 
 setup: $(READY)
 
@@ -35,13 +34,16 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 check: $(READY)
-	$(BIN)/python scripts/check_results.py "$(RESULTS)"
+	$(BIN)/python scripts/maintenance/check_results.py "$(RESULTS)"
 
 reference: $(READY)
-	$(BIN)/python scripts/check_results.py "$(RESULTS)" --adopt
+	$(BIN)/python scripts/maintenance/check_results.py "$(RESULTS)" --adopt
 
 pins: $(READY)
-	$(BIN)/python scripts/refresh_pins.py
+	$(BIN)/python scripts/maintenance/refresh_pins.py
+
+schemas: $(READY)
+	$(BIN)/python scripts/maintenance/write_schemas.py
 
 $(READY): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed" * (sys.version_info < (3, 11)) or 0)'

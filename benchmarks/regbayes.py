@@ -20,7 +20,8 @@ from multicond import (
     SceneClassifier,
 )
 from multicond.baselines.crfsuite import CRFsuite
-from multicond.study.measures import METRICS, score
+from multicond.study.measures.base import Metric
+from multicond.study.measures.sequences import chunk_f1, node_error
 from multicond.study.trial import Trial
 
 SWEEPS = 10
@@ -95,12 +96,12 @@ def taggers() -> Iterator[Row]:
     good enough, input checks included. CRFsuite is charged only for its last run that is not, and
     not for reading its input.
     """
-    for name, metric in ("ocr", "node_error"), ("conll2000", "chunk_f1"):
+    for name, metric in ("ocr", node_error), ("conll2000", chunk_f1):
         train, test = customary_parts(public(name))
         trainer = (peer := CRFsuite()).trainer(train.X, train.y)
 
-        def merit(model: Any, metric: str = metric, parts: Any = (train, test)) -> float:
-            return METRICS[metric].sign * score(metric, Trial(model, *parts, seed=0))
+        def merit(model: Any, metric: Metric = metric, parts: Any = (train, test)) -> float:
+            return metric.description.sign * metric.score(Trial(model, *parts, seed=0))
 
         def theirs(max_iter: int, peer: Any = peer, trainer: Any = trainer) -> CRFsuite:
             return peer.set_params(max_iter=max_iter).train(trainer)
@@ -117,7 +118,8 @@ def taggers() -> Iterator[Row]:
             "×",
             at_least=5,
             detail=f"{our_time:.2g} s against {peer_time:.2g}",
-            quality=f"{METRICS[metric].label} {abs(reached):.4f} against a final {abs(final):.4f}",
+            quality=f"{metric.description.label} {abs(reached):.4f} "
+            f"against a final {abs(final):.4f}",
             sound=reached >= final - NEAR_ENOUGH,
         )
 

@@ -23,6 +23,7 @@ from benchmarks.measuring import (
 )
 from multicond import HarmoniumClassifier, MixtureClassifier
 
+MAIN = "import sys, multicond.cli; sys.exit(multicond.cli.main())"
 FIRST_FITS = (
     "TableClassifier",
     "TableRegressor",
@@ -101,8 +102,7 @@ def compare() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         table = Path(name, "table.csv")
         pd.DataFrame(X).add_prefix("x").assign(label=y).to_csv(table, index=False)
-        main = "import sys, multicond.cli; sys.exit(multicond.cli.main())"
-        command = "-c", main, "compare", table, "--label=label", "--cores=2", "--out"
+        command = "-c", MAIN, "compare", table, "--label=label", "--cores=2", "--out"
         cold, warm = (_wall_time(*command, Path(name, out), NUMBA_CACHE_DIR=name) for out in "ab")
     case = "`multicond compare`, 5,000 × 20, two cores, cold cache"
     yield Row(case, cold, " s", at_most=120, detail=f"{warm:.0f} s once cached")
@@ -110,17 +110,15 @@ def compare() -> Iterator[Row]:
 
 def pipeline() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
-        options = "--cores", 2, "mcl", "--config", f"results={name}", "data={on_unreachable: fail}"
-        wall = _wall_time("-m", "snakemake", *options, NUMBA_CACHE_DIR=name)
-        logs = [log.read_text() for log in Path(name, "logs").rglob("*.log")]
-    times = [re.search(r"start-up (\S+) s, work (\S+) s", log).groups() for log in logs]
-    start_up, work = np.array(times, dtype=float).sum(axis=0) / (2 * wall)
-    yield Row(
-        "`make run`, two cores, cold cache",
-        wall,
-        " s",
-        at_most=480,
-        detail=f"of both cores' time over {len(logs)} jobs: "
-        f"fitting, scoring and compiling {work:.0%}, "
-        f"start-up {start_up:.0%}, scheduling and idling {1 - work - start_up:.0%}",
+        options = "mcl", "--cores=2", "--config", f"results={name}", "data={on_unreachable: fail}"
+        wall = _wall_time("-c", MAIN, "reproduce", *options, NUMBA_CACHE_DIR=name)
+        logs = "".join(log.read_text() for log in Path(name, "logs").rglob("*.log"))
+    # Start-up includes launching each job, and the process that they are forked from.
+    start_up, work = (
+        100 * sum(map(float, re.findall(rf"\b(?:{words}) (\S+) s\b", logs))) / (2 * wall)
+        for words in ("launch|start-up", "work")
     )
+    yield Row("`make run`, two cores, cold cache", wall, " s", at_most=170)
+    detail = f"fitting, scoring and compiling {work:.0f}%, the rest {100 - work - start_up:.0f}%"
+    case = "`make run`, share of both cores' time that jobs take to start"
+    yield Row(case, start_up, "%", at_most=18, detail=detail)

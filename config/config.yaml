@@ -1,4 +1,4 @@
-# Defaults. Change them with --configfile FILE or --config KEY=VALUE; see docs/configuration.md.
+# Defaults. Change them with --configfile FILE or --config KEY=VALUE; see README.md in this folder.
 experiments:
   - synthetic
   - synthetic_layouts

@@ -2,12 +2,14 @@
 channels:
   - conda-forge
 dependencies:
+  - annotated-types==0.8.0
   - backports.zstd==1.8.0
   - brotli-python==1.2.1
   - certifi==2026.10.18
   - charset-normalizer==3.5.2
   - cloudpickle==3.1.2
   - cpython==3.13.16
+  - et_xmlfile==2.0.0
   - h2==4.4.1
   - hpack==4.2.0
   - hyperframe==6.1.0
@@ -17,6 +19,7 @@ dependencies:
   - narwhals==2.27.1
   - numba==0.68.0
   - numpy==2.5.4
+  - openpyxl==3.1.5
   - packaging==26.3
   - pandas==3.0.6
   - pip==26.2.1
@@ -24,13 +27,22 @@ dependencies:
   - pooch==1.9.0
   - pyarrow==25.0.0
   - pyarrow-core==25.0.0
+  - pydantic==2.13.4
+  - pydantic-core==2.46.4
   - pysocks==1.7.1
   - python==3.13.16
   - python-dateutil==2.9.0.post0
+  - pyyaml==6.0.3
   - requests==2.34.2
   - scikit-learn==1.9.1
   - scipy==1.18.1
   - six==1.17.0
   - threadpoolctl==3.7.0
   - tqdm==4.70.1
+  - typing-inspection==0.4.4
+  - typing_extensions==4.16.0
   - urllib3==2.8.0
+  - pip:
+      - chardet==7.7.0
+      - clevercsv==0.8.5
+      - regex==2026.12.23

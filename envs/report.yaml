@@ -2,6 +2,7 @@
 channels:
   - conda-forge
 dependencies:
+  - annotated-types==0.8.0
   - cloudpickle==3.1.2
   - contourpy==1.4.0
   - cycler==0.12.1
@@ -20,12 +21,17 @@ dependencies:
   - pandas==3.0.6
   - pillow==12.3.0
   - pip==26.2.1
+  - pydantic==2.13.4
+  - pydantic-core==2.46.4
   - pyparsing==3.3.3
   - python==3.13.16
   - python-dateutil==2.9.0.post0
+  - pyyaml==6.0.3
   - scikit-learn==1.9.1
   - scipy==1.18.1
   - seaborn-base==0.13.2
   - six==1.17.0
   - threadpoolctl==3.7.0
   - tqdm==4.70.1
+  - typing-inspection==0.4.4
+  - typing_extensions==4.16.0

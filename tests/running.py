@@ -11,6 +11,12 @@ from pathlib import Path
 import yaml
 
 ROOT = Path(__file__).parents[1]
+REPRODUCE = [
+    sys.executable,
+    "-c",
+    "import sys, multicond.cli; sys.exit(multicond.cli.main())",
+    "reproduce",
+]
 MIXTURE = {
     "estimator": "multicond.MixtureClassifier",
     "params": {"covariance_type": "diag", "max_iter": 20},
@@ -32,6 +38,18 @@ def write_study(folder, config=None, **changes):
     )
     defaults = {"experiments": ["tiny.yaml"], "restarts": 2, "data": {"download": False}}
     (folder / "study.yaml").write_text(yaml.safe_dump(defaults | (config or {})))
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def write_walk_through(folder):
+    """Write the two files of "Your own code" in the docs, and return the experiment's path."""
+    page = ROOT / "docs" / "experiments.md"
+    (folder / "lending.py").write_text(blocks(page, "python")[0])
+    (folder / "loans.yaml").write_text(blocks(page, "yaml")[1])
+    return folder / "loans.yaml"
 
 
 def command(*arguments, root=ROOT, configfile="study.yaml"):
@@ -64,11 +82,10 @@ def run(words, folder, env=None, status=0, timeout=900):
 def jobs(output):
     """Return the jobs that Snakemake printed, each as its rule and its wildcards' values."""
     found = set()
-    for rule, body in re.findall(
-        r"^(?:local)?(?:rule|checkpoint) (\S+):\n((?: {4}.*\n)+)", output, re.M
-    ):
+    for rule, body in re.findall(r"^(?:local)?rule (\S+):\n((?: {4}.*\n)+)", output, re.M):
         wildcards = re.search(r"wildcards: (.*)", body)
-        values = re.findall(r"=([^,]+)", wildcards[1]) if wildcards else []
+        named = re.findall(r"(\w+)=([^,]+)", wildcards[1]) if wildcards else []
+        values = [value for _, value in sorted(named)]
         found.add(f"{rule} {'/'.join(values)}".strip())
     return found - {"all"}
 

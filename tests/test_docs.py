@@ -5,17 +5,11 @@ import re
 import pytest
 
 import multicond
-from multicond.data.catalogue import NAMES
-from multicond.study.charts import CHARTS
-from multicond.study.experiment import load_experiment
-from multicond.study.measures import METRICS
-from tests.running import ROOT
+from multicond.study.checks import load_experiment
+from multicond.study.resolve import CHARTS, METRICS, READERS
+from tests.running import ROOT, blocks
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
@@ -33,13 +27,13 @@ def test_links_lead_somewhere(page):
 
 def test_the_example_experiment_is_valid(tmp_path):
     (tmp_path / "mine.yaml").write_text(blocks(ROOT / "docs" / "experiments.md", "yaml")[0])
-    assert list(load_experiment(tmp_path / "mine.yaml")["methods"]) == ["hybrid", "bayes"]
+    assert list(load_experiment(tmp_path / "mine.yaml").methods) == ["hybrid", "bayes"]
 
 
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("experiments.md", [*NAMES, *METRICS, *CHARTS]),
+        ("experiments.md", [*READERS, *METRICS, *CHARTS]),
         (
             "reference.md",
             [*multicond.__all__, *multicond.metrics.__all__, *multicond.plots.__all__],

@@ -6,14 +6,14 @@ import shutil
 import pandas as pd
 import pytest
 
-from multicond.study.experiment import load_experiment
-from scripts.check_results import KEYS, REFERENCE, differences
+from multicond.study.checks import load_experiment
+from scripts.maintenance.check_results import KEYS, REFERENCE, differences
 from tests.running import ROOT
 
 
 def test_the_reference_has_a_row_for_every_claim():
     experiments = map(load_experiment, ROOT.glob("config/experiments/*.yaml"))
-    claims = {claim["id"]: "untested" in claim for spec in experiments for claim in spec["claims"]}
+    claims = {claim.id: bool(claim.untested) for spec in experiments for claim in spec.claims}
     verdicts = pd.read_csv(REFERENCE / "claims.csv", index_col="id").verdict
     assert (verdicts == "not run").to_dict() == claims
 

@@ -2,6 +2,7 @@
 channels:
   - conda-forge
 dependencies:
+  - annotated-types==0.8.0
   - catboost==1.2.10
   - cloudpickle==3.1.2
   - contourpy==1.4.0
@@ -21,12 +22,17 @@ dependencies:
   - pillow==12.3.0
   - pip==26.2.1
   - plotly==7.1.0
+  - pydantic==2.13.4
+  - pydantic-core==2.46.4
   - pyparsing==3.3.3
   - python==3.13.16
   - python-dateutil==2.9.0.post0
   - python-graphviz==0.21
+  - pyyaml==6.0.3
   - scikit-learn==1.9.1
   - scipy==1.18.1
   - six==1.17.0
   - threadpoolctl==3.7.0
   - tqdm==4.70.1
+  - typing-inspection==0.4.4
+  - typing_extensions==4.16.0

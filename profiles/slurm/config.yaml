@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm
-# Every rule declares its threads, memory and run time; the last two grow with each attempt.
+# Every rule declares its memory and run time, which grow with each attempt.
 executor: slurm
 jobs: 50
 local-cores: 2

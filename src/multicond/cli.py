@@ -59,10 +59,11 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser(
         "reproduce",
         help="run the published experiments",
-        usage="multicond reproduce [TARGET]... [Snakemake's options]",
+        usage="multicond reproduce [TARGET]... [--verbose] [Snakemake's options]",
         description="Run the packaged workflow in this folder. A target is mcl, regbayes or the "
         "name of an experiment; with none, they all run. The target tables runs only when it is "
-        "named. Other arguments go to Snakemake.",
+        "named. --verbose shows Snakemake's own output in place of the progress line. Other "
+        "arguments go to Snakemake.",
         allow_abbrev=False,
     )
     return parser

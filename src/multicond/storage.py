@@ -30,6 +30,7 @@ from sklearn.utils.validation import check_is_fitted
 
 import multicond
 from multicond.atomic import replacing
+from multicond.averaging import PosteriorAverage
 from multicond.errors import InputError
 from multicond.preprocessing import TableEncoder, TextEncoder
 
@@ -44,7 +45,9 @@ KINDS_OF_FORMAT_1 = {
     "random_state",
     "estimator",
 }
-PIPELINE_PARTS = {part.__name__: part for part in (Pipeline, TableEncoder, TextEncoder)}
+PIPELINE_PARTS = {
+    part.__name__: part for part in (Pipeline, PosteriorAverage, TableEncoder, TextEncoder)
+}
 RECORDS = {
     "tables.Categories": "multicond.tables.columns",
     "tables.Derived": "multicond.tables.schema",

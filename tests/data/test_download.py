@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from multicond.data.download import fetch
+from multicond.data.download import fetch, why_unreachable
 from multicond.errors import InputError
 from tests.running import command, environment, jobs, run, write_study
 
@@ -50,6 +50,10 @@ def test_being_refused_or_offline_is_a_reason_not_an_error(server, tmp_path):
             fetch(tmp_path / "file", SHA256, urls, None)
             == f"{urls[0]} answered 403; {urls[1]} was unreachable"
         )
+        assert why_unreachable(tmp_path / "file", urls, None) == fetch(
+            tmp_path / "file", SHA256, urls, None
+        )
+        assert why_unreachable(tmp_path / "file", [*urls, f"{server[0]}/right"], None) is None
     assert not list(tmp_path.iterdir())
 
 
@@ -77,5 +81,7 @@ def test_the_next_run_picks_up_data_that_have_become_reachable(server, tmp_path)
     )
     assert "not run" in run(command(), tmp_path, environment())
     server[1]["/later"] = CONTENTS
-    assert " reproduced" in run(command(), tmp_path, environment())
+    output = run(command(), tmp_path, environment())
+    assert " reproduced" in output
+    assert "download vowel" in jobs(output)
     assert not jobs(run(command(), tmp_path, environment()))

@@ -11,7 +11,7 @@ from sklearn.datasets import load_iris
 
 import multicond
 from multicond.cli import main
-from multicond.study import store
+from multicond.study.records import read
 
 LABEL = "<b>kind</b> $(touch gotcha) {x}"
 CLASSES = ["NA", "=1+1", "<script>$\\bad$"]
@@ -73,14 +73,14 @@ def test_the_report_names_a_winner_and_keeps_text_as_text(compared):
 
 def test_groups_stay_whole_and_the_saved_model_is_the_best_in_validation(compared):
     work = compared[1] / "work" / "experiment"
-    (train,), (test,) = (store.read(work / f"{part}.pickle").values() for part in ("train", "test"))
+    (train,), (test,) = (read(work / f"{part}.pickle", dict).values() for part in ("train", "test"))
     assert not set(train.data.groups) & set(test.groups)
     scores = {
-        name: store.read(work / name / "tuned.pickle")["compared", None]["score"]
+        name: read(work / name / "tuning.pickle", dict)["compared", None].score
         for name in ("joint", "conditional", "hybrid")
     }
     assert multicond.load(compared[1] / "model.npz")[-1].objective == min(scores, key=scores.get)
-    assert store.read(work / "export.json")["rows"] == 150
+    assert "refitted on all 150 rows" in (compared[1] / "report.html").read_text()
 
 
 def test_predict_matches_columns_by_name_and_keeps_every_row(compared, tmp_path, capsys):
@@ -104,7 +104,10 @@ def test_predict_matches_columns_by_name_and_keeps_every_row(compared, tmp_path,
     assert_allclose(np.array([row[8:] for row in rows], dtype=float), expected, atol=1e-12)
 
 
-def test_an_edited_experiment_can_be_rerun(compared, capsys):
+def test_an_edited_experiment_can_be_rerun_whatever_the_users_profile(
+    compared, capsys, monkeypatch
+):
+    monkeypatch.setenv("SNAKEMAKE_PROFILE", "a-cluster-that-is-not-here")
     path = compared[1] / "experiment.yaml"
     original = path.read_text()
     path.write_text(original.replace("max_iter: 1000", "max_itre: 1000"))

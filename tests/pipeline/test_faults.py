@@ -3,13 +3,22 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import pandas as pd
 import pytest
 
-from tests.running import MIXTURE, ROOT, TINY, command, environment, jobs, run, write_study
+from tests.running import (
+    MIXTURE,
+    REPRODUCE,
+    ROOT,
+    TINY,
+    command,
+    environment,
+    jobs,
+    run,
+    write_study,
+)
 
 ENVIRONMENT = environment(ROOT)
 
@@ -27,8 +36,7 @@ def test_a_killed_run_resumes_and_equals_an_unbroken_one_with_other_cores_and_bl
         {"restarts": 3},
         methods={"first": method("Stalling"), "second": method("Watched")},
     )
-    reproduce = [sys.executable, "-c", "from multicond.cli import main; main()", "reproduce"]
-    reproduce += ["--configfile", "study.yaml"]
+    reproduce = [*REPRODUCE, "--configfile", "study.yaml"]
     (tmp_path / "stall").touch()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(
@@ -38,15 +46,15 @@ def test_a_killed_run_resumes_and_equals_an_unbroken_one_with_other_cores_and_bl
             while not (tmp_path / "stalled").exists():
                 assert live.poll() is None
                 time.sleep(0.1)
-            refusal = run(reproduce, tmp_path, ENVIRONMENT, status=2)
+            refusal = run([*reproduce, "--verbose"], tmp_path, ENVIRONMENT, status=2)
             assert "Another run is writing" in refusal
             assert not jobs(refusal)
-            assert [p.name for p in tmp_path.glob("results/work/tiny/first/fits/*")] == ["0.pickle"]
+            assert not list(tmp_path.glob("results/work/tiny/first/fits/*"))
         finally:
             os.killpg(live.pid, signal.SIGKILL)
     (tmp_path / "stall").unlink()
-    resumed = jobs(run(reproduce, tmp_path, ENVIRONMENT))
-    assert "fit_0_2 tiny/first" in resumed
+    resumed = jobs(run([*reproduce, "--verbose"], tmp_path, ENVIRONMENT))
+    assert "fit tiny/first/0-2" in resumed
     assert "split tiny" not in resumed
     assert (tmp_path / "watched").read_text() == "1"
 

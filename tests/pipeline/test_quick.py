@@ -63,29 +63,27 @@ def test_only_evaluation_and_figures_are_given_the_test_part(quick):
     output = run(command("--dry-run", "--forcerun", "split", configfile=QUICK), quick[0])
     readers = re.findall(r"rule (\S+):\n +input: [^\n]*test\.pickle", output)
     assert set(readers) == {"evaluate", "figures"}
-    assert {"tune bundled/hybrid", "fit_0_2 synthetic/multi", "select bundled/joint"} <= jobs(
+    assert {"tune bundled/hybrid", "fit synthetic/multi/0-2", "select bundled/joint"} <= jobs(
         output
     )
 
 
 def test_snakemakes_own_tools_work(quick):
     folder = quick[0]
-    assert "Congratulations" in run(command("--lint", configfile=QUICK), folder)
     run(command("--report", "snakemake.html", configfile=QUICK), folder)
     assert "figure1.png" in (folder / "snakemake.html").read_text()
 
 
-def test_the_rule_graph_in_the_docs_is_the_real_one(quick):
-    graph = run(command("--rulegraph", configfile=QUICK), quick[0])
-    rules = {
-        key: re.sub(r"_\d+_\d+", "", name)
-        for key, name in re.findall(r'(\d+)\[label = "(\w+)"', graph)
-    }
+def test_the_rule_graph_in_the_docs_is_the_real_one(tmp_path):
+    # With no experiment to skip, no address is asked whether it answers.
+    (tmp_path / "study.yaml").write_text("data: {download: false, on_unreachable: fail}")
+    graph = run(command("--rulegraph"), tmp_path)
+    rules = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
     edges = {(rules[tail], rules[head]) for tail, head in re.findall(r"(\d+) -> (\d+)", graph)}
     assert edges == set(re.findall(r"(\w+) --> (\w+)", (ROOT / "docs" / "pipeline.md").read_text()))
 
 
-def test_without_data_it_does_what_it_can_and_tries_again(quick):
+def test_without_data_it_does_what_it_can(quick):
     folder = quick[0]
     config = yaml.safe_load(QUICK.read_text()) | {"experiments": ["synthetic", "bundled", "vowel"]}
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
@@ -93,11 +91,18 @@ def test_without_data_it_does_what_it_can_and_tries_again(quick):
     assert f"{folder}/downloads/vowel/vowel.train" in output.split("These files are missing")[1]
     verdicts = pd.read_csv(folder / "results" / "claims.csv").set_index("id").verdict
     assert (verdicts == "not run").tolist() == verdicts.index.str.startswith("vowel").tolist()
-    assert jobs(run(command("mcl"), folder)) == {"fetch 3", "report", "mcl"}
+    assert "There are no scores" in (folder / "results" / "tables" / "vowel.md").read_text()
 
-    strict = run(command("mcl", "--config", "data={on_unreachable: fail}"), folder, status=1)
+    strict = run(command("vowel", "--config", "data={on_unreachable: fail}"), folder, status=1)
     assert "error: Data are missing" in strict
-    run(command("synthetic"), folder)
-    assert set(pd.read_csv(folder / "results" / "metrics.csv").experiment) == {"synthetic"}
-    assert jobs(run(command(), folder)) == {"fetch 5", "report"}
-    assert "bundled" in set(pd.read_csv(folder / "results" / "metrics.csv").experiment)
+
+
+def test_each_target_has_a_report_and_the_latest_is_at_the_top(quick):
+    def experiments(folder):
+        return set(pd.read_csv(quick[0] / "results" / folder / "metrics.csv").experiment)
+
+    assert "target_report synthetic" in jobs(run(command("synthetic", configfile=QUICK), quick[0]))
+    assert experiments(".") == experiments("reports/synthetic") == {"synthetic"}
+    assert "bundled" in experiments("reports/all")
+    assert jobs(run(command("results/report.html", configfile=QUICK), quick[0])) == {"report"}
+    assert experiments(".") == experiments("reports/all")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from multicond.study import store
+from multicond.study.records import read
 from tests.running import MIXTURE, command, copy_checkout, environment, jobs, run, write_study
 
 METHODS = {
@@ -17,12 +17,12 @@ METHODS = {
     },
 }
 FIGURES = [{"id": "scores", "kind": "intervals", "caption": "Scores."}]
-ENDING = {"tabulate tiny", "figures tiny", "report"}
+ENDING = {"tabulate tiny", "figures tiny", "target_report all", "report"}
 
 
-def refit(*methods, block="0_29"):
-    stages = f"fit_{block}", "select", "evaluate"
-    return {f"{stage} tiny/{method}" for stage in stages for method in methods}
+def refit(*methods, block="0-29"):
+    patterns = f"fit tiny/{{}}/{block}", "select tiny/{}", "evaluate tiny/{}"
+    return {pattern.format(method) for pattern in patterns for method in methods}
 
 
 class Checkout:
@@ -64,9 +64,19 @@ def test_another_block_size_does_nothing(checkout):
     assert checkout.scheduled("--config", "block=7") == set()
 
 
-def test_a_methods_setting_reruns_that_method(checkout):
+def test_a_methods_setting_reruns_that_method_in_blocks_of_the_present_size(checkout):
     with checkout.edited("tiny.yaml", "max_iter: 7", "max_iter: 8"):
-        assert checkout.scheduled() == refit("second") | ENDING
+        expected = refit("second", block="0-19") | refit("second", block="20-29") | ENDING
+        assert checkout.scheduled("--config", "block=20") == expected
+
+
+def test_adding_a_metric_or_its_code_refits_nothing(checkout):
+    added = '@metric("one", higher_is_better=True)\ndef one(trial): ...\n\n\ndef _class_priors'
+    with (
+        checkout.edited("tiny.yaml", "- error\n", "- error\n- one\n"),
+        checkout.edited("src/multicond/study/measures/classes.py", "def _class_priors", added),
+    ):
+        assert checkout.scheduled() == {f"evaluate tiny/{name}" for name in METHODS} | ENDING
 
 
 def test_a_nested_override_does_the_same(checkout):
@@ -77,7 +87,7 @@ def test_a_nested_override_does_the_same(checkout):
 def test_more_restarts_fit_only_the_new_seeds(checkout):
     assert (
         checkout.scheduled("--config", "restarts=40")
-        == refit("first", "second", block="30_39") | ENDING
+        == refit("first", "second", block="30-39") | ENDING
     )
 
 
@@ -95,22 +105,22 @@ def test_fewer_restarts_fit_nothing(checkout):
 )
 def test_editing_a_figure_refits_nothing(checkout, edit):
     with checkout.edited(*edit):
-        assert checkout.scheduled() == {"figures tiny", "report"}
+        assert checkout.scheduled() == {"figures tiny", "target_report all", "report"}
 
 
 def test_editing_a_family_refits_that_family(checkout):
     with checkout.edited("src/multicond/harmonium/sampler.py", "2**16", "2**15"):
-        assert checkout.scheduled() == refit("words", block="0_0") | ENDING
+        assert checkout.scheduled() == refit("words", block="0-0") | ENDING
     with checkout.edited("src/multicond/mixture/moments.py", "1200", "1000"):
         assert checkout.scheduled() == refit("first", "second") | ENDING
 
 
 def test_an_edit_below_a_cached_kernel_takes_effect(checkout):
     """`signed_moments` is cached, and its file is untouched, but it calls the edited function."""
-    path = Path("results/work/tiny/first/fits/0.pickle")
+    path = Path("results/work/tiny/first/fits/0-29.pickle")
 
     def objective():
-        return store.read(checkout.root / path)["restarts"]["iris", None].training_objective
+        return read(checkout.root / path, dict)["iris", None][0].training_objective
 
     before = objective()
     edit = (

@@ -52,10 +52,3 @@ def test_without_the_peers_it_stops_before_any_job(folder):
     output = run(command("tables"), folder, status=2)
     assert "[peers] extra" in output
     assert jobs(output) == set()
-
-
-def test_a_users_experiment_keeps_the_name(tmp_path):
-    write_study(tmp_path, targets=["tables"])
-    scheduled = jobs(run(command("tables", "--dry-run"), tmp_path))
-    assert "fetch 1" in scheduled
-    assert not any(job.startswith("tables_") for job in scheduled)

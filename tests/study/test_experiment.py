@@ -1,41 +1,67 @@
 import tomllib
 
+import jsonschema
 import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from multicond.errors import InputError
-from multicond.study.charts import CHARTS
+from multicond.study.checks import load_experiment
+from multicond.study.config import load_config
 from multicond.study.documents import read_yaml
-from multicond.study.experiment import load_experiment
-from scripts.refresh_pins import BEYOND_THE_LIBRARY, wanted
+from scripts.maintenance import write_schemas
+from scripts.maintenance.refresh_pins import BEYOND_THE_LIBRARY, wanted
 from tests.running import MIXTURE, ROOT, TINY, write_study
 
 SHIPPED = sorted((ROOT / "config" / "experiments").glob("*.yaml"))
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format1" / "experiment.yaml"
 CLAIM = TINY["claims"][0]
 
 
 def test_every_shipped_experiment_is_valid_and_active():
-    names = [load_experiment(path)["name"] for path in SHIPPED]
-    assert names == sorted(read_yaml(ROOT / "config" / "config.yaml")["experiments"])
+    assert all(map(load_experiment, SHIPPED))
+    assert [path.stem for path in SHIPPED] == sorted(load_config({}).experiments)
 
 
-def test_an_experiment_file_of_format_1_still_opens():
-    spec = load_experiment(ROOT / "tests" / "fixtures" / "format1" / "experiment.yaml")
-    assert spec["methods"]["hybrid"]["params"]["tol"] == 1e-4
-    assert spec["data"][0] == {"name": "iris"}
+def test_an_experiment_file_of_format_1_still_opens_whole():
+    spec, written = load_experiment(FORMAT_1), read_yaml(FORMAT_1)
+    written["data"][0] = {"name": "iris"}
+    assert spec.model_dump(exclude_unset=True) == written
+    assert spec.from_yaml(spec.as_yaml()) == spec
 
 
-def test_the_schema_lists_the_charts_that_exist():
-    schema = read_yaml(ROOT / "workflow" / "schemas" / "experiment.schema.yaml")
-    assert schema["properties"]["figures"]["items"]["properties"]["kind"]["enum"] == list(CHARTS)
+@pytest.mark.parametrize("name", write_schemas.MODELS)
+def test_a_schema_is_current(name):
+    expected = write_schemas.schema_text(write_schemas.MODELS[name])
+    assert (write_schemas.FOLDER / name).read_text() == expected, "Run `make schemas`."
+
+
+def test_the_schemas_accept_what_ships_and_refuse_a_misspelt_key():
+    config, experiment = (read_yaml(write_schemas.FOLDER / name) for name in write_schemas.MODELS)
+    for path in FORMAT_1, *SHIPPED:
+        jsonschema.validate(read_yaml(path), experiment)
+    for path in ROOT.glob("config/*.yaml"):
+        jsonschema.validate(read_yaml(path), config)
+    with pytest.raises(jsonschema.ValidationError, match="'tittle' was unexpected"):
+        jsonschema.validate(TINY | {"tittle": ""}, experiment)
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"metric": ["error"]}, "unknown key 'metric'. Did you mean 'metrics'"),
+        ({"methods": {"first": {"params": {}}}}, "methods.first: the key 'estimator' is missing"),
+        ({"methods": {"first": "ridge"}}, "methods.first: 'ridge' is not valid: give keys"),
+        ({"methods": {"first": MIXTURE | {"restarts": 0}}}, "first.restarts: 0 is not valid"),
+        (
+            {
+                "methods": {"first": {"estimator": "sklearn.linear_model.Ridge"}},
+                "metrics": ["error"],
+            },
+            "'error' scores classes",
+        ),
+        ({"figures": [{"id": "a", "kind": "curve", "caption": ""}]}, "kind: unknown chart 'curve'"),
         ({"format": 2}, "format 2 needs a later release"),
         ({"data": "vowl"}, "data: unknown data set 'vowl'. Did you mean 'vowel'"),
         (
@@ -44,11 +70,11 @@ def test_the_schema_lists_the_charts_that_exist():
         ),
         ({"data": {"file": "absent.parquet", "label": "y"}}, "data.file: there is no file"),
         ({"metrics": ["eror"]}, "metrics: unknown metric 'eror'"),
-        ({"metrics": ["calibration", "error"]}, "metrics.0: unknown scalar metric"),
+        ({"metrics": ["calibration", "error"]}, "metrics.0: 'calibration' is a curve"),
         ({"methods": {"first": MIXTURE | {"selct": "x"}}}, "methods.first: unknown key 'selct'"),
         (
             {"methods": {"first": {"estimator": "multicond.Nope"}}},
-            "methods.first.estimator: cannot build",
+            "methods.first.estimator: cannot import",
         ),
         (
             {"methods": {"first": MIXTURE | {"params": {"n_components": 0}}}},
@@ -99,7 +125,10 @@ def test_the_conda_pins_agree_with_pyproject_and_each_other():
     assert set((ROOT / "envs").rglob("*.yaml")) == expected
     for name in BEYOND_THE_LIBRARY:
         environment = read_yaml(ROOT / "envs" / f"{name}.yaml")
-        pins = dict(line.split("==") for line in environment["dependencies"])
+        lines = environment["dependencies"]
+        pins = dict(line.split("==") for line in lines if isinstance(line, str))
+        from_pip = [pin for line in lines if isinstance(line, dict) for pin in line["pip"]]
+        assert set(from_pip) <= set((ROOT / "envs" / "requirements.txt").read_text().split())
         assert environment["channels"] == ["conda-forge"]
         for needed in Requirement("python>=3.11"), *wanted(name):
             assert pins[needed.name] in needed.specifier, needed

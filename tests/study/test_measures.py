@@ -3,17 +3,20 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse, stats
 from sklearn import metrics
 from sklearn.linear_model import Ridge
 
 from multicond.data.dataset import Dataset, ragged
-from multicond.study.measures import METRICS, score
+from multicond.study.estimates import Estimate
+from multicond.study.measures.scorers import load_metric
 from multicond.study.measures.sequences import chunks
 from multicond.study.methods import fit_restart
+from multicond.study.resolve import METRICS
+from multicond.study.spec import Recipe
 from multicond.study.trial import Trial
-from multicond.study.verdicts import Estimate
 
 
 def answering(predictions, test, **attributes):
@@ -21,7 +24,32 @@ def answering(predictions, test, **attributes):
 
 
 def weighted(name, trial, weights):
-    return next(METRICS[name].statistics(trial)).of(weights[None])[0, 0]
+    return load_metric(METRICS[name]).statistics(trial)[0].of(weights[None])[0, 0]
+
+
+def score(name, trial):
+    return load_metric(METRICS[name]).score(trial)
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_error_with_gaps_is_the_error_with_that_share_of_cells_hidden(random, as_frame):
+    """Each of three columns gives the class away, so a row is wrong only if it loses them all."""
+    y, shown = np.ones(20_000, int), []
+
+    def predict(X):
+        shown.append(np.isnan(np.asarray(X)))
+        return np.nan_to_num(np.asarray(X)).max(axis=1)
+
+    X = np.ones((len(y), 3))
+    test = Dataset(pd.DataFrame(X) if as_frame else X, y)
+    trial = Trial(SimpleNamespace(predict=predict), test, test, seed=0)
+    (curve,) = load_metric(METRICS["error_with_gaps"]).statistics(trial)
+    weights = np.vstack([np.ones(len(y)), random.integers(3, size=len(y))])
+    assert curve.x == pytest.approx([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6])
+    assert curve.of(weights)[0] == pytest.approx(np.power(curve.x, 3), abs=0.01)
+    expected = [np.average(hidden.all(axis=1), weights=weights[1]) for hidden in shown]
+    assert curve.of(weights)[1] == pytest.approx(expected)
+    assert not np.isnan(np.asarray(test.X)).any()
 
 
 def test_r2_and_f1_are_scikit_learns_under_any_weights(random):
@@ -74,6 +102,6 @@ def test_a_swept_setting_reaches_the_step_that_has_it(random):
     method = {"steps": [{"estimator": "sklearn.decomposition.PCA"}], "estimator": "sklearn.svm.SVC"}
     data = Dataset(random.normal(size=(40, 5)), np.arange(40) % 2)
     model = fit_restart(
-        method, {"n_components": 2, "C": 3, "training_size": 25}, data, 0, 0
+        Recipe(**method), {"n_components": 2, "C": 3, "training_size": 25}, data, 0, 0
     ).model()
     assert (model[0].n_components_, model[0].n_samples_, model[1].C) == (2, 25, 3)

@@ -12,16 +12,31 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from multicond.data.dataset import Dataset
 from multicond.errors import InputError
-from multicond.study import store
+from multicond.study.estimates import Estimate
 from multicond.study.masking import hide_cells, hide_labels
-from multicond.study.measures import METRICS, score
+from multicond.study.measures.base import Description
+from multicond.study.measures.classes import brier, calibration, error, log_loss
 from multicond.study.methods import fit_restart
+from multicond.study.records import read
+from multicond.study.spec import Claim, Experiment, Recipe, Split
 from multicond.study.splits import split
-from multicond.study.stages import evaluate, fit, select, tabulate, tune
 from multicond.study.trial import trials_of
-from multicond.study.verdicts import Estimate, judge
+from multicond.study.verdicts import Findings
+from tests.study.staging import staged
 
 WINE = Dataset(*load_wine(return_X_y=True))
+FOUR_COPIES = """
+import numpy as np
+from sklearn.datasets import make_moons
+
+def grouped():
+    X, y = make_moons(400, noise=0.6, random_state=0)
+    return np.tile(X, (4, 1)), np.tile(y, 4), np.tile(np.arange(400), 4)
+
+def ungrouped():
+    return grouped()[:2]
+"""
+NEIGHBOURS = {"estimator": "sklearn.neighbors.KNeighborsClassifier"}
 MIXTURE = {
     "estimator": "multicond.MixtureClassifier",
     "params": {"covariance_type": "diag", "max_iter": 3},
@@ -32,7 +47,7 @@ MIXTURE = {
 def test_parts_are_disjoint_stratified_and_labelled(random, grouped):
     y = np.array([None if i % 5 == 0 else "ab"[i % 4 == 1] for i in range(400)] + ["lone"])
     groups = random.integers(40, size=401) if grouped else None
-    training, test = split(Dataset(np.arange(401)[:, None], y, groups), {"folds": 4}, random)
+    training, test = split(Dataset(np.arange(401)[:, None], y, groups), Split(folds=4), random)
     assert len(test.y) == pytest.approx(80, abs=12)
     assert np.mean(test.y == "b") == pytest.approx(0.25, abs=0.05)
     for part, held_out in (training.data, test), *map(training.without, training.folds):
@@ -47,7 +62,7 @@ def test_parts_are_disjoint_stratified_and_labelled(random, grouped):
 def test_a_split_with_one_class_left_is_refused(random):
     y = np.repeat([0, 1, 1], 10)
     with pytest.raises(InputError, match="single class"):
-        split(Dataset(np.ones((30, 1)), y, np.arange(30) // 10), {}, random)
+        split(Dataset(np.ones((30, 1)), y, np.arange(30) // 10), Split(), random)
 
 
 def test_hidden_cells_and_labels_are_nested():
@@ -59,67 +74,41 @@ def test_hidden_cells_and_labels_are_nested():
 
 
 def test_metrics_match_scikit_learns(random):
-    training, test = split(WINE, {"test": 0.5}, random)
+    training, test = split(WINE, Split(test=0.5), random)
     method = {"estimator": "sklearn.linear_model.LogisticRegression", "params": {"C": 1e-3}}
     (trial,) = trials_of(
-        [fit_restart(method, {}, training.data, 0, 0)], None, training.data, test, 0
+        [fit_restart(Recipe(**method), {}, training.data, 0, 0)], None, training.data, test, 0
     )
     probabilities = trial.model.predict_proba(test.X)
-    assert score("error", trial) == pytest.approx(1 - trial.model.score(test.X, test.y))
-    assert score("log_loss", trial) == pytest.approx(metrics.log_loss(test.y, probabilities))
-    assert score("brier", trial) == pytest.approx(metrics.brier_score_loss(test.y, probabilities))
-    (ours,) = METRICS["calibration"].statistics(trial)
+    assert error.score(trial) == pytest.approx(1 - trial.model.score(test.X, test.y))
+    assert log_loss.score(trial) == pytest.approx(metrics.log_loss(test.y, probabilities))
+    assert brier.score(trial) == pytest.approx(metrics.brier_score_loss(test.y, probabilities))
+    (ours,) = calibration.statistics(trial)
     expected = calibration_curve(np.eye(3)[test.y].ravel(), probabilities.ravel(), n_bins=5)
     assert_allclose([ours.of(np.ones((1, len(test.y))))[0], ours.x], expected)
 
 
-def test_tuning_matches_a_grid_search_on_the_same_folds(random, tmp_path):
-    training, _ = split(WINE, {"test": 58, "folds": 4}, random)
-    train, out = tmp_path / "train.pickle", tmp_path / "tuned.pickle"
-    store.write(train, {"wine": training})
-    method = {
-        "estimator": "sklearn.neighbors.KNeighborsClassifier",
-        "grid": {"n_neighbors": [60, 1, 7]},
-    }
-    tune.run({"method": method, "metric": "error", "restarts": 1, "seed": 0}, [train], [out])
+def test_tuning_matches_a_grid_search_on_the_same_folds(tmp_path):
+    method = NEIGHBOURS | {"grid": {"n_neighbors": [60, 1, 7]}}
+    keys = {"data": "wine", "split": {"test": 58, "folds": 4}, "metrics": ["error"]}
+    run = staged(tmp_path, methods={"a": method}, **keys)
+    training = read(run.work / "train", dict)["wine"]
     folds = [(np.setdiff1d(np.arange(120), fold), fold) for fold in training.folds]
-    peer = GridSearchCV(KNeighborsClassifier(), method["grid"], cv=folds).fit(
-        training.data.X, training.data.y
-    )
-    tuned = store.read(out)["wine", None]
-    assert (tuned["params"], tuned["score"]) == (
-        peer.best_params_,
-        pytest.approx(1 - peer.best_score_),
-    )
-
-
-def evaluated(folder, method, training, test, names):
-    """Run fit, select and evaluate on four seeds."""
-    folder.mkdir()
-    train, held, selected, out = ([folder / f"{name}.pickle"] for name in ("a", "b", "c", "d"))
-    fits = [folder / f"{seed}.pickle" for seed in range(4)]
-    store.write(train[0], {"wine": training})
-    store.write(held[0], {"wine": test})
-    settings = {"method": method, "select": method.get("select"), "seed": 0, "metric": names[0]}
-    settings |= {
-        "metrics": names,
-        "sweep": next(iter(method.get("sweep", {})), None),
-        "own_restarts": True,
-    }
-    fit.run(settings, train, [], fits)
-    select.run(settings, train, fits, selected)
-    evaluate.run(settings, train, held, fits, selected, [], out)
-    return out[0]
+    peer = GridSearchCV(KNeighborsClassifier(), method["grid"], cv=folds)
+    peer.fit(training.data.X, training.data.y)
+    tuned = read(run.work / "a" / "tuning", dict)["wine", None]
+    assert (tuned.params, tuned.score) == (peer.best_params_, pytest.approx(1 - peer.best_score_))
 
 
 @pytest.mark.parametrize("rule", [None, "validation", "average"])
-def test_each_rule_of_selection_gives_the_figure_that_it_should(random, tmp_path, rule):
-    training, test = split(WINE, {"validation": 0.3}, random)
-    result = store.read(
-        evaluated(tmp_path / "m", MIXTURE | {"select": rule}, training, test, ["log_loss"])
+def test_each_rule_of_selection_gives_the_figure_that_it_should(tmp_path, rule):
+    methods = {"a": MIXTURE | {"select": rule, "restarts": 4}}
+    keys = {"data": "wine", "split": {"validation": 0.3}, "metrics": ["log_loss"]}
+    run = staged(tmp_path, methods=methods, **keys)
+    by_seed, value = (
+        run.table("restarts").pivot_table("value", "seed", "metric"),
+        run.scores().item(),
     )
-    by_seed = pd.DataFrame(result["restarts"]).pivot_table("value", "seed", "metric")
-    value = result["estimates"][0]["estimate"].value
     assert by_seed.log_loss.nunique() == 4
     if rule == "validation":
         assert value == pytest.approx(by_seed.log_loss[by_seed.validation.idxmin()])
@@ -129,26 +118,22 @@ def test_each_rule_of_selection_gives_the_figure_that_it_should(random, tmp_path
         assert value == pytest.approx(by_seed.log_loss.mean())
 
 
-def test_intervals_resample_groups_and_are_paired_along_a_sweep(random, tmp_path):
-    training, test = split(WINE, {"test": 0.5}, random)
-    method = {
-        "estimator": "sklearn.neighbors.KNeighborsClassifier",
-        "sweep": {"n_neighbors": [1, 9]},
-    }
-    doubled = test.take(np.tile(np.arange(len(test.y)), 4))
-    grouped = Dataset(doubled.X, doubled.y, np.tile(np.arange(len(test.y)), 4))
-    paths = [
-        evaluated(tmp_path / name, method, training, part, ["error"])
-        for name, part in [("a", grouped), ("b", grouped), ("c", doubled)]
-    ]
-    spec = {"name": "e", "data": [{}], "metrics": ["error"], "claims": [], "conclude": False}
-    spec["differences"] = [{"method": "a", "minus": "b", "at": 9}]
-    tabulate.run({"experiment": spec, "seed": 0}, paths, [tmp_path / "tables.json"])
-    tables = store.read(tmp_path / "tables.json")
-    assert [tables["differences"][0][end] for end in ("low", "high")] == [0, 0]
-    curves = pd.DataFrame(tables["curves"]).query("x == 9").set_index("method")
-    binomial = 3.92 * np.sqrt(curves.value["a"] * (1 - curves.value["a"]) / len(test.y))
-    assert_allclose(curves.high - curves.low, [binomial, binomial, binomial / 2], rtol=0.12)
+@pytest.mark.parametrize(("reader", "n_units"), [("grouped", 200), ("ungrouped", 800)])
+def test_intervals_resample_groups_and_are_paired_along_a_sweep(tmp_path, reader, n_units):
+    (tmp_path / "copies.py").write_text(FOUR_COPIES)
+    method = NEIGHBOURS | {"sweep": {"n_neighbors": [1, 29]}}
+    run = staged(
+        tmp_path,
+        data=f"copies:{reader}",
+        split={"test": 0.5},
+        methods={"a": method, "b": dict(method)},
+        metrics=["error"],
+        differences=[{"method": "a", "minus": "b", "at": 29}],
+    )
+    assert run.table("differences")[["low", "high"]].values.tolist() == [[0, 0]]
+    curves = run.table("curves").query("x == 29")
+    binomial = 3.92 * np.sqrt(curves.value * (1 - curves.value) / n_units)
+    assert_allclose(curves.high - curves.low, binomial, rtol=0.12)
 
 
 @pytest.mark.parametrize(
@@ -175,4 +160,11 @@ def test_verdicts_follow_the_whole_interval(rule, sign, verdict):
         "lower": Estimate(0.49, draws - 0.01),
         "unpaired": Estimate(0.49, draws[::-1] - 0.01),
     }
-    assert judge({"method": "ours"} | rule, sign, estimates.get)[1] == verdict
+    methods = {name: {"estimator": "any"} for name in estimates}
+    findings = Findings(
+        Experiment(format=1, data="any", methods=methods, metrics=["m"]),
+        {"m": Description("m", higher_is_better=sign > 0)},
+        {(name, "m", None): estimate for name, estimate in estimates.items()},
+    )
+    claim = Claim(id="a", text="", metric="m", method="ours", **rule)
+    assert findings.verdict(claim).verdict == verdict

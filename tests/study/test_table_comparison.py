@@ -1,6 +1,5 @@
 """The comparison of table models, on small made-up tables whose answers are known."""
 
-import json
 import sys
 from dataclasses import replace
 from types import SimpleNamespace
@@ -13,15 +12,16 @@ from scipy import stats
 from multicond.baselines import boosting, mixed_tables
 from multicond.data.rdatasets import TASKS, SplitTable, load_table
 from multicond.errors import InputError
-from multicond.study.documents import read_yaml
+from multicond.study.config import load_config
 from multicond.study.plan import Plan
-from multicond.study.stages import tables_report
+from multicond.study.records import write
 from multicond.study.tables import measures
 from multicond.study.tables.charts import CHARTS
+from multicond.study.tables.jobs import Scored, TablesReportJob
 from multicond.study.tables.labels import METHODS
 from multicond.study.tables.methods import fit_and_score, ours, peers
 from multicond.study.tables.plan import TablesPlan
-from tests.running import ROOT
+from scripts import tables_report
 
 
 def made_up(has_classes=False, n_rows=120):
@@ -200,10 +200,10 @@ def test_the_report_has_means_and_paired_differences(tmp_path):
         for table, value in zip("abc", values, strict=True)
         for share in measures.CURVE_SHARES
     ]
-    (job := tmp_path / "job.json").write_text(json.dumps({"scores": scores, "versions": {}}))
+    write(scored := tmp_path / "scored", Scored(pd.DataFrame(scores), {}))
     csv, page, summary = (tmp_path / name for name in ("scores.csv", "report.md", "summary.txt"))
-    settings = {"credit": "Made up.", "seed": 0}
-    tables_report.run(settings, [job], [csv], [page], [summary], figures=[])
+    job = TablesReportJob(credit="Made up.", seed=0, code="")
+    tables_report.main(job, [scored], csv, page, summary, figures=[])
 
     text = " ".join(page.read_text().split())
     half_width = stats.t.ppf(0.975, 2) * stats.sem([-0.2, -0.3, 0.2])
@@ -216,14 +216,14 @@ def test_the_report_has_means_and_paired_differences(tmp_path):
 
 
 def tables_plan(overrides):
-    config = read_yaml(ROOT / "config/config.yaml") | read_yaml(ROOT / "config/datasets.yaml")
-    return TablesPlan(Plan(config | {"experiments": [], "overrides": {"tables": overrides}}))
+    config = {"experiments": ["bundled"], "overrides": {"tables": overrides}}
+    return TablesPlan(Plan(load_config(config)))
 
 
 def test_every_table_is_pinned_and_compared_by_default():
     plan = tables_plan({})
     assert plan.names == list(TASKS)
-    assert {f"{name}.csv" for name in TASKS} == set(plan.pinned["files"])
+    assert {f"{name}.csv" for name in TASKS} == set(plan.pinned.files)
 
 
 @pytest.mark.parametrize(

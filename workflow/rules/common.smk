@@ -1,15 +1,19 @@
 # The checked plan of the run, the places of its files, and its opening and closing.
 
-import os
-import re
+import atexit
 import sys
+from contextlib import ExitStack
 
 from snakemake.settings.types import DeploymentMethod
 
+from multicond import _compat
 from multicond.baselines.boosting import PEERS, require_peers
 from multicond.errors import InputError
-from multicond.study.launch import job_environment, lock_results
-from multicond.study.plan import TABLES_TARGET, Plan, checked_config
+from multicond.study import rows
+from multicond.study.config import load_config
+from multicond.study.launch import kernel_cache, lock_results, script_command
+from multicond.study.plan import TABLES_TARGET, Plan
+from multicond.study.preload import serving
 
 
 def or_stop(function, *arguments):
@@ -21,58 +25,85 @@ def or_stop(function, *arguments):
         sys.exit(2)
 
 
-PLAN = or_stop(Plan, or_stop(checked_config, config, workflow.configfiles))
-RESULTS, WORK = PLAN.results, PLAN.work
-EXPERIMENT = WORK / "{experiment}"
-METHOD = EXPERIMENT / "{method}"
-LOGS = RESULTS / "logs"
-TRAIN, TEST = EXPERIMENT / "train.pickle", EXPERIMENT / "test.pickle"
-LOCKS = []
+IS_MODULE = _compat.is_imported_as_module(workflow)
+PLAN = or_stop(Plan, or_stop(load_config, config, [] if IS_MODULE else workflow.configfiles))
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+HAS_TABLES_TARGET = TABLES_TARGET not in PLAN.targets  # A user's experiment keeps that name.
+IS_QUIET = _compat.has_logger(workflow, "multicond")
 
-shell.prefix(job_environment(USES_CONDA))
+RESULTS = Path(PLAN.config.results)
+WORK, LOGS = RESULTS / "work", RESULTS / "logs"
+DOWNLOADS, EXPORTS = WORK / "_downloads", WORK / "_exports"
+EXPERIMENT, REPORTS = WORK / "{experiment}", RESULTS / "reports"
+TRAIN, TEST = EXPERIMENT / "train.pickle", EXPERIMENT / "test.pickle"
+TABLES, METHOD = EXPERIMENT / "tables.pickle", EXPERIMENT / "{method}"
+CSV_FILES = [f"{name}.csv" for name in rows.TABLES]
+
+RUN = "{params.script} --job {params.job:q} > {log:q} 2>&1"
 
 
 wildcard_constraints:
-    experiment=r"[\w-]+",
+    experiment="|".join(PLAN.experiments),
     method=r"[\w-]+",
+    dataset=r"[\w-]+",
 
 
 onstart:
     if compares_tables() and not USES_CONDA:
         or_stop(require_peers, *PEERS)
-    LOCKS.append(or_stop(lock_results, RESULTS))
-    # The limit on submissions is for a cluster's sake. Each second it wakes the scheduler once for
-    # every job finished so far, which on a laptop comes to take a whole core from the fits.
+    held = ExitStack()
+    atexit.register(held.close)
+    held.callback(or_stop(lock_results, RESULTS).release)
     if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
+        _compat.lift_submission_limit(workflow)
+    if workflow.local_exec and not USES_CONDA:
+        LOGS.mkdir(exist_ok=True)
+        held.enter_context(serving(kernel_cache(), LOGS / "preload.log"))
 
 
 onsuccess:
-    # Wrappers that print the summary themselves, even when nothing was to be done, set this.
-    for summary in summaries():
-        if not os.environ.get("MULTICOND_NO_SUMMARY") and summary.exists():
+    if IS_QUIET:
+        logger.info("The run succeeded.", extra={"succeeded": True})
+    else:
+        for summary in filter(Path.exists, summaries()):
             print(summary.read_text(encoding="utf-8"), flush=True)
 
 
+def requested():
+    """The targets on the command line."""
+    names = "all", *PLAN.targets
+    return [name for name in names if _compat.is_requested(workflow, getattr(rules, name))]
+
+
 def compares_tables():
-    return TABLES_TARGET in workflow.dag_settings.targets and TABLES_TARGET not in PLAN.targets
+    return HAS_TABLES_TARGET and _compat.is_requested(workflow, rules.tables)
 
 
 def summaries():
-    """The closing summaries of the targets that were asked for."""
-    if not compares_tables():
-        return [RESULTS / "summary.txt"]
-    others = [RESULTS / "summary.txt"] if len(workflow.dag_settings.targets) > 1 else []
-    return [*others, RESULTS / TABLES_TARGET / "summary.txt"]
+    ours = [RESULTS / "summary.txt"] if requested() or not compares_tables() else []
+    return [*ours, RESULTS / TABLES_TARGET / "summary.txt"] if compares_tables() else ours
 
 
-def settings_of(stage):
-    return lambda wildcards: PLAN.settings(stage, *wildcards)
+if IS_QUIET and not IS_MODULE:
+    logger.info("The logger will print the summary.", extra={"summaries": summaries})
 
 
-def fit_settings(wildcards):
-    return PLAN.settings("fit", *wildcards.folder.split("/"))
+def job(make):
+    """What a job is told. Snakemake reruns it when this changes."""
+    return lambda wildcards: make(wildcards).as_yaml(one_line=True).strip()
+
+
+def script(name):
+    """The command for a file in scripts/. It is made from the job's files, so it reruns nothing."""
+
+    def command(wildcards, input, output, threads):
+        files = [*input.items(), *output.items()]
+        plan = PLAN.experiments.get(wildcards.get("experiment"))
+        if plan := plan or PLAN.exporters.get(wildcards.get("model")):
+            files.append(("beside", str(plan.folder.absolute())))
+        return script_command(name, files, threads, USES_CONDA)
+
+    return command
 
 
 def grows(amount):
@@ -80,43 +111,6 @@ def grows(amount):
     return lambda wildcards, attempt: amount * attempt
 
 
-def scope():
-    return PLAN.scope(workflow.dag_settings.targets)
-
-
-def arrivals():
-    return checkpoints.fetch.get(attempt=PLAN.attempt(scope())).output[0]
-
-
-def runnable():
-    arrivals()
-    return PLAN.runnable(scope())
-
-
-def tuned_file(experiment, method):
-    owner = PLAN.owner(experiment, method)
-    return [WORK / experiment / owner / "tuned.pickle"] * PLAN.is_tuned(experiment, method)
-
-
-def fit_files(wildcards):
-    folder = WORK / wildcards.experiment / PLAN.owner(*wildcards) / "fits"
-    return [folder / f"{seed}.pickle" for seed in range(PLAN.n_restarts(*wildcards))]
-
-
-def method_files(experiment, name):
-    return [WORK / experiment / method / name for method in PLAN.experiments[experiment]["methods"]]
-
-
-def evaluations(wildcards):
-    """An experiment whose data are missing has none, and its claims are not run."""
-    is_runnable = wildcards.experiment in runnable()
-    return method_files(wildcards.experiment, "evaluation.pickle") if is_runnable else []
-
-
-def having(key):
-    return [name for name in runnable() if PLAN.experiments[name].get(key)]
-
-
-def final_files(wildcards):
-    """The record of arrivals is asked for too, or an older report would count as up to date."""
-    return [arrivals(), *rules.report.output]
+def unclaimed(name):
+    """A name for a rule that no user's experiment has."""
+    return unclaimed(f"{name}_") if name in PLAN.targets else name

@@ -1,24 +1,27 @@
-checkpoint fetch:
-    """Record which public files arrived. Runs again only while one is missing."""
+rule:
+    name:
+        unclaimed("download")
     output:
-        PLAN.arrivals("{attempt}"),
+        folder=directory(DOWNLOADS / "{dataset}"),
     log:
-        LOGS / "fetch_{attempt}.log",
+        LOGS / "download_{dataset}.log",
+    priority: 3  # A missing file stops the run before any fit.
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         mem_mb=500,
         runtime=30,
     params:
-        settings=lambda wildcards: PLAN.settings("fetch", scope()),
+        script=script("download.py"),
+        job=job(lambda w: PLAN.download(w.dataset)),
     shell:
-        "python -Pm multicond.study fetch {params.settings:q} --out {output:q} > {log:q} 2>&1"
+        RUN
 
 
 rule split:
-    """Scheduled only once the checkpoint has found its files. Their checksums are settings."""
+    input:
+        downloads=lambda w: downloads(PLAN[w.experiment]),
     output:
         train=TRAIN,
         test=TEST,
@@ -27,12 +30,11 @@ rule split:
     priority: 3  # Everything waits for it.
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         mem_mb=grows(2000),
         runtime=grows(10),
     params:
-        settings=settings_of("split"),
+        script=script("split.py"),
+        job=job(lambda w: PLAN[w.experiment].split()),
     shell:
-        "python -Pm multicond.study split {params.settings:q}"
-        " --train {output.train:q} --test {output.test:q} > {log:q} 2>&1"
+        RUN

@@ -2,71 +2,60 @@ rule evaluate:
     input:
         train=TRAIN,
         test=TEST,
-        fits=fit_files,
-        selected=METHOD / "selected.pickle",
-        tuned=lambda wildcards: tuned_file(*wildcards),
+        selection=rules.select.output.selection,
     output:
-        METHOD / "evaluation.pickle",
+        evaluation=METHOD / "evaluation.pickle",
     log:
         LOGS / "{experiment}" / "{method}" / "evaluate.log",
     conda:
         "../../envs/train.yaml"
-    threads: 1
     resources:
         mem_mb=grows(2000),
         runtime=grows(30),
     params:
-        settings=settings_of("evaluate"),
+        script=script("evaluate.py"),
+        job=job(lambda w: PLAN[w.experiment].evaluate(w.method)),
     shell:
-        "python -Pm multicond.study evaluate {params.settings:q}"
-        " --train {input.train:q} --test {input.test:q} --fits {input.fits:q}"
-        " --selected {input.selected:q} --tuned {input.tuned:q} --out {output:q} > {log:q} 2>&1"
+        RUN
 
 
 rule tabulate:
     input:
-        evaluations,
+        evaluations=evaluations,
     output:
-        EXPERIMENT / "tables.json",
+        tables=TABLES,
+        markdown=RESULTS / "tables" / "{experiment}.md",
+        latex=RESULTS / "tables" / "{experiment}.tex",
     log:
         LOGS / "{experiment}" / "tabulate.log",
     localrule: True
     conda:
         "../../envs/train.yaml"
-    threads: 1
     resources:
         mem_mb=grows(1000),
         runtime=grows(5),
     params:
-        settings=settings_of("tabulate"),
+        script=script("tabulate.py"),
+        job=job(lambda w: PLAN[w.experiment].tabulate()),
     shell:
-        "python -Pm multicond.study tabulate {params.settings:q}"
-        " --evaluations {input:q} --out {output:q} > {log:q} 2>&1"
+        RUN
 
 
-for name, spec in PLAN.experiments.items():
-    if "export" in spec:
-
-        rule:
-            name:
-                f"export_{name}"
-            input:
-                [tuned_file(name, method) for method in spec["export"]["methods"]],
-            output:
-                model=RESULTS / spec["export"]["file"],
-                choice=WORK / name / "export.json",
-            log:
-                LOGS / name / "export.log",
-            priority: 1
-            conda:
-                "../../envs/data.yaml"
-            threads: 1
-            resources:
-                mem_mb=grows(2000),
-                runtime=grows(60),
-            params:
-                settings=lambda wildcards, name=name: PLAN.settings("export", name),
-            shell:
-                "python -Pm multicond.study export {params.settings:q}"
-                " --tuned {input:q} --out {output.model:q} --choice {output.choice:q}"
-                " > {log:q} 2>&1"
+rule export:
+    input:
+        unpack(export_inputs),
+    output:
+        model=RESULTS / "{model,[\\w-]+}.npz",
+        record=EXPORTS / "{model}.pickle",
+    log:
+        LOGS / "export_{model}.log",
+    conda:
+        "../../envs/data.yaml"
+    resources:
+        mem_mb=grows(2000),
+        runtime=grows(60),
+    params:
+        script=script("export.py"),
+        job=job(lambda w: PLAN.exporters[w.model].export()),
+    shell:
+        RUN

@@ -5,51 +5,42 @@ rule tune:
     input:
         train=TRAIN,
     output:
-        METHOD / "tuned.pickle",
+        tuning=METHOD / "tuning.pickle",
     log:
         LOGS / "{experiment}" / "{method}" / "tune.log",
     priority: 2  # The longest jobs start first.
     conda:
         "../../envs/train.yaml"
-    threads: 1
     resources:
         mem_mb=grows(2000),
         runtime=grows(60),
     params:
-        settings=settings_of("tune"),
+        script=script("tune.py"),
+        job=job(lambda w: PLAN[w.experiment].tune(w.method)),
     shell:
-        "python -Pm multicond.study tune {params.settings:q}"
-        " --train {input.train:q} --out {output:q} > {log:q} 2>&1"
+        RUN
 
 
-# A job takes seconds to start, so it fits a block of seeds. Each seed has a file of its own, so
-# adding seeds or changing the size of the blocks leaves finished fits alone.
-for seeds, folders in PLAN.blocks().items():
-
-    rule:
-        name:
-            f"fit_{seeds.start}_{seeds.stop - 1}"
-        input:
-            train=lambda wildcards: WORK / wildcards.folder.split("/")[0] / TRAIN.name,
-            tuned=lambda wildcards: tuned_file(*wildcards.folder.split("/")),
-        output:
-            [WORK / "{folder}" / "fits" / f"{seed}.pickle" for seed in seeds],
-        log:
-            LOGS / "{folder}" / f"fit_{seeds.start}.log",
-        wildcard_constraints:
-            folder="|".join(map(re.escape, folders)),
-        priority: 1
-        conda:
-            "../../envs/train.yaml"
-        threads: 1
-        resources:
-            mem_mb=grows(2000),
-            runtime=grows(60),
-        params:
-            settings=fit_settings,
-        shell:
-            "python -Pm multicond.study fit {params.settings:q}"
-            " --train {input.train:q} --tuned {input.tuned:q} --out {output:q} > {log:q} 2>&1"
+rule fit:
+    input:
+        train=TRAIN,
+        tuning=tuning_file,
+    output:
+        fits=METHOD / "fits" / "{seeds}.pickle",
+        stamp=METHOD / "fits" / "{seeds}.hash",
+    log:
+        LOGS / "{experiment}" / "{method}" / "fit_{seeds}.log",
+    priority: 1
+    conda:
+        "../../envs/train.yaml"
+    resources:
+        mem_mb=grows(2000),
+        runtime=grows(60),
+    params:
+        script=script("fit.py"),
+        job=job(lambda w: PLAN[w.experiment].fit(w.method)),
+    shell:
+        RUN
 
 
 rule select:
@@ -57,18 +48,17 @@ rule select:
         train=TRAIN,
         fits=fit_files,
     output:
-        METHOD / "selected.pickle",
+        selection=METHOD / "selection.pickle",
     log:
         LOGS / "{experiment}" / "{method}" / "select.log",
     localrule: True
     conda:
         "../../envs/train.yaml"
-    threads: 1
     resources:
         mem_mb=grows(1000),
         runtime=grows(10),
     params:
-        settings=settings_of("select"),
+        script=script("select.py"),
+        job=job(lambda w: PLAN[w.experiment].select(w.method)),
     shell:
-        "python -Pm multicond.study select {params.settings:q}"
-        " --train {input.train:q} --fits {input.fits:q} --out {output:q} > {log:q} 2>&1"
+        RUN

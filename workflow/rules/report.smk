@@ -1,23 +1,11 @@
-TABLES = [
-    "metrics",
-    "curves",
-    "restarts",
-    "differences",
-    "claims",
-    "confusions",
-    "topics",
-    "timings",
-]
-
-
 rule figures:
     input:
-        tables=EXPERIMENT / "tables.json",
+        tables=TABLES,
         train=TRAIN,
         test=TEST,
-        selected=lambda wildcards: method_files(wildcards.experiment, "selected.pickle"),
+        selections=lambda w: of_methods(PLAN[w.experiment], "selection.pickle"),
     output:
-        report(
+        folder=report(
             directory(RESULTS / "figures" / "{experiment}"),
             patterns=["{figure}.png"],
             caption="../report/figure.rst",
@@ -27,45 +15,57 @@ rule figures:
         LOGS / "{experiment}" / "figures.log",
     conda:
         "../../envs/report.yaml"
-    threads: 1
     resources:
         mem_mb=grows(2000),
         runtime=grows(10),
     params:
-        settings=settings_of("figures"),
+        script=script("figures.py"),
+        job=job(lambda w: PLAN[w.experiment].figures()),
     shell:
-        "python -Pm multicond.study figures {params.settings:q} --tables {input.tables:q}"
-        " --train {input.train:q} --test {input.test:q} --selected {input.selected:q}"
-        " --out {output:q} > {log:q} 2>&1"
+        RUN
+
+
+rule:
+    name:
+        unclaimed("target_report")
+    input:
+        unpack(report_inputs),
+    output:
+        page=report(
+            REPORTS / "{target}" / "report.html", caption="../report/page.rst", category="Report"
+        ),
+        summary=REPORTS / "{target}" / "summary.txt",
+        csv=[REPORTS / "{target}" / name for name in CSV_FILES],
+    log:
+        LOGS / "report_{target}.log",
+    localrule: True
+    conda:
+        "../../envs/report.yaml"
+    resources:
+        mem_mb=grows(1000),
+        runtime=grows(5),
+    params:
+        script=script("report.py"),
+        job=job(lambda w: PLAN.report(w.target)),
+    shell:
+        RUN
 
 
 rule report:
+    """Copy the report of the targets on the command line to the top of the results."""
     input:
-        template=f"{workflow.basedir}/workflow/report/report.html.jinja",
-        arrivals=lambda wildcards: arrivals(),
-        tables=lambda wildcards: [WORK / name / "tables.json" for name in scope()],
-        figures=lambda wildcards: [RESULTS / "figures" / name for name in having("figures")],
-        choices=lambda wildcards: [WORK / name / "export.json" for name in having("export")],
-        models=lambda wildcards: [
-            RESULTS / PLAN.experiments[name]["export"]["file"] for name in having("export")
-        ],
+        lambda w: report_files(REPORTS / PLAN.joint_target(requested())),
     output:
-        page=report(RESULTS / "report.html", caption="../report/page.rst", category="Report"),
+        page=RESULTS / "report.html",
         summary=RESULTS / "summary.txt",
-        csv=[RESULTS / f"{table}.csv" for table in TABLES],
+        csv=[RESULTS / name for name in CSV_FILES],
     log:
         LOGS / "report.log",
     localrule: True
     conda:
         "../../envs/report.yaml"
-    threads: 1
-    resources:
-        mem_mb=grows(1000),
-        runtime=grows(5),
     params:
-        settings=lambda wildcards: PLAN.settings("report", scope()),
+        folder=lambda w, output: Path(output.page).absolute().parent,
     shell:
-        "python -Pm multicond.study report {params.settings:q} --template {input.template:q}"
-        " --arrivals {input.arrivals:q} --tables {input.tables:q} --figures {input.figures:q}"
-        " --choices {input.choices:q} --page {output.page:q} --summary {output.summary:q}"
-        " --csv {output.csv:q} > {log:q} 2>&1"
+        "(cp -- {input:q} {params.folder:q}"
+        " && printf 'Report: %s/report.html\\n' {params.folder:q} >> {output.summary:q}) 2> {log:q}"

@@ -1,167 +1,445 @@
-$schema: https://json-schema.org/draft/2020-12/schema
-description: An experiment file, format 1. docs/experiments.md explains each key.
-type: object
-additionalProperties: false
-required: [format, data, methods, metrics]
-properties:
-  format: {const: 1}
-  title: {type: string}
-  description: {type: string}
-  source: {type: string}
-  targets: {$ref: "#/$defs/names"}
-  data:
-    if: {type: array}
-    then: {minItems: 1, items: {$ref: "#/$defs/data"}}
-    else: {$ref: "#/$defs/data"}
-  split:
-    type: object
-    additionalProperties: false
-    properties:
-      test: {type: number, exclusiveMinimum: 0}
-      validation: {type: number, exclusiveMinimum: 0}
-      folds: {if: {type: string}, then: {const: groups}, else: {type: integer, minimum: 2}}
-  tuning:
-    type: object
-    additionalProperties: false
-    properties:
-      metric: {type: string}
-      restarts: {type: integer, minimum: 1}
-  methods:
-    type: object
-    minProperties: 1
-    propertyNames: {$ref: "#/$defs/name"}
-    additionalProperties:
-      if: {type: object, required: [restarts_of]}
-      then: {$ref: "#/$defs/borrowed_method"}
-      else: {$ref: "#/$defs/method"}
-  metrics: {$ref: "#/$defs/names", minItems: 1}
-  differences:
-    type: array
-    items:
-      type: object
-      additionalProperties: false
-      required: [method, minus]
-      properties:
-        method: {type: string}
-        minus: {type: string}
-        metric: {type: string}
-        at: {type: number}
-  figures:
-    type: array
-    items:
-      type: object
-      additionalProperties: false
-      required: [id, kind, caption]
-      properties:
-        id: {$ref: "#/$defs/name"}
-        kind:
-          enum: [intervals, restarts, spread, differences, curves, confusions, timings,
-            components, regions, embedding, topics, weights]
-        caption: {type: string}
-        methods: {$ref: "#/$defs/names"}
-        metrics: {$ref: "#/$defs/names"}
-        at: {type: number}
-        x_label: {type: string}
-        by_case: {type: boolean}
-        bands: {type: boolean}
-        share_y: {type: boolean}
-        log_x: {type: boolean}
-  claims:
-    type: array
-    items:
-      type: object
-      additionalProperties: false
-      required: [id, text]
-      if: {required: [untested]}
-      else: {required: [metric, method]}
-      dependentRequired: {ties: [within], within: [ties]}
-      properties:
-        id: {$ref: "#/$defs/name"}
-        text: {type: string}
-        source: {type: string}
-        published: {type: [number, string]}
-        metric: {type: string}
-        method: {type: string}
-        at: {type: number}
-        at_most: {type: number}
-        at_least: {type: number}
-        beats: {type: string}
-        ties: {type: [string, number]}
-        within: {type: number, exclusiveMinimum: 0}
-        note: {type: string}
-        gap: {type: string}
-        untested: {type: string}
-  relative_to: {type: string}
-  conclude: {type: boolean}
-  export:
-    type: object
-    additionalProperties: false
-    required: [file, methods]
-    properties:
-      file: {type: string, pattern: '^[\w-]+\.npz$'}
-      methods: {$ref: "#/$defs/names", minItems: 1}
-
+# Written by `make schemas`.
 $defs:
-  name: {type: string, pattern: "^[A-Za-z][A-Za-z0-9_-]*$"}
-  names: {type: array, uniqueItems: true, items: {$ref: "#/$defs/name"}}
-  select: {enum: [training_objective, validation, average]}
-  grid: {type: object, additionalProperties: {type: array, minItems: 1}}
-  data:
-    type: [string, object]
-    if: {type: object, required: [file]}
-    then:
-      additionalProperties: false
-      required: [label]
-      properties:
-        file: {type: string, pattern: '\.parquet$'}
-        label: {type: string}
-        group: {type: string}
-    else:
-      additionalProperties: false
-      required: [name]
-      properties:
-        name: {type: string}
-        params: {type: object}
-        repeats: {type: integer, minimum: 2}
-  borrowed_method:
+  BorrowedMethod:
     additionalProperties: false
+    description: Another method's fits, under another rule of selection.
     properties:
-      label: {type: string}
-      restarts_of: {type: string}
-      select: {$ref: "#/$defs/select"}
-  method:
+      label:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Label
+      restarts_of: {title: Restarts Of, type: string}
+      select:
+        anyOf:
+        - enum: [training_objective, average]
+          type: string
+        - {type: 'null'}
+        default: null
+        title: Select
+    required: [restarts_of]
+    title: BorrowedMethod
     type: object
+  Claim:
     additionalProperties: false
-    required: [estimator]
     properties:
-      label: {type: string}
-      estimator: {type: string}
-      params: {type: object}
-      steps:
+      at:
+        anyOf:
+        - {type: integer}
+        - {type: number}
+        - {type: 'null'}
+        default: null
+        title: At
+      at_least:
+        anyOf:
+        - {type: integer}
+        - {type: number}
+        - {type: 'null'}
+        default: null
+        title: At Least
+      at_most:
+        anyOf:
+        - {type: integer}
+        - {type: number}
+        - {type: 'null'}
+        default: null
+        title: At Most
+      beats:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Beats
+      gap: {default: '', title: Gap, type: string}
+      id: {pattern: '^[A-Za-z][A-Za-z0-9_-]*$', title: Id, type: string}
+      method: {default: '', title: Method, type: string}
+      metric: {default: '', title: Metric, type: string}
+      note: {default: '', title: Note, type: string}
+      published:
+        anyOf:
+        - {type: integer}
+        - {type: number}
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Published
+      source:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Source
+      text: {title: Text, type: string}
+      ties:
+        anyOf:
+        - {type: integer}
+        - {type: number}
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Ties
+      untested:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Untested
+      within:
+        anyOf:
+        - anyOf:
+          - {type: integer}
+          - {type: number}
+          gt: 0
+        - {type: 'null'}
+        default: null
+        title: Within
+    required: [id, text]
+    title: Claim
+    type: object
+  Contrast:
+    additionalProperties: false
+    properties:
+      at:
+        anyOf:
+        - {type: integer}
+        - {type: number}
+        - {type: 'null'}
+        default: null
+        title: At
+      method: {title: Method, type: string}
+      metric:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Metric
+      minus: {title: Minus, type: string}
+    required: [method, minus]
+    title: Contrast
+    type: object
+  Export:
+    additionalProperties: false
+    properties:
+      file: {pattern: '^[\w-]+\.npz$', title: File, type: string}
+      methods:
+        items: {type: string}
+        minItems: 1
+        title: Methods
         type: array
-        items:
-          type: object
-          additionalProperties: false
-          required: [estimator]
-          properties:
-            estimator: {type: string}
-            params: {type: object}
+    required: [file, methods]
+    title: Export
+    type: object
+  FigureSpec:
+    additionalProperties: false
+    properties:
+      at:
+        anyOf:
+        - {type: integer}
+        - {type: number}
+        - {type: 'null'}
+        default: null
+        title: At
+      bands: {default: true, title: Bands, type: boolean}
+      by_case: {default: false, title: By Case, type: boolean}
+      caption: {title: Caption, type: string}
+      id: {pattern: '^[A-Za-z][A-Za-z0-9_-]*$', title: Id, type: string}
+      kind: {title: Kind, type: string}
+      log_x: {default: false, title: Log X, type: boolean}
+      methods:
+        anyOf:
+        - items: {type: string}
+          type: array
+        - {type: 'null'}
+        default: null
+        title: Methods
+      metrics:
+        anyOf:
+        - items: {type: string}
+          type: array
+        - {type: 'null'}
+        default: null
+        title: Metrics
+      share_y: {default: false, title: Share Y, type: boolean}
+      x_label:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: X Label
+    required: [id, kind, caption]
+    title: FigureSpec
+    type: object
+  FileData:
+    additionalProperties: false
+    properties:
+      decimal:
+        anyOf:
+        - enum: [., ',']
+          type: string
+        - {type: 'null'}
+        default: null
+        title: Decimal
+      encoding:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Encoding
+      file: {title: File, type: string}
+      group:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Group
+      ignore:
+        default: []
+        items: {type: string}
+        title: Ignore
+        type: array
+      label: {title: Label, type: string}
+      repeats:
+        anyOf:
+        - {minimum: 2, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Repeats
+    required: [file, label]
+    title: FileData
+    type: object
+  Method:
+    additionalProperties: false
+    properties:
+      estimator: {title: Estimator, type: string}
       grid:
-        if: {type: array}
-        then: {minItems: 1, items: {$ref: "#/$defs/grid"}}
-        else: {$ref: "#/$defs/grid"}
+        anyOf:
+        - additionalProperties:
+            items: {}
+            minItems: 1
+            type: array
+          type: object
+        - items:
+            additionalProperties:
+              items: {}
+              minItems: 1
+              type: array
+            type: object
+          type: array
+        default: null
+        title: Grid
+      label:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Label
+      params:
+        additionalProperties: true
+        default: {}
+        title: Params
+        type: object
+      restarts:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Restarts
+      select:
+        anyOf:
+        - enum: [training_objective, validation, average]
+          type: string
+        - {type: 'null'}
+        default: null
+        title: Select
+      steps:
+        default: []
+        items: {$ref: '#/$defs/Step'}
+        title: Steps
+        type: array
       sweep:
-        type: object
-        minProperties: 1
+        additionalProperties:
+          items:
+            anyOf:
+            - {type: integer}
+            - {type: number}
+          minItems: 1
+          type: array
+        default: {}
         maxProperties: 1
-        additionalProperties: {type: array, minItems: 1, uniqueItems: true, items: {type: number}}
-      select: {$ref: "#/$defs/select"}
-      restarts: {type: integer, minimum: 1}
-      training:
+        title: Sweep
         type: object
-        additionalProperties: false
-        properties:
-          labels_per_class: {type: integer, minimum: 1}
-          training_size: {type: integer, minimum: 2}
-          unlabelled: {type: boolean}
-          gap_shares: {type: array, items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}}
+      training:
+        $ref: '#/$defs/TrainingRows'
+        default: {gap_shares: null, labels_per_class: null, training_size: null, unlabelled: true}
+    required: [estimator]
+    title: Method
+    type: object
+  NamedData:
+    additionalProperties: false
+    properties:
+      name: {title: Name, type: string}
+      params:
+        additionalProperties: true
+        default: {}
+        title: Params
+        type: object
+      repeats:
+        anyOf:
+        - {minimum: 2, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Repeats
+    required: [name]
+    title: NamedData
+    type: object
+  Split:
+    additionalProperties: false
+    properties:
+      folds:
+        anyOf:
+        - {minimum: 2, type: integer}
+        - {const: groups, type: string}
+        - {type: 'null'}
+        default: null
+        title: Folds
+      test:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: Test
+      validation:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: Validation
+    title: Split
+    type: object
+  Step:
+    additionalProperties: false
+    properties:
+      estimator: {title: Estimator, type: string}
+      params:
+        additionalProperties: true
+        default: {}
+        title: Params
+        type: object
+    required: [estimator]
+    title: Step
+    type: object
+  TrainingRows:
+    additionalProperties: false
+    properties:
+      gap_shares:
+        anyOf:
+        - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          type: array
+        - {type: 'null'}
+        default: null
+        title: Gap Shares
+      labels_per_class:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Labels Per Class
+      training_size:
+        anyOf:
+        - {minimum: 2, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Training Size
+      unlabelled: {default: true, title: Unlabelled, type: boolean}
+    title: TrainingRows
+    type: object
+  TuningRule:
+    additionalProperties: false
+    properties:
+      metric:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Metric
+      restarts: {default: 4, minimum: 1, title: Restarts, type: integer}
+    title: TuningRule
+    type: object
+$schema: https://json-schema.org/draft/2020-12/schema
+additionalProperties: false
+description: An experiment file, format 1. docs/experiments.md explains each key.
+properties:
+  claims:
+    default: []
+    items: {$ref: '#/$defs/Claim'}
+    title: Claims
+    type: array
+  conclude: {default: false, title: Conclude, type: boolean}
+  data:
+    anyOf:
+    - {type: string}
+    - oneOf:
+      - {$ref: '#/$defs/FileData'}
+      - {$ref: '#/$defs/NamedData'}
+    - items:
+        anyOf:
+        - {type: string}
+        - oneOf:
+          - {$ref: '#/$defs/FileData'}
+          - {$ref: '#/$defs/NamedData'}
+      type: array
+    title: Data
+  description: {default: '', title: Description, type: string}
+  differences:
+    default: []
+    items: {$ref: '#/$defs/Contrast'}
+    title: Differences
+    type: array
+  export:
+    anyOf:
+    - {$ref: '#/$defs/Export'}
+    - {type: 'null'}
+    default: null
+  figures:
+    default: []
+    items: {$ref: '#/$defs/FigureSpec'}
+    title: Figures
+    type: array
+  format: {const: 1, title: Format, type: integer}
+  methods:
+    minProperties: 1
+    patternProperties:
+      ^[A-Za-z][A-Za-z0-9_-]*$:
+        oneOf:
+        - {$ref: '#/$defs/BorrowedMethod'}
+        - {$ref: '#/$defs/Method'}
+    title: Methods
+    type: object
+  metrics:
+    items: {type: string}
+    minItems: 1
+    title: Metrics
+    type: array
+  relative_to:
+    anyOf:
+    - {type: string}
+    - {type: 'null'}
+    default: null
+    title: Relative To
+  source: {default: '', title: Source, type: string}
+  split:
+    $ref: '#/$defs/Split'
+    default: {folds: null, test: null, validation: null}
+  targets:
+    default: []
+    items: {pattern: '^[A-Za-z][A-Za-z0-9_-]*$', type: string}
+    title: Targets
+    type: array
+  title: {default: '', title: Title, type: string}
+  tuning:
+    $ref: '#/$defs/TuningRule'
+    default: {metric: null, restarts: 4}
+required: [format, data, methods, metrics]
+title: Experiment
+type: object

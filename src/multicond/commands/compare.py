@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from argparse import Namespace
@@ -10,7 +9,6 @@ from itertools import count
 from pathlib import Path
 
 import pandas as pd
-from tqdm import tqdm
 
 from multicond.atomic import replacing
 from multicond.commands.reproduce import snakemake_command
@@ -19,11 +17,11 @@ from multicond.data.tables import Roles, understand
 from multicond.errors import InputError
 from multicond.preprocessing import as_text
 from multicond.study.comparison import MODEL_FILE, TABLE_FILE, comparison
-from multicond.study.documents import as_yaml
 from multicond.study.launch import lock_results
 
 EXPERIMENT_FILE = "experiment.yaml"
 WRITTEN = (TABLE_FILE, MODEL_FILE, "report.html", "metrics.csv", "summary.txt", "work", "figures")
+WRITTEN_WITHIN = ("reports/all", "tables/experiment.md", "tables/experiment.tex")
 PREAMBLE = f"# Edit this, then rerun with: multicond compare PATH/{EXPERIMENT_FILE}\n"
 
 
@@ -51,12 +49,13 @@ def _write_experiment(arguments: Namespace) -> Path:
     print(*table.account, sep="\n", flush=True)
 
     folder, path = arguments.out, arguments.out / EXPERIMENT_FILE
-    if not path.exists() and (taken := [name for name in WRITTEN if (folder / name).exists()]):
+    taken = [name for name in WRITTEN + WRITTEN_WITHIN if (folder / name).exists()]
+    if taken and not path.exists():
         raise InputError(
             f"{folder} already has {taken[0]}, from something else. Choose another --out."
         )
     title = f"Predicting {roles.label} in {arguments.data.name}"
-    text = (PREAMBLE + as_yaml(comparison(table, roles, title, arguments.quick))).encode()
+    text = (PREAMBLE + comparison(table, roles, title, arguments.quick).as_yaml()).encode()
     with lock_results(folder):
         if path.exists() and path.read_bytes() != text:
             backups = (path.with_name(f"experiment-{number}.yaml") for number in count(1))
@@ -75,29 +74,15 @@ def _run_pipeline(experiment: Path, cores: str) -> int:
     """Run inside the output folder, so that no name chosen by the user reaches a shell."""
     folder = experiment.parent
     settings = f"experiments={json.dumps([experiment.name])}", "results=."
-    lines = []
-    with (
-        subprocess.Popen(
-            snakemake_command("--cores", cores, "--config", *settings),
-            cwd=folder,
-            env=os.environ | {"MULTICOND_NO_SUMMARY": "1"},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        ) as process,
-        tqdm(unit="step", desc="Comparing", disable=None, leave=False) as bar,
-    ):
-        for line in process.stdout or ():
-            lines.append(line)
-            if progress := re.match(r"(\d+) of (\d+) steps", line):
-                bar.total = int(progress[2])
-                bar.update(int(progress[1]) - bar.n)
-    if process.returncode == 0:
-        print((folder / "summary.txt").read_text(encoding="utf-8"), end="")
+    command = snakemake_command("--cores", cores, "--config", *settings)
+    # A profile is for the user's other workflows, and might send these jobs to a cluster.
+    env = {name: value for name, value in os.environ.items() if name != "SNAKEMAKE_PROFILE"}
+    done = subprocess.run(command, cwd=folder, env=env, stderr=subprocess.PIPE, text=True)
+    if done.returncode == 0:
         return 0
-    for line in lines:
+    for line in done.stderr.splitlines():
         if line.startswith("error: "):
             raise InputError(line.removeprefix("error: "))
-    (folder / "failure.log").write_text("".join(lines), encoding="utf-8")
-    print(f"multicond: error: a step failed; see {folder / 'failure.log'}", file=sys.stderr)
+    (folder / "failure.log").write_text(done.stderr, encoding="utf-8")
+    print(done.stderr, end="", file=sys.stderr)
     return 1

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from multicond.atomic import replacing
+from multicond.averaging import PosteriorAverage
 from multicond.data.numbers import Readings, read_numbers
 from multicond.data.sheets import read_sheet
 from multicond.data.spreadsheet import as_csv
@@ -54,6 +55,8 @@ def _expected_columns(model: Any) -> tuple[list[str], list[str]]:
     """Return the columns that a model reads, and those of them that are numeric."""
     if not hasattr(model, "predict"):
         raise InputError(f"This model, a {type(model).__name__}, does not predict a class.")
+    if isinstance(model, PosteriorAverage):
+        model = model.models[0]
     first = model[0] if isinstance(model, Pipeline) else model
     if isinstance(first, TextEncoder):
         return first.columns_, []

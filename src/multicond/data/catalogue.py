@@ -1,13 +1,6 @@
-"""Finding the data that an experiment names."""
+"""The data sets that come with the pipeline."""
 
-import inspect
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
-from sklearn import datasets
 
 from multicond.data import corpora, generated, public, sequences
 from multicond.data.dataset import Dataset
@@ -31,35 +24,10 @@ PUBLIC: dict[str, Callable[..., Dataset]] = {
     "cora_refs": sequences.cora_refs,
     "conll2000": sequences.conll2000,
 }
-BUNDLED = ("iris", "wine", "breast_cancer", "digits")
-NAMES = (*GENERATED, *PUBLIC, *BUNDLED)
-
-
-def parameters_of(name: str) -> list[str]:
-    """Return the names that a data set's ``params`` may have."""
-    reader = (GENERATED | PUBLIC).get(name)
-    return list(inspect.signature(reader).parameters)[1:] if reader else []
-
-
-def load_dataset(entry: dict[str, Any], downloads: Path, random: np.random.Generator) -> Dataset:
-    """Return the data of one entry in an experiment's ``data``."""
-    if "file" in entry:
-        return _own_table(entry)
-    name, params = entry["name"], entry.get("params", {})
-    if name in GENERATED:
-        return GENERATED[name](random, **params)
-    if name in PUBLIC:
-        return PUBLIC[name](downloads / name, **params)
-    return Dataset(*getattr(datasets, f"load_{name}")(return_X_y=True))
-
-
-def _own_table(entry: dict[str, Any]) -> Dataset:
-    table = pd.read_parquet(entry["file"])
-    labels = table.pop(entry["label"])
-    y = labels.to_numpy(dtype=object, na_value=None)
-    if labels.notna().all():
-        y = pd.Series(y).infer_objects().to_numpy()
-    groups = pd.factorize(table.pop(entry["group"]))[0] if "group" in entry else None
-    # Plain Python strings can be unpickled in an environment that has no Arrow.
-    table = table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), object))
-    return Dataset(table.set_axis(table.columns.astype(object), axis=1), y, groups)
+BUNDLED = {
+    name: f"sklearn.datasets:load_{name}" for name in ("iris", "wine", "breast_cancer", "digits")
+}
+READERS = BUNDLED | {
+    name: f"{reader.__module__}:{name}" for name, reader in (GENERATED | PUBLIC).items()
+}
+"""The ``module:function`` behind each name that an experiment may use."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,28 @@ class Dataset:
     """The customary split, where there is one."""
     views: dict[str, range] = field(default_factory=dict)
     feature_names: list[str] | None = None
+    has_numeric_target: bool = False
+    """Whether ``y`` holds measurements, even if they are all whole numbers."""
+
+    @classmethod
+    def from_columns(cls, X: Any, y: Any, groups: Any = None) -> "Dataset":
+        """Return a user's data, with labels of their natural type and a code for each group."""
+        labels = pd.Series(y)
+        if labels.isna().any():
+            y = labels.to_numpy(dtype=object, na_value=None)
+        else:
+            y = labels.astype(object).infer_objects().to_numpy()
+        if isinstance(X, pd.DataFrame):
+            # Plain Python strings can be unpickled in an environment that has no Arrow.
+            X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), object))
+            X = X.set_axis(X.columns.astype(object), axis=1)
+        return cls(X, y, None if groups is None else pd.factorize(pd.Series(groups))[0])
 
     @property
     def has_classes(self) -> bool:
         """Whether ``y`` holds classes, and not measurements or sequences of labels."""
+        if self.has_numeric_target:
+            return False
         if self.y.dtype.kind == "f":
             return not np.any(self.y % 1 > 0)
         return not isinstance(self.y[0], np.ndarray)

@@ -4,9 +4,33 @@ import shutil
 from pathlib import Path
 
 import pooch
+import requests
 
 from multicond.atomic import replacing
 from multicond.errors import InputError
+
+TIMEOUTS = (5, 60)
+"""Seconds to wait for a connection, and then for each part of the answer."""
+
+
+def why_unreachable(target: Path, urls: list[str], mirrored: Path | None) -> str | None:
+    """Return None if ``fetch`` can expect to get a file, or the reason. Nothing is downloaded."""
+    if target.is_file() or (mirrored and mirrored.is_file()):
+        return None
+    failures = []
+    for url in urls:
+        try:
+            with requests.get(url, stream=True, timeout=TIMEOUTS) as response:
+                response.raise_for_status()
+            return None
+        except OSError as error:
+            failures.append(_failure(url, error))
+    return "; ".join(failures) or "downloading is switched off"
+
+
+def _failure(url: str, error: OSError) -> str:
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return f"{url} answered {status}" if status else f"{url} was unreachable"
 
 
 def fetch(target: Path, sha256: str, urls: list[str], mirrored: Path | None) -> str | None:
@@ -31,12 +55,11 @@ def fetch(target: Path, sha256: str, urls: list[str], mirrored: Path | None) -> 
     failures, wrong_bytes = [], False
     for url in urls:
         try:
-            downloader = pooch.HTTPDownloader(timeout=(5, 60))
+            downloader = pooch.HTTPDownloader(timeout=TIMEOUTS)
             pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, None, downloader)
             return None
         except OSError as error:  # The errors of requests are among these.
-            status = getattr(getattr(error, "response", None), "status_code", None)
-            failures.append(f"{url} answered {status}" if status else f"{url} was unreachable")
+            failures.append(_failure(url, error))
         except ValueError:
             failures.append(f"{url} sent a file with the wrong checksum")
             wrong_bytes = True

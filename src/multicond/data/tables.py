@@ -53,8 +53,8 @@ def understand(sheet: Sheet, roles: Roles, decimal: str | None = None) -> Table:
         sheet.column(name, option)
         if options.setdefault(name, option) != option:
             raise InputError(f"The column {name!r} is given to both {options[name]} and {option}.")
-    labels = _labels(sheet, roles.label)
-    groups = None if roles.group is None else _groups(sheet, roles.group)
+    labels = class_labels(sheet, roles.label)
+    groups = None if roles.group is None else group_labels(sheet, roles.group)
     others = [name for name in sheet.cells if options.get(name) in (None, "--categorical")]
     if roles.text is None:
         features, notices = _features(sheet, others, roles.categorical, decimal)
@@ -88,7 +88,8 @@ def _texts(cells: pd.Series) -> pd.Series:
     return pd.Series([as_text(cell) or None for cell in cells], cells.index, object, cells.name)
 
 
-def _labels(sheet: Sheet, name: str) -> pd.Series:
+def class_labels(sheet: Sheet, name: str) -> pd.Series:
+    """Return a column of classes, as whole numbers if they all are, and otherwise as text."""
     labels = _texts(sheet.cells[name])
     if labels.dropna().str.fullmatch(r"(0|-?[1-9][0-9]{0,14})(\.0+)?").all():
         labels = labels.astype(float).astype("Int64")
@@ -106,7 +107,8 @@ def _labels(sheet: Sheet, name: str) -> pd.Series:
     return labels
 
 
-def _groups(sheet: Sheet, name: str) -> pd.Series:
+def group_labels(sheet: Sheet, name: str) -> pd.Series:
+    """Return a column of groups, none of which may be empty."""
     groups = _texts(sheet.cells[name])
     if groups.isna().any():
         row = groups.index[groups.isna()][0]
@@ -118,29 +120,42 @@ def _groups(sheet: Sheet, name: str) -> pd.Series:
     return groups
 
 
-def _features(
+def typed_columns(
     sheet: Sheet, names: list[str], categorical: Collection[str], decimal: str | None
-) -> tuple[pd.DataFrame, list[str]]:
+) -> dict[str, pd.Series]:
+    """Return each column as floats if it holds measurements, and otherwise as text."""
     readings = {name: Readings.of(sheet.cells[name]) for name in names if name not in categorical}
     numeric = [r for r in readings.values() if r.is_mostly_numeric() and not _are_codes(r.cells)]
     numbers = read_numbers(sheet, numeric, decimal)
+    return {
+        name: pd.Series(numbers[name], sheet.cells.index)
+        if name in numbers
+        else _texts(sheet.cells[name])
+        for name in names
+    }
+
+
+def numbers_the_rows(column: pd.Series) -> bool:
+    """Whether a column counts up by one, in some order."""
+    return column.dtype == float and bool((np.diff(np.sort(column)) == 1).all())
+
+
+def _features(
+    sheet: Sheet, names: list[str], categorical: Collection[str], decimal: str | None
+) -> tuple[pd.DataFrame, list[str]]:
     kept, notices = {}, []
-    for name in names:
-        column = (
-            pd.Series(numbers[name], sheet.cells.index)
-            if name in numbers
-            else _texts(sheet.cells[name])
-        )
-        n_distinct = column.nunique()
+    for name, column in typed_columns(sheet, names, categorical, decimal).items():
+        n_distinct, is_text = column.nunique(), column.dtype != float
         if n_distinct < 2:
             notices.append(f"Left out {name!r}: it does not vary.")
-        elif name in numbers and (np.diff(np.sort(column)) == 1).all():
+        elif numbers_the_rows(column):
             notices.append(f"Left out {name!r}: it numbers the rows.")
-        elif name not in numbers and n_distinct > min(MAX_CATEGORIES, len(column) / 2):
+        elif is_text and n_distinct > min(MAX_CATEGORIES, len(column) / 2):
             notices.append(f"Left out {name!r}: it is not numeric and has {n_distinct:,} values.")
         else:
             kept[name] = column
-            notices += [f"Encoded {name!r} as {n_distinct} categories."] * (name not in numbers)
+            if is_text:
+                notices.append(f"Encoded {name!r} as {n_distinct} categories.")
     if not kept:
         raise InputError(
             " ".join(["No column can be a feature.", *notices, "For documents, use --text."])

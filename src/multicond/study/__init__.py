@@ -1,1 +1,5 @@
-"""Experiments: their files, the stages that run them, and the verdicts on their claims."""
+"""Experiments, and the parts that their stages share. Only ``metric`` is public."""
+
+from multicond.study.measures.base import metric
+
+__all__ = ["metric"]

@@ -1,12 +1,22 @@
 """The experiment that ``multicond compare`` writes for a user's table."""
 
-from typing import Any
+from functools import partial
 
 import pandas as pd
 
 from multicond.data.tables import Roles, Table
+from multicond.study.spec import (
+    Experiment,
+    Export,
+    FigureSpec,
+    FileData,
+    Grid,
+    Method,
+    Split,
+    Step,
+    TuningRule,
+)
 
-Spec = dict[str, Any]
 TABLE_FILE, MODEL_FILE = "compared.parquet", "model.npz"
 OBJECTIVES = ("joint", "conditional", "hybrid")
 LARGE_ROWS = 1500
@@ -16,7 +26,7 @@ WIDE_COLUMNS = 40
 VERY_WIDE_COLUMNS = 150
 
 
-def comparison(table: Table, roles: Roles, title: str, quick: bool) -> Spec:
+def comparison(table: Table, roles: Roles, title: str, quick: bool) -> Experiment:
     """Return the experiment: our models and two baselines, each with a grid."""
     is_large = table.labels.count() >= LARGE_ROWS
     if roles.text is None:
@@ -25,43 +35,36 @@ def comparison(table: Table, roles: Roles, title: str, quick: bool) -> Spec:
     else:  # MedLDA gives no probabilities to score.
         methods, gaps = _text_methods(roles.text), "error_without_words"
         criterion = in_words = "accuracy"
-    ours = [
-        name for name, method in methods.items() if method["estimator"].startswith("multicond.")
-    ]
-    if quick:
-        for method in methods.values():
-            first = method["grid"][0] if isinstance(method["grid"], list) else method["grid"]
-            method["grid"] = {name: values[:1] for name, values in first.items()}
-            method["restarts"] = 1
-    data = {"file": TABLE_FILE, "label": roles.label}
-    return {
-        "format": 1,
-        "title": title,
-        "description": "\n".join(
-            [
-                *table.account,
-                "A quarter of the labelled rows were held out for testing. Settings were chosen "
-                f"on the rest, by {in_words} in validation.",
-            ]
-        ),
-        "data": data | ({} if roles.group is None else {"group": roles.group}),
-        "split": {"test": 0.25} | ({"validation": 0.25} if is_large or quick else {"folds": 3}),
-        "tuning": {"metric": criterion, "restarts": 1},
-        "methods": methods,
-        "metrics": ["accuracy", "error", "log_loss", "brier", "calibration", gaps],
-        "conclude": True,
-        "export": {"file": MODEL_FILE, "methods": ours},
-        "figures": _figures(gaps),
-    }
-
-
-def _table_methods(features: pd.DataFrame, is_large: bool) -> Spec:
-    encode = {"estimator": "multicond.preprocessing.TableEncoder"}
-    width = sum(
-        1 if column.dtype.kind == "f" else column.nunique() for _, column in features.items()
+    ours = [name for name, method in methods.items() if method.estimator.startswith("multicond.")]
+    protocol = (
+        "A quarter of the labelled rows were held out for testing. Settings were chosen on the "
+        f"rest, by {in_words} in validation."
     )
+    return Experiment(
+        format=1,
+        title=title,
+        description="\n".join([*table.account, protocol]),
+        data=[FileData(file=TABLE_FILE, label=roles.label, group=roles.group)],
+        split=Split(test=0.25, validation=0.25) if is_large or quick else Split(test=0.25, folds=3),
+        tuning=TuningRule(metric=criterion, restarts=1),
+        methods={name: _first_setting(each) if quick else each for name, each in methods.items()},
+        metrics=["accuracy", "error", "log_loss", "brier", "calibration", gaps],
+        conclude=True,
+        export=Export(file=MODEL_FILE, methods=ours),
+        figures=_figures(gaps),
+    )
+
+
+def _first_setting(method: Method) -> Method:
+    grid = [{name: values[:1] for name, values in each.items()} for each in method.grid or []]
+    return method.model_copy(update={"grid": grid[:1], "restarts": 1})
+
+
+def _table_methods(features: pd.DataFrame, is_large: bool) -> dict[str, Method]:
+    encode = Step(estimator="multicond.preprocessing.TableEncoder")
+    width = sum(1 if cells.dtype.kind == "f" else cells.nunique() for _, cells in features.items())
     ridges = [0.02] if is_large else [0.02, 0.5]
-    grid: list[Spec] = [{"covariance_type": ["diag"], "n_components": [2, 4]}]
+    grid: list[Grid] = [{"covariance_type": ["diag"], "n_components": [2, 4]}]
     if width <= VERY_WIDE_COLUMNS:
         sizes = [2, 1] if width <= WIDE_COLUMNS else [1]
         grid = [
@@ -70,95 +73,85 @@ def _table_methods(features: pd.DataFrame, is_large: bool) -> Spec:
             *grid,
         ]
     ours = {
-        objective: {
-            "label": f"{objective.capitalize()} mixture",
-            "steps": [encode],
-            "estimator": "multicond.MixtureClassifier",
-            "params": {"objective": objective, "max_iter": 100, "tol": 1e-4},
-            "grid": grid,
-            "select": "training_objective",
-            "restarts": 3,
-        }
+        objective: Method(
+            label=f"{objective.capitalize()} mixture",
+            steps=[encode],
+            estimator="multicond.MixtureClassifier",
+            params={"objective": objective, "max_iter": 100, "tol": 1e-4},
+            grid=grid,
+            select="training_objective",
+            restarts=3,
+        )
         for objective in OBJECTIVES
     }
     fill_and_scale = ["sklearn.impute.SimpleImputer", "sklearn.preprocessing.StandardScaler"]
-    boosting = {
-        "label": "Gradient boosting",
-        "steps": [encode],
-        "estimator": "sklearn.ensemble.HistGradientBoostingClassifier",
-        "params": {"early_stopping": False, "min_samples_leaf": 20 if is_large else 5},
-        "grid": {"max_leaf_nodes": [31, 6]},
-    }
+    boosting = Method(
+        label="Gradient boosting",
+        steps=[encode],
+        estimator="sklearn.ensemble.HistGradientBoostingClassifier",
+        params={"early_stopping": False, "min_samples_leaf": 20 if is_large else 5},
+        grid=[{"max_leaf_nodes": [31, 6]}],
+    )
     return ours | {"logistic": _logistic(encode, fill_and_scale), "boosting": boosting}
 
 
-def _text_methods(column: str) -> Spec:
-    encode = {"estimator": "multicond.preprocessing.TextEncoder", "params": {"column": column}}
-    ours: Spec = {
-        objective: {
-            "label": f"{objective.capitalize()} harmonium",
-            "steps": [encode],
-            "estimator": "multicond.HarmoniumClassifier",
-            "params": {"objective": objective, "max_iter": 20},
-            "grid": {"weight_decay": [0.001, 0.01]},
-            "restarts": 1,
-        }
+def _text_methods(column: str) -> dict[str, Method]:
+    encode = Step(estimator="multicond.preprocessing.TextEncoder", params={"column": column})
+    ours = {
+        objective: Method(
+            label=f"{objective.capitalize()} harmonium",
+            steps=[encode],
+            estimator="multicond.HarmoniumClassifier",
+            params={"objective": objective, "max_iter": 20},
+            grid=[{"weight_decay": [0.001, 0.01]}],
+            restarts=1,
+        )
         for objective in OBJECTIVES
     }
-    ours["medlda"] = {
-        "label": "MedLDA",
-        "steps": [encode | {"params": {"column": column, "stop_words": "english"}}],
-        "estimator": "multicond.MedLDAClassifier",
-        "grid": {"topic_word_prior": [0.01, 0.1]},
-    }
-    boosting = {
-        "label": "Gradient boosting",
-        "steps": [encode],
-        "estimator": "sklearn.ensemble.GradientBoostingClassifier",
-        "params": {"max_features": "sqrt"},
-        "grid": {"learning_rate": [0.1, 0.3]},
-    }
+    ours["medlda"] = Method(
+        label="MedLDA",
+        steps=[
+            Step(estimator=encode.estimator, params={"column": column, "stop_words": "english"})
+        ],
+        estimator="multicond.MedLDAClassifier",
+        grid=[{"topic_word_prior": [0.01, 0.1]}],
+    )
+    boosting = Method(
+        label="Gradient boosting",
+        steps=[encode],
+        estimator="sklearn.ensemble.GradientBoostingClassifier",
+        params={"max_features": "sqrt"},
+        grid=[{"learning_rate": [0.1, 0.3]}],
+    )
     tf_idf = ["sklearn.feature_extraction.text.TfidfTransformer"]
     return ours | {"logistic": _logistic(encode, tf_idf), "boosting": boosting}
 
 
-def _logistic(encode: Spec, steps: list[str]) -> Spec:
-    return {
-        "label": "Logistic regression",
-        "steps": [encode, *({"estimator": step} for step in steps)],
-        "estimator": "sklearn.linear_model.LogisticRegression",
-        "params": {"max_iter": 1000},
-        "grid": {"C": [1, 0.01, 0.1, 10, 100]},
-    }
+def _logistic(encode: Step, steps: list[str]) -> Method:
+    return Method(
+        label="Logistic regression",
+        steps=[encode, *(Step(estimator=step) for step in steps)],
+        estimator="sklearn.linear_model.LogisticRegression",
+        params={"max_iter": 1000},
+        grid=[{"C": [1, 0.01, 0.1, 10, 100]}],
+    )
 
 
-def _figures(gaps: str) -> list[Spec]:
+def _figures(gaps: str) -> list[FigureSpec]:
+    scores = "Test scores with 95% intervals. Lower log-loss is better."
+    calibration = (
+        "How often a class was the true one, against the probability given to it. Trustworthy "
+        "probabilities follow the diagonal; a flatter line is overconfident."
+    )
+    removal = "Test error as a growing share of the input is removed at random."
+    confusions = (
+        "Test rows by true and predicted class, for the 15 commonest classes. Counts off the "
+        "diagonal are mistakes."
+    )
+    curve = partial(FigureSpec, kind="curves", bands=False)
     return [
-        {
-            "id": "scores",
-            "kind": "intervals",
-            "metrics": ["accuracy", "log_loss"],
-            "caption": "Test scores with 95% intervals. Lower log-loss is better.",
-        },
-        {
-            "id": "calibration",
-            "kind": "curves",
-            "metrics": ["calibration"],
-            "bands": False,
-            "caption": "How often a class was the true one, against the probability given to it. "
-            "Trustworthy probabilities follow the diagonal; a flatter line is overconfident.",
-        },
-        {
-            "id": "gaps",
-            "kind": "curves",
-            "metrics": [gaps],
-            "bands": False,
-            "caption": "Test error as a growing share of the input is removed at random.",
-        },
-        {
-            "id": "confusions",
-            "kind": "confusions",
-            "caption": "Test rows by true and predicted class, for the 15 commonest classes. "
-            "Counts off the diagonal are mistakes.",
-        },
+        FigureSpec(id="scores", kind="intervals", metrics=["accuracy", "log_loss"], caption=scores),
+        curve(id="calibration", metrics=["calibration"], caption=calibration),
+        curve(id="gaps", metrics=[gaps], caption=removal),
+        FigureSpec(id="confusions", kind="confusions", caption=confusions),
     ]

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-import jsonschema
 import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from multicond.errors import InputError
 
-_PACKAGE = Path(__file__).parents[1]
-PIPELINE = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parents[1]
+PACKAGE = Path(__file__).parents[1]
+PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 """The folder of the Snakefile: inside an installed package, or the root of a checkout."""
+SCRIPTS, TEMPLATE = PIPELINE / "scripts", PIPELINE / "workflow" / "report" / "report.html.jinja"
 
 
 class _Loader(yaml.SafeLoader):
@@ -45,10 +47,48 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from error
 
 
-def as_yaml(contents: Any) -> str:
-    """Return text that ``read_yaml`` reads back as ``contents``."""
-    options = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None, "width": 100}
-    return yaml.dump(contents, Dumper=_Dumper, **options)
+class Document(BaseModel):
+    """A part of a YAML document. Unknown keys are refused."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_a_key(cls, contents: Any) -> Any:
+        for key in contents if isinstance(contents, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, cls.model_fields))
+        return contents
+
+    @classmethod
+    def checked(cls, contents: Any, origin: object) -> Self:
+        """Return the document, or raise an ``InputError`` that names the origin and the key."""
+        try:
+            return cls.model_validate(contents)
+        except ValidationError as failure:
+            error, keys = failure.errors()[0], []
+        for key in error["loc"] or [""]:
+            with suppress(LookupError, TypeError):  # The location also names branches of unions.
+                contents = contents[key]
+                keys.append(str(key))
+        message = {
+            "missing": f"the key {key!r} is missing.",
+            "value_error": error["msg"].removeprefix("Value error, "),
+            "model_type": f"{error['input']!r} is not valid: give keys and their values.",
+        }.get(error["type"], f"{error['input']!r} is not valid: {error['msg']}.")
+        raise InputError(": ".join(filter(None, [str(origin), ".".join(keys), message])))
+
+    @classmethod
+    def from_yaml(cls, text: str) -> Self:
+        return cls.model_validate(yaml.load(text, _Loader))
+
+    def as_yaml(self, one_line: bool = False) -> str:
+        """Return the keys that are not at their defaults."""
+        flow, width = (True, 2**31) if one_line else (None, 100)
+        options = {"default_flow_style": flow, "width": width, "allow_unicode": True}
+        return yaml.dump(
+            self.model_dump(exclude_defaults=True), None, _Dumper, sort_keys=False, **options
+        )
 
 
 def with_typed_leaves(value: Any) -> Any:
@@ -63,17 +103,12 @@ def with_typed_leaves(value: Any) -> Any:
     return value
 
 
-def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def merged(base: Any, changes: Any) -> Any:
     """Return ``base`` with ``changes`` laid over it, at every depth. A null removes a key."""
-    result = dict(base)
-    for key, value in changes.items():
-        if value is None:
-            result.pop(key, None)
-        elif isinstance(value, dict) and isinstance(base.get(key), dict):
-            result[key] = merged(base[key], value)
-        else:
-            result[key] = value
-    return result
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    both = base | {key: merged(base.get(key), value) for key, value in changes.items()}
+    return {key: value for key, value in both.items() if changes.get(key, True) is not None}
 
 
 def unknown(what: str, name: Any, known: Iterable[str]) -> str:
@@ -82,19 +117,3 @@ def unknown(what: str, name: Any, known: Iterable[str]) -> str:
     nearest = get_close_matches(str(name), known, n=1)
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Known: {', '.join(known)}."
     return f"unknown {what} {name!r}. {hint}"
-
-
-def check_schema(contents: Any, schema_name: str, origin: object) -> None:
-    """Raise an ``InputError`` for the most telling way in which the contents break a schema."""
-    schema = read_yaml(PIPELINE / "workflow" / "schemas" / f"{schema_name}.schema.yaml")
-    errors = list(jsonschema.Draft202012Validator(schema).iter_errors(contents))
-    if not errors:
-        return
-    # A misspelt key also makes the right one missing, and is the more useful thing to hear.
-    error = min(errors, key=lambda error: error.validator != "additionalProperties")
-    message = error.message
-    if error.validator == "additionalProperties":
-        known = error.schema["properties"]
-        message = unknown("key", next(key for key in error.instance if key not in known), known)
-    key = ".".join(map(str, error.absolute_path))
-    raise InputError(f"{origin}: {key + ': ' if key else ''}{message}")

@@ -1,23 +1,37 @@
 """Hashes of the code that a job runs, so that editing it reruns that job and no other."""
 
 import ast
+import sys
+from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
-PACKAGE = Path(__file__).parents[1]
+import multicond
+from multicond.study.definitions import needed_by
+from multicond.study.documents import PACKAGE
 
 
-def fingerprint(*modules: str) -> str:
-    """Hash some modules, and every module of this package that they import, however indirectly."""
-    pending, files = [_source(module) for module in modules], set()
+def file_fingerprint(*files: Path) -> str:
+    """Hash some files, and those that they import, however indirectly."""
+    pending, found = list(files), set()
     while pending:
-        if (file := pending.pop()) and file not in files:
-            files.add(file)
-            pending += _imported(file)
-    digests = sorted(sha256(file.read_bytes()).digest() for file in files)
-    return sha256(b"".join(digests)).hexdigest()[:12]
+        if (file := pending.pop()) not in found:
+            found.add(file)
+            pending += _imported(file, _imports_of(file))
+    return digest(sorted(sha256(file.read_bytes()).hexdigest() for file in found))
+
+
+def object_fingerprint(reference: str) -> str:
+    """Hash the code that an object needs in its own file, and the files that this code imports."""
+    module, _, name = reference.partition(":") if ":" in reference else reference.rpartition(".")
+    if module.partition(".")[0] == "sklearn":  # Its version is among the settings of every split.
+        return ""
+    if not (file := _source(f"{module}.{name}") or _source(module)):
+        return ""
+    needed = needed_by(name.partition(".")[0], ast.parse(file.read_bytes()))
+    return digest([ast.dump(needed), file_fingerprint(*_imported(file, _imports(needed)))])
 
 
 def kernel_fingerprint() -> str:
@@ -26,30 +40,62 @@ def kernel_fingerprint() -> str:
     Numba's cache misses an edit to a function that a kernel calls in another file. A cache folder
     named by this hash cannot be stale.
     """
-    jit = _source("multicond.kernels.jit")
-    compiled = [file for file in PACKAGE.rglob("*.py") if jit in _imported(file)]
-    names = (file.relative_to(PACKAGE.parent).with_suffix("").parts for file in compiled)
-    return fingerprint(*map(".".join, names))
+    files = PACKAGE.rglob("*.py")
+    return file_fingerprint(
+        *(file for file in files if "multicond.kernels.jit" in _imports_of(file))
+    )
 
 
-def _source(module: str) -> Path | None:
-    if module.partition(".")[0] != "multicond":
-        spec = find_spec(module)
-        return Path(spec.origin) if spec and spec.origin and spec.origin.endswith(".py") else None
-    if module == "multicond":  # It names every family but imports none.
-        return None
-    stem = PACKAGE.parent.joinpath(*module.split("."))
-    return next(filter(Path.is_file, [stem.with_suffix(".py"), stem / "__init__.py"]), None)
+def digest(texts: Iterable[str]) -> str:
+    return sha256("\n".join(texts).encode()).hexdigest()[:12]
+
+
+def _imports(tree: ast.AST) -> list[str]:
+    """Return each name that may be an imported module. A relative one starts with dots."""
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            dots, module = "." * node.level, [node.module] if node.module else []
+            names += [dots + ".".join(module)]
+            names += [dots + ".".join([*module, alias.name]) for alias in node.names]
+    return names
 
 
 @cache
-def _imported(file: Path) -> list[Path | None]:
-    if not file.is_relative_to(PACKAGE):
-        return []
-    names = []
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-        elif isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-    return [_source(name) for name in names if name.startswith("multicond.")]
+def _imports_of(file: Path) -> list[str]:
+    return _imports(ast.parse(file.read_bytes()))
+
+
+def _imported(file: Path, names: list[str]) -> Iterator[Path]:
+    """Yield the files of some imports, but not those of another installed library."""
+    for name in names:
+        if level := len(name) - len(name.lstrip(".")):
+            source = _file(file.parents[level - 1].joinpath(*name[level:].split(".")))
+        elif (top := name.partition(".")[0]) == "multicond" or not file.is_relative_to(PACKAGE):
+            source = _source(name)
+            is_installed = source and {"site-packages", "dist-packages"} & set(source.parts)
+            if is_installed and top != "multicond" and top not in file.parts:
+                continue
+        else:
+            continue
+        if source:
+            yield source
+
+
+def _source(module: str) -> Path | None:
+    """Return a module's file, without importing it."""
+    top, *rest = module.split(".")
+    if top == "multicond":  # Its first file names every family but imports none.
+        home = multicond._HOMES.get(".".join(rest))
+        return _file(PACKAGE.joinpath(*(home.split(".") if home else rest))) if rest else None
+    if top in sys.stdlib_module_names or top == "__main__" or not (spec := find_spec(top)):
+        return None
+    if spec.submodule_search_locations:
+        return _file(Path(next(iter(spec.submodule_search_locations)), *rest))
+    return _file(Path(spec.origin or "").with_suffix("")) if spec.origin and not rest else None
+
+
+def _file(stem: Path) -> Path | None:
+    return next(filter(Path.is_file, [stem / "__init__.py", Path(f"{stem}.py")]), None)

@@ -1,40 +1,51 @@
-"""The surroundings of a run: the environment of its jobs, and the lock on its results."""
+"""The surroundings of a run: the command that starts a job, and the lock on the results."""
 
 import os
 import shlex
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
-from hashlib import sha256
+from functools import cache
 from pathlib import Path
 
 import filelock
 import platformdirs
 
 from multicond.errors import InputError
-from multicond.study.fingerprint import PACKAGE, kernel_fingerprint
+from multicond.study import preload
+from multicond.study.documents import PACKAGE, SCRIPTS
+from multicond.study.fingerprint import digest, kernel_fingerprint
 
 
-def job_environment(uses_conda: bool) -> str:
-    """Return the shell commands that precede every job."""
-    cache = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("multicond")
-    exports = {
-        "NUMBA_CACHE_DIR": shlex.quote(str(Path(cache, kernel_fingerprint()))),
-        # Snakemake gives the job's allotment to BLAS and OpenMP, but not to these two.
-        "NUMBA_NUM_THREADS": '"$OMP_NUM_THREADS"',
-        "LOKY_MAX_CPU_COUNT": '"$OMP_NUM_THREADS"',
-    }
+@cache
+def kernel_cache() -> str:
+    folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("multicond")
+    return str(Path(folder, kernel_fingerprint()))
+
+
+def script_command(
+    script: str, files: Iterable[tuple[str, str | list[str]]], threads: int, uses_conda: bool
+) -> str:
+    """Return the shell's words for running one of ``scripts/``, with an option for each file."""
+    # Snakemake gives the job's allotment to BLAS and OpenMP, but not to Numba or joblib.
+    variables = f"NUMBA_NUM_THREADS={threads} LOKY_MAX_CPU_COUNT={threads}"
+    variables += f" NUMBA_CACHE_DIR={shlex.quote(kernel_cache())}"
     if uses_conda:
-        exports["PYTHONPATH"] = shlex.quote(str(_package_alone()))
+        variables += f" PYTHONPATH={shlex.quote(str(_package_alone()))}"
+        words = ["python", "-P"]
     else:
-        exports["PATH"] = f'{shlex.quote(str(Path(sys.executable).parent))}:"$PATH"'
-    line = " ".join(f"{name}={value}" for name, value in exports.items())
-    # Snakemake formats this text, so the braces of a path are doubled.
-    return f"set -euo pipefail; export {line}; ".replace("{", "{{").replace("}", "}}")
+        variables += f' PATH={shlex.quote(str(Path(sys.executable).parent))}:"$PATH"'
+        words = [sys.executable, "-P", preload.__file__]
+    words.append(str(SCRIPTS / script))
+    for name, paths in files:
+        listed = [paths] if isinstance(paths, str) else paths
+        words += [f"--{name}", *(f"./{path}" if path.startswith("-") else path for path in listed)]
+    return f"{variables} {shlex.join(words)}"
 
 
 def _package_alone() -> Path:
     """Return a folder with just a link to this package, so that conda jobs see no host library."""
-    folder = Path(".snakemake", "lib", sha256(bytes(PACKAGE)).hexdigest()[:12]).absolute()
+    folder = Path(".snakemake", "lib", digest([str(PACKAGE)])).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
         (folder / "multicond").symlink_to(PACKAGE, target_is_directory=True)

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from multicond.data.dataset import Dataset
 from multicond.errors import InputError
+from multicond.study.spec import Split
 
 DEFAULT_TEST_SHARE = 0.25
 DEFAULT_FOLDS = 5
@@ -30,22 +30,20 @@ class Training:
         return _divide(self.data, held_out)
 
 
-def split(
-    data: Dataset, spec: dict[str, Any], random: np.random.Generator
-) -> tuple[Training, Dataset]:
+def split(data: Dataset, spec: Split, random: np.random.Generator) -> tuple[Training, Dataset]:
     """Return the training and test parts. Splits are stratified and keep groups whole."""
-    if data.is_test is None or "test" in spec:
-        test_rows = _hold_out(data, spec.get("test", DEFAULT_TEST_SHARE), random)
+    if data.is_test is None or spec.test:
+        test_rows = _hold_out(data, spec.test or DEFAULT_TEST_SHARE, random)
     else:
         test_rows = np.flatnonzero(data.is_test)
     train, test = _divide(data, test_rows)
 
-    if "validation" in spec:
-        validation = _hold_out(train, spec["validation"], random)
-        folds = _folds(train, spec["folds"], random) if "folds" in spec else [validation]
+    if spec.validation:
+        validation = _hold_out(train, spec.validation, random)
+        folds = _folds(train, spec.folds, random) if spec.folds else [validation]
     else:
         usual = DEFAULT_FOLDS if train.groups is None else "groups"
-        folds = _folds(train, spec.get("folds", usual), random)
+        folds = _folds(train, spec.folds or usual, random)
         validation = folds[0]
     training = Training(train, folds, validation)
     for held_out in *folds, validation:
@@ -63,8 +61,8 @@ def _divide(data: Dataset, held_out: np.ndarray) -> tuple[Dataset, Dataset]:
 
 
 def _strata(data: Dataset) -> np.ndarray:
-    """Return each row's class, or −1 if it has none. Other kinds of target make one stratum."""
-    return pd.factorize(data.y, sort=True)[0] if data.has_classes else np.zeros(len(data.y), int)
+    """Return each row's class, or −1 if it has no target. Other kinds make one stratum."""
+    return pd.factorize(data.y, sort=True)[0] if data.has_classes else -pd.isna(data.y).astype(int)
 
 
 def _spare_rows(data: Dataset, random: np.random.Generator) -> np.ndarray:

@@ -8,24 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from multicond.averaging import PosteriorAverage
 from multicond.data.dataset import Dataset
 from multicond.metrics import retrieval_by_query
-from multicond.study.restarts import Restart
+from multicond.study.records import Fit
 
 RECALL_LEVELS = np.array([1, 2, *range(5, 101, 5)]) / 100
-
-
-class PosteriorAverage:
-    """A classifier whose probabilities are the mean of several fitted ones'."""
-
-    def __init__(self, models: list[Pipeline]) -> None:
-        self.models, self.classes_ = models, models[0].classes_
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return np.mean([model.predict_proba(X) for model in self.models], axis=0)
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 class Trial:
@@ -39,6 +27,9 @@ class Trial:
         """The last step that learnt a latent space, such as the topic model before an SVM."""
         self.recall = RECALL_LEVELS
         self._retrieved: dict[bool, tuple[np.ndarray, np.ndarray]] = {}
+
+    def has(self, attribute: str) -> bool:
+        return hasattr(self.final, attribute) or hasattr(self.encoder, attribute)
 
     def _input_of(self, estimator: Any, X: Any) -> Any:
         for step in self.steps[: self.steps.index(estimator)]:
@@ -98,10 +89,10 @@ class Trial:
 
 
 def trials_of(
-    kept: list[Restart], rule: str | None, train: Dataset, test: Dataset, seed: int
+    kept: list[Fit], rule: str | None, train: Dataset, test: Dataset, seed: int
 ) -> list[Trial]:
     """Return the trials whose mean is a method's result: one, unless restarts go unselected."""
-    models = [restart.model() for restart in kept]
+    models = [fit.model() for fit in kept]
     if rule == "average" and models:
         models = [PosteriorAverage(models)]
     return [Trial(model, train, test, seed) for model in models]

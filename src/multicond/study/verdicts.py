@@ -1,78 +1,104 @@
-"""Intervals, paired differences and the verdicts that follow from them."""
+"""What follows from an experiment's results: the verdicts on its claims, and its winner."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-N_DRAWS = 2000
-REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN = (
-    "reproduced",
-    "inconclusive",
-    "not reproduced",
-    "not run",
-)
-RULES = ("at_most", "at_least", "beats", "ties")
+from multicond.study.estimates import Estimate
+from multicond.study.measures.base import Description
+from multicond.study.rows import Verdict
+from multicond.study.spec import Claim, Experiment
+
+REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED = "reproduced", "inconclusive", "not reproduced"
 IMPROVEMENT = "improvement"
 """The metric that an experiment with ``relative_to`` derives from its first."""
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A figure and its bootstrap draws. All methods share the draws, so differences are paired."""
-
-    value: float
-    draws: np.ndarray
-
-    def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.draws - other.draws)
-
-    def improvement_on(self, other: "Estimate") -> "Estimate":
-        """Return the lecture's relative improvement ratio."""
-        return Estimate(self.value / other.value - 1, self.draws / other.draws - 1)
-
-    def interval(self) -> tuple[float, float]:
-        """Return the central 95% of the draws."""
-        low, high = np.nanquantile(self.draws, [0.025, 0.975])
-        return float(low), float(high)
-
-    def columns(self) -> dict[str, float]:
-        """Return the value and its interval as columns of a table."""
-        low, high = self.interval()
-        return {"value": float(self.value), "low": low, "high": high}
-
-
-def mean_over_cases(estimates: list[Estimate], resample: bool, seed: int) -> Estimate:
-    """Average over data sets: a fixed list of them or, with ``resample``, a random sample."""
-    values = np.array([estimate.value for estimate in estimates])
-    if resample:
-        draws = np.random.default_rng(seed).choice(values, (len(values), N_DRAWS))
-    else:
-        draws = np.array([estimate.draws for estimate in estimates])
-    return Estimate(values.mean(), draws.mean(axis=0))
-
-
-def judge(
-    claim: dict[str, Any], sign: int, estimate_of: Callable[[str], Estimate]
-) -> tuple[Estimate, str]:
-    """Return the quantity that a claim is about, and the verdict on it.
+def judge(estimate: Estimate, rule: str, value: float = 0, within: float = 0, sign: int = 1) -> str:
+    """Return the verdict on a figure, or on a difference between two methods.
 
     Each rule allows a range of values. The claim is reproduced if the whole interval is inside
     that range, not reproduced if all of it is outside, and otherwise inconclusive.
     """
-    (rule,) = (rule for rule in RULES if rule in claim)
-    ours, other = estimate_of(claim["method"]), claim[rule]
-    if isinstance(other, str):
-        ours, other = ours - estimate_of(other), 0.0
-    margin, just_above_zero = claim.get("within", 0.0), np.finfo(float).tiny
+    just_above_zero = np.finfo(float).tiny
     least, most = {
-        "at_most": (-np.inf, other),
-        "at_least": (other, np.inf),
+        "at_most": (-np.inf, value),
+        "at_least": (value, np.inf),
         "beats": (just_above_zero, np.inf) if sign > 0 else (-np.inf, -just_above_zero),
-        "ties": (other - margin, other + margin),
+        "ties": (value - within, value + within),
     }[rule]
-    low, high = ours.interval()
+    _, low, high = estimate.with_interval()
     if least <= low and high <= most:
-        return ours, REPRODUCED
-    return ours, NOT_REPRODUCED if high < least or low > most else INCONCLUSIVE
+        return REPRODUCED
+    return NOT_REPRODUCED if high < least or low > most else INCONCLUSIVE
+
+
+@dataclass(frozen=True)
+class Findings:
+    experiment: Experiment
+    metrics: dict[str, Description]
+    overall: dict[tuple[str, str, float | None], Estimate]
+    """Results over all of the experiment's data, by method, metric and point on a curve."""
+
+    def at(self, method: str, metric: str, x: float | None) -> Estimate | None:
+        """Return a result at a point. A method with no sweep has the same one at every point."""
+        return self.overall.get((method, metric, x)) or self.overall.get((method, metric, None))
+
+    def ranking(self, metric: str, x: float | None = None) -> dict[str, Estimate]:
+        """Return the methods that have a result, from the best to the worst."""
+        results = [(name, e) for name in self.experiment.methods if (e := self.at(name, metric, x))]
+        return dict(sorted(results, key=lambda pair: -self.metrics[metric].sign * pair[1].value))
+
+    def verdict(self, claim: Claim) -> Verdict:
+        source = self.experiment.source if claim.source is None else claim.source
+        row = Verdict(claim.id, source, claim.text, claim.published)
+        if claim.untested is not None:
+            return replace(row, note=claim.untested)
+        ((rule, other),) = claim.rules.items()
+        rivals, value = ([other], 0.0) if isinstance(other, str) else ([], other)
+        published = value if claim.published is None and not rivals else claim.published
+        row = replace(row, published=published, rule=self._in_words(claim, rule, rivals, value))
+        results = []
+        for method in claim.method, *rivals:
+            if not (result := self.at(method, claim.metric, claim.at)):
+                note = (
+                    f"{method} gave no {claim.metric}." if self.overall else "Its data are missing."
+                )
+                return replace(row, note=note)
+            results.append(result)
+        estimate = results[0] - results[1] if rivals else results[0]
+        verdict = judge(estimate, rule, value, claim.within or 0, self.metrics[claim.metric].sign)
+        ours, low, high = estimate.with_interval()
+        note = " ".join(filter(None, ["" if verdict == REPRODUCED else claim.gap, claim.note]))
+        return replace(row, ours=ours, low=low, high=high, verdict=verdict, note=note)
+
+    def _in_words(self, claim: Claim, rule: str, rivals: list[str], value: float) -> str:
+        subject = " minus ".join(self.experiment.labels[name] for name in [claim.method, *rivals])
+        test = {
+            "at_most": f"at most {value}",
+            "at_least": f"at least {value}",
+            "beats": "in favour of the first",
+            "ties": f"within {claim.within} of {value or 0}",
+        }[rule]
+        metric = self.metrics[claim.metric].label if claim.metric in self.metrics else claim.metric
+        return f"{metric}{'' if claim.at is None else f' at {claim.at}'}: {subject}, {test}"
+
+    def conclusion(self) -> str | None:
+        """Say which method did best on the first metric, and whether its lead is beyond noise."""
+        metric = self.experiment.metrics[0]
+        if len(ranking := self.ranking(metric)) < 2:
+            return None
+        winner, runner_up, *_ = (self.experiment.labels[name] for name in ranking)
+        best, second, *_ = ranking.values()
+        label, sign = self.metrics[metric].label, self.metrics[metric].sign
+        lead, low, high = (best - second if sign > 0 else second - best).with_interval()
+        if lead < 1e-12:
+            return (
+                f"No method won: {winner} and {runner_up} tie for the best test {label}, "
+                f"{best.value:.3f}, so the gap is within noise."
+            )
+        return (
+            f"{winner} won, with test {label} {best.value:.3f}; its lead of {lead:.3f} over "
+            f"{runner_up} (95% interval {low:.3f} to {high:.3f}) is "
+            f"{'beyond' if low > 0 else 'within'} noise."
+        )

@@ -1,47 +1,46 @@
 """One experiment's tables and selected models, as the charts see them."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from multicond.study import store
+from multicond.data.dataset import Dataset
 from multicond.study.charts.style import method_colours
+from multicond.study.records import Cell, Selection, read
+from multicond.study.rows import Tables, as_frame
+from multicond.study.spec import FigureSpec
+from multicond.study.splits import Training
 from multicond.study.trial import Trial
 
 
 class Results:
-    """Tidy tables in which ``case`` is empty for the result over all of the experiment's data."""
+    """What a chart is drawn from. ``docs/experiments.md`` lists its attributes."""
 
     def __init__(
-        self, tables: dict[str, Any], train: Path, test: Path, selected: dict[str, Path]
+        self, tables: Tables, train: Path, test: Path, selections: dict[str, Path]
     ) -> None:
-        self._tables, self._parts, self._selected = tables, (train, test), selected
-        methods = tables["spec"]["methods"]
-        self.labels = {name: method["label"] for name, method in methods.items()}
-        self.colours = method_colours(list(methods))
-        self.metrics = tables["spec"]["metrics"]
-        self.first_metric = self.metrics[0]
+        self._tables, self._train, self._test, self._selections = tables, train, test, selections
+        self.labels, self.metrics = tables.experiment.labels, tables.experiment.metrics
+        self.colours = method_colours(list(self.labels))
 
     def table(self, name: str, methods: list[str] | None = None) -> pd.DataFrame:
-        """Return a table's rows for some methods, or for all."""
-        rows = [
-            row | {"case": row["experiment"].partition("/")[2]}
-            for row in self._tables[name]
-            if methods is None or row["method"] in methods
-        ]
-        return pd.DataFrame(rows, columns=None if rows else ["case", "method", "metric"])
+        """Return a table's rows for some methods, or for all. The mean's ``case`` is empty."""
+        frame = as_frame([self._tables], name)
+        return frame if methods is None else frame[frame.method.isin(methods)]
 
     def metric_label(self, metric: str) -> str:
-        return self._tables["described"].get(metric, {"label": metric})["label"]
+        return self._tables.metrics[metric].label if metric in self._tables.metrics else metric
 
-    def trials(self, spec: dict[str, Any]) -> dict[str, Trial]:
-        """Return a figure's methods as selected for the first case, at its point of any sweep."""
-        (case, training), (_, test) = (next(iter(store.read(p).items())) for p in self._parts)
-        trials = {}
-        for method in spec.get("methods", self.labels):
-            cells = store.read(self._selected[method])
-            selection = cells.get((case, spec.get("at"))) or next(iter(cells.values()))
-            if selection["kept"]:
-                trials[method] = Trial(selection["kept"][0].model(), training.data, test, seed=0)
+    def trials(self, spec: FigureSpec, needs: str = "fit") -> dict[str, Trial]:
+        """Return a figure's methods as selected for the first case, at its point of any sweep.
+
+        A method is left out if its model lacks the attribute that the chart ``needs``.
+        """
+        case, test = next(iter(read(self._test, dict[str, Dataset]).items()))
+        train, trials = read(self._train, dict[str, Training])[case].data, {}
+        for method in spec.methods or self.labels:
+            cells = read(self._selections[method], dict[Cell, Selection])
+            for fit in (cells.get((case, spec.at)) or next(iter(cells.values()))).kept[:1]:
+                if (trial := Trial(fit.model(), train, test, seed=0)).has(needs):
+                    trials[method] = trial
         return trials

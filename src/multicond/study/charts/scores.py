@@ -13,9 +13,9 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from multicond.plots.curves import draw_curve
 from multicond.study.charts.results import Results
-from multicond.study.charts.style import WIDTH, new_panels
+from multicond.study.charts.style import WIDTH, legend_below, new_panels
+from multicond.study.spec import FigureSpec
 
-Spec = dict[str, Any]
 DASHES = ("-", "--", ":", "-.")
 MOST_CONFUSED_CLASSES = 15
 
@@ -36,9 +36,9 @@ def _draw_strip(ax: Axes, values: pd.Series, position: int, colour: str) -> None
     ax.scatter(values, position + offsets, s=16, color=colour, alpha=0.6, linewidths=0)
 
 
-def intervals(results: Results, spec: Spec) -> Figure | None:
+def intervals(results: Results, spec: FigureSpec) -> Figure | None:
     """Each method's estimate and interval, with a panel for each metric or each case."""
-    table = results.table("metrics", spec.get("methods"))
+    table = results.table("metrics", spec.methods)
     if not (panels := _split_into_panels(results, table, spec)):
         return None
     methods = list(dict.fromkeys(table.method))
@@ -51,15 +51,17 @@ def intervals(results: Results, spec: Spec) -> Figure | None:
     return figure
 
 
-def _split_into_panels(results: Results, table: pd.DataFrame, spec: Spec) -> list[tuple[str, str]]:
-    wanted = spec.get("metrics", [results.first_metric])
+def _split_into_panels(
+    results: Results, table: pd.DataFrame, spec: FigureSpec
+) -> list[tuple[str, str]]:
+    wanted = spec.metrics or results.metrics[:1]
     present = list(dict.fromkeys(table.metric))
     metrics = [
         name
         for asked in wanted
         for name in ([asked] if asked in present else [n for n in present if n.startswith(asked)])
     ]
-    cases = [case for case in dict.fromkeys(table.case) if case] if spec.get("by_case") else []
+    cases = [case for case in dict.fromkeys(table.case) if case] if spec.by_case else []
     return [(case, metric) for metric, case in product(metrics, cases or [""])]
 
 
@@ -68,10 +70,10 @@ def _per_row(panels: list[tuple[str, str]]) -> int:
     return 4 if len(panels) == 4 else n_cases if 1 < n_cases < len(panels) else 3
 
 
-def restarts(results: Results, spec: Spec) -> Figure | None:
+def restarts(results: Results, spec: FigureSpec) -> Figure | None:
     """The test score of every restart, with the selected one ringed."""
-    table = results.table("restarts", spec.get("methods"))
-    scores = table[table.metric == results.first_metric]
+    table = results.table("restarts", spec.methods)
+    scores = table[table.metric == results.metrics[0]]
     if scores.empty:
         return None
     chosen = scores.merge(
@@ -83,15 +85,15 @@ def restarts(results: Results, spec: Spec) -> Figure | None:
         _draw_strip(ax, scores.value[scores.method == name], position, results.colours[name])
     rows = [methods.index(name) for name in chosen.method]
     ax.scatter(chosen.value, rows, s=110, facecolors="none", edgecolors="black", label="selected")
-    ax.set_xlabel(f"test {results.metric_label(results.first_metric)}")
+    ax.set_xlabel(f"test {results.metric_label(results.metrics[0])}")
     _name_rows(ax, [results.labels[name] for name in methods])
     figure.legend(loc="outside upper right")
     return figure
 
 
-def spread(results: Results, spec: Spec) -> Figure | None:
+def spread(results: Results, spec: FigureSpec) -> Figure | None:
     """A point for each case of the data, with the mean and its interval."""
-    table = results.table("metrics", spec.get("methods"))
+    table = results.table("metrics", spec.methods)
     if not (panels := _split_into_panels(results, table, spec)):
         return None
     methods = list(dict.fromkeys(table.method))
@@ -107,9 +109,9 @@ def spread(results: Results, spec: Spec) -> Figure | None:
     return figure
 
 
-def differences(results: Results, spec: Spec) -> Figure | None:
+def differences(results: Results, spec: FigureSpec) -> Figure | None:
     """The experiment's paired differences."""
-    table = results.table("differences", spec.get("methods"))
+    table = results.table("differences", spec.methods)
     if table.empty:
         return None
     figure, (ax,) = new_panels(1, 0.9 + 0.32 * len(table))
@@ -122,21 +124,18 @@ def differences(results: Results, spec: Spec) -> Figure | None:
         pair = f"{results.labels[row.method]} − {results.labels[row.minus]}"
         labels.append(f"{pair}: {what}" if mixed or pd.notna(row.x) else pair)
     _name_rows(ax, labels)
-    ax.set_xlabel(
-        "paired difference" + ("" if mixed else f" in {results.metric_label(row.metric)}")
-    )
+    metric = results.metric_label(row.metric)
+    ax.set_xlabel("paired difference" if mixed else f"paired difference in {metric}")
     return figure
 
 
-def curves(results: Results, spec: Spec) -> Figure | None:
+def curves(results: Results, spec: FigureSpec) -> Figure | None:
     """Curves with their intervals. A method that has only a scalar is a level line."""
-    table, levels = (results.table(name, spec.get("methods")) for name in ("curves", "metrics"))
+    table, levels = (results.table(name, spec.methods) for name in ("curves", "metrics"))
     if not (panels := _split_into_panels(results, table, spec)):
         return None
     height = 3.9 if len(panels) < 3 else 2.7
-    figure, axes = new_panels(
-        len(panels), height, _per_row(panels), sharey=spec.get("share_y", False)
-    )
+    figure, axes = new_panels(len(panels), height, _per_row(panels), sharey=spec.share_y)
     for name, look in _looks(results, spec).items():
         for ax, (case, metric) in zip(axes, panels, strict=True):
             line, level = (
@@ -144,51 +143,43 @@ def curves(results: Results, spec: Spec) -> Figure | None:
                 for rows in (table, levels)
             )
             if len(line):
-                band = (line.low, line.high) if spec.get("bands", True) else None
+                band = (line.low, line.high) if spec.bands else None
                 draw_curve(ax, line.x, line.value, band, **look)
             elif len(level):
                 ax.axhline(level.value.iloc[0], linewidth=1.2, **look)
     for ax, (case, metric) in zip(axes, panels, strict=True):
         _label_curves(ax, table[table.metric == metric], results.metric_label(metric), case, spec)
-    entries = {
-        label: handle
-        for ax in axes
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=3 + (len(axes) > 1))
+    legend_below(figure, ncols=4 if len(axes) > 1 else 3)
     figure.set_figheight(figure.get_figheight() + 0.5)
     return figure
 
 
-def _looks(results: Results, spec: Spec) -> dict[str, Spec]:
+def _looks(results: Results, spec: FigureSpec) -> dict[str, dict[str, Any]]:
     """Return the style of each method's line. Those that share a colour differ in their dashes."""
     looks, used = {}, Counter[str]()
-    for name in spec.get("methods", results.labels):
+    for name in spec.methods or results.labels:
         colour = results.colours[name]
-        looks[name] = {
-            "color": colour,
-            "linestyle": DASHES[used[colour] % 4],
-            "label": results.labels[name],
-        }
+        dashes = DASHES[used[colour] % len(DASHES)]
+        looks[name] = {"color": colour, "linestyle": dashes, "label": results.labels[name]}
         used[colour] += 1
     return looks
 
 
-def _label_curves(ax: Axes, rows: pd.DataFrame, y_label: str, case: str, spec: Spec) -> None:
+def _label_curves(ax: Axes, rows: pd.DataFrame, y_label: str, case: str, spec: FigureSpec) -> None:
     x_name = rows.x_name.iloc[0]
-    ax.set(xlabel=spec.get("x_label", x_name.replace("_", " ")), ylabel=y_label, title=case)
+    ax.set(xlabel=spec.x_label or x_name.replace("_", " "), ylabel=y_label, title=case)
     if x_name == "stated_probability":
         ax.axline((0, 0), (1, 1), color="#999999", linewidth=0.8, zorder=0)
-    if spec.get("log_x"):
+    if spec.log_x:
         ax.set_xscale("log")
         ax.xaxis.set_minor_locator(NullLocator())
         ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
         ax.set_xticks(sorted(set(rows.x)))
 
 
-def confusions(results: Results, spec: Spec) -> Figure | None:
+def confusions(results: Results, spec: FigureSpec) -> Figure | None:
     """A confusion matrix for each method, over the commonest classes."""
-    table = results.table("confusions", spec.get("methods"))
+    table = results.table("confusions", spec.methods)
     if table.empty:
         return None
     totals = pd.concat([table.groupby(side)["count"].sum() for side in ("true", "predicted")])
@@ -208,9 +199,9 @@ def confusions(results: Results, spec: Spec) -> Figure | None:
     return figure
 
 
-def timings(results: Results, spec: Spec) -> Figure | None:
+def timings(results: Results, spec: FigureSpec) -> Figure | None:
     """The median time of a fit along a sweep. A method with no sweep is a level line."""
-    table = results.table("timings", spec.get("methods"))
+    table = results.table("timings", spec.methods)
     if table.empty:
         return None
     figure, (ax,) = new_panels(1, 4.2)
@@ -220,9 +211,9 @@ def timings(results: Results, spec: Spec) -> Figure | None:
             draw_curve(ax, medians.index, medians, **look)
         else:
             ax.axhline(rows.seconds.median(), linewidth=1.2, **look)
-    ax.set(xlabel=spec.get("x_label", ""), ylabel="seconds for a fit", yscale="log")
+    ax.set(xlabel=spec.x_label or "", ylabel="seconds for a fit", yscale="log")
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     ax.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     ax.yaxis.set_minor_locator(NullLocator())
-    figure.legend(loc="outside lower center", ncols=2)
+    legend_below(figure, ncols=2)
     return figure

@@ -65,3 +65,10 @@ def new_panels(
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]
+
+
+def legend_below(figure: Figure, **options: Any) -> None:
+    """Add one legend for all the panels."""
+    pairs = (zip(*ax.get_legend_handles_labels(), strict=True) for ax in figure.axes)
+    entries = {label: handle for each in pairs for handle, label in each}
+    figure.legend(entries.values(), entries, loc="outside lower center", **options)

@@ -1,18 +1,20 @@
 """What a metric is.
 
-A metric returns *statistics*: functions from weights on the test rows to figures. Equal weights
+A metric gives *statistics*: functions from weights on the test rows to figures. Equal weights
 give the estimate, and bootstrap counts its interval. Shapes are (n_draws, n_rows) in, and
 (n_draws, n_points) out, where a curve has many points and a scalar one.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from multicond.study.trial import Trial
+from multicond.errors import InputError
 
-PREDICTS = ("predict",)
+if TYPE_CHECKING:
+    from multicond.study.trial import Trial
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,83 @@ class Statistic:
 
 
 @dataclass(frozen=True)
-class Metric:
-    """``sign`` is 1 if higher is better. It applies to models with any attribute in ``needs``."""
-
+class Description:
     label: str
-    sign: int
-    needs: tuple[str, ...]
-    statistics: Callable[[Trial], Iterator[Statistic]]
+    higher_is_better: bool | None
     x_name: str | None = None
 
-    def applies_to(self, trial: Trial) -> bool:
-        return any(
-            hasattr(trial.final, name) or hasattr(trial.encoder, name) for name in self.needs
+    @property
+    def sign(self) -> int:
+        return -1 if self.higher_is_better is False else 1
+
+
+@dataclass(frozen=True)
+class Metric:
+    function: Callable[["Trial"], Any]
+    description: Description
+    needs: tuple[str, ...]
+    target: str | None
+
+    def applies_to(self, trial: "Trial") -> bool:
+        is_numeric = np.array(trial.test.y[:1].tolist()).dtype.kind in "biuf"
+        suits = {"classes": trial.test.has_classes, "numbers": is_numeric}.get(
+            self.target or "", True
         )
+        return suits and any(map(trial.has, self.needs))
+
+    def statistics(self, trial: "Trial") -> list[Statistic]:
+        measured = self.function(trial)
+        if isinstance(measured, Statistic | Iterator):
+            return [measured] if isinstance(measured, Statistic) else list(measured)
+        if np.shape(measured) != (len(trial.test.y),):
+            raise InputError(
+                f"The metric {self.description.label!r} must give a number for each of the "
+                f"{len(trial.test.y)} test rows, but its result has shape {np.shape(measured)}."
+            )
+        return [Statistic(mean_of(measured))]
+
+    def score(self, trial: "Trial") -> float:
+        """Return the estimate of a scalar metric, with no interval."""
+        trial.recall = np.empty(0)  # A score has no use for the curve.
+        for statistic in self.statistics(trial) if self.applies_to(trial) else ():
+            return float(statistic.of(np.ones((1, len(trial.test.y))))[0, 0])
+        name = type(trial.final).__name__
+        raise InputError(f"The metric {self.description.label!r} does not apply to {name}.")
+
+
+def metric(
+    label: str,
+    *,
+    higher_is_better: bool | None,
+    needs: str | Sequence[str] = "predict",
+    target: str | None = None,
+    x_name: str | None = None,
+) -> Callable[[Callable[["Trial"], Any]], Metric]:
+    """Make a metric of a function that gives a number for each test row of a trial.
+
+    Parameters
+    ----------
+    label : str
+        What the report calls the mean of those numbers.
+    higher_is_better : bool or None
+        None if neither end is better.
+    needs : str or list of str, default="predict"
+        The metric is left out for a model that has none of these attributes.
+    target : {"classes", "numbers"} or None, default=None
+        The metric is left out for any other kind of target.
+    x_name : str or None, default=None
+        The horizontal axis of one of the package's own curves.
+
+    Returns
+    -------
+    callable
+        A decorator. An experiment names its result as ``module:function``.
+    """
+    if not isinstance(label, str) or target not in (None, "classes", "numbers"):
+        raise InputError("A metric's label is text, and its target 'classes', 'numbers' or None.")
+    attributes = (needs,) if isinstance(needs, str) else tuple(needs)
+    description = Description(label, higher_is_better, x_name)
+    return lambda function: Metric(function, description, attributes, target)
 
 
 def mean_of(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

@@ -1,24 +1,38 @@
 """Metrics of the space in which a model places the rows."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 from scipy.special import rel_entr
 
-from multicond.study.measures.base import Metric, Statistic, mean_of
+from multicond.study.measures.base import Statistic, mean_of, metric
 from multicond.study.trial import Trial
 
-
-def _average_precision(trial: Trial, linear: bool) -> Iterator[Statistic]:
-    yield Statistic(mean_of(trial.retrieval(linear)[0]))
+EMBEDS = ("transform", "predict_proba", "decision_function")
 
 
-def _precision(trial: Trial, linear: bool) -> Iterator[Statistic]:
-    yield Statistic(mean_of(trial.retrieval(linear)[1]), trial.recall.tolist())
+@metric("mean average precision", higher_is_better=True, needs=EMBEDS)
+def map(trial: Trial) -> np.ndarray:
+    return trial.retrieval(linear=False)[0]
 
 
-def _class_divergence(trial: Trial) -> Iterator[Statistic]:
+@metric("mean average precision, linear embedding", higher_is_better=True, needs=EMBEDS)
+def map_linear(trial: Trial) -> np.ndarray:
+    return trial.retrieval(linear=True)[0]
+
+
+@metric("precision", higher_is_better=True, needs=EMBEDS, x_name="recall")
+def precision(trial: Trial) -> Statistic:
+    return Statistic(mean_of(trial.retrieval(linear=False)[1]), trial.recall.tolist())
+
+
+@metric("precision, linear embedding", higher_is_better=True, needs=EMBEDS, x_name="recall")
+def precision_linear(trial: Trial) -> Statistic:
+    return Statistic(mean_of(trial.retrieval(linear=True)[1]), trial.recall.tolist())
+
+
+@metric("mean KL between classes", higher_is_better=True, needs="components_")
+def class_divergence(trial: Trial) -> Iterator[Statistic]:
     """The lecture's mean KL between classes, each a distribution over its mean latent vector."""
     latent, members = trial.embed(trial.test.X), np.unique(trial.test.y)[:, None] == trial.test.y
 
@@ -30,20 +44,3 @@ def _class_divergence(trial: Trial) -> Iterator[Statistic]:
 
     if latent.min() >= 0:
         yield Statistic(divergence)
-
-
-EMBEDS = ("transform", "predict_proba", "decision_function")
-METRICS = {
-    "map": Metric("mean average precision", 1, EMBEDS, partial(_average_precision, linear=False)),
-    "map_linear": Metric(
-        "mean average precision, linear embedding",
-        1,
-        EMBEDS,
-        partial(_average_precision, linear=True),
-    ),
-    "class_divergence": Metric("mean KL between classes", 1, ("components_",), _class_divergence),
-    "precision": Metric("precision", 1, EMBEDS, partial(_precision, linear=False), "recall"),
-    "precision_linear": Metric(
-        "precision, linear embedding", 1, EMBEDS, partial(_precision, linear=True), "recall"
-    ),
-}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from multicond.study.measures.base import PREDICTS, Metric, Statistic, macro_f1, mean_of, ratio_of
+from multicond.study.measures.base import Statistic, macro_f1, metric, ratio_of
 from multicond.study.trial import Trial
 
 
@@ -16,19 +16,22 @@ def _pairs(trial: Trial) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         yield true[scored], predicted[scored]
 
 
-def _node_error(trial: Trial) -> Iterator[Statistic]:
+@metric("error by node", higher_is_better=False)
+def node_error(trial: Trial) -> Statistic:
     counts = [(np.sum(true != predicted), len(true)) for true, predicted in _pairs(trial)]
-    yield Statistic(ratio_of(*np.transpose(counts)))
+    return Statistic(ratio_of(*np.transpose(counts)))
 
 
-def _record_accuracy(trial: Trial) -> Iterator[Statistic]:
-    yield Statistic(mean_of(np.array([np.all(true == guess) for true, guess in _pairs(trial)])))
+@metric("whole-record accuracy", higher_is_better=True)
+def record_accuracy(trial: Trial) -> np.ndarray:
+    return np.array([np.all(true == guess) for true, guess in _pairs(trial)])
 
 
-def _field_f1(trial: Trial) -> Iterator[Statistic]:
+@metric("mean F1 of the fields", higher_is_better=True)
+def field_f1(trial: Trial) -> Statistic:
     true, predicted = zip(*_pairs(trial), strict=True)
     rows = np.repeat(np.arange(len(true)), list(map(len, true)))
-    yield macro_f1(np.concatenate(true), np.concatenate(predicted), rows)
+    return macro_f1(np.concatenate(true), np.concatenate(predicted), rows)
 
 
 def chunks(tags: np.ndarray) -> set[tuple[int, int, str]]:
@@ -42,15 +45,8 @@ def chunks(tags: np.ndarray) -> set[tuple[int, int, str]]:
     return found
 
 
-def _chunk_f1(trial: Trial) -> Iterator[Statistic]:
+@metric("chunk F1", higher_is_better=True)
+def chunk_f1(trial: Trial) -> Statistic:
     spans = ((chunks(true), chunks(predicted)) for true, predicted in _pairs(trial))
     counts = [(2 * len(true & found), len(true) + len(found)) for true, found in spans]
-    yield Statistic(ratio_of(*np.transpose(counts)))
-
-
-METRICS = {
-    "node_error": Metric("error by node", -1, PREDICTS, _node_error),
-    "record_accuracy": Metric("whole-record accuracy", 1, PREDICTS, _record_accuracy),
-    "field_f1": Metric("mean F1 of the fields", 1, PREDICTS, _field_f1),
-    "chunk_f1": Metric("chunk F1", 1, PREDICTS, _chunk_f1),
-}
+    return Statistic(ratio_of(*np.transpose(counts)))

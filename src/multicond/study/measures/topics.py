@@ -1,15 +1,14 @@
 """Metrics of regression, and of topic models as models of the words."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 
-from multicond.study.measures.base import PREDICTS, Metric, Statistic, ratio_of
+from multicond.study.measures.base import Statistic, metric, ratio_of
 from multicond.study.trial import Trial
 
 
-def _r2(trial: Trial) -> Iterator[Statistic]:
+@metric("predictive R²", higher_is_better=True, target="numbers")
+def r2(trial: Trial) -> Statistic:
     """The lecture's predictive R²."""
     y = trial.test.y
     squared_errors = (trial.predictions - y) ** 2
@@ -18,10 +17,11 @@ def _r2(trial: Trial) -> Iterator[Statistic]:
         centred = y - (weights @ y / weights.sum(axis=1))[:, None]
         return (1 - weights @ squared_errors / (weights * centred**2).sum(axis=1))[:, None]
 
-    yield Statistic(explained)
+    return Statistic(explained)
 
 
-def _word_likelihood(trial: Trial) -> Iterator[Statistic]:
+@metric("log-likelihood of a held-out word", higher_is_better=True, needs="top_words")
+def word_likelihood(trial: Trial) -> Statistic:
     """Infer a document's topics from a random half of its tokens, and score the other half."""
     seen = sparse.csr_array(trial.encoder_input(trial.test.X), copy=True)
     held_out = seen.copy()
@@ -31,12 +31,4 @@ def _word_likelihood(trial: Trial) -> Iterator[Statistic]:
     by_topic = zip(shares.T, trial.encoder.components_, strict=True)
     probabilities = sum(share[documents] * topic[words] for share, topic in by_topic)
     totals = np.bincount(documents, held_out.data * np.log(probabilities), len(shares))
-    yield Statistic(ratio_of(totals, held_out.sum(axis=1)))
-
-
-METRICS = {
-    "r2": Metric("predictive R²", 1, PREDICTS, _r2),
-    "word_likelihood": Metric(
-        "log-likelihood of a held-out word", 1, ("top_words",), _word_likelihood
-    ),
-}
+    return Statistic(ratio_of(totals, held_out.sum(axis=1)))

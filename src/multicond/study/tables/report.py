@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
+from multicond.study.formatting import padded
 from multicond.study.tables.labels import METHODS, METRICS
 from multicond.study.tables.measures import GAP_SHARE
 
@@ -148,9 +149,9 @@ def _markdown(frame: pd.DataFrame) -> str:
     """Return a table whose columns line up in a terminal too."""
     rows = [["", *frame.columns]]
     rows += [[name, *map(_cell, values)] for name, values in frame.iterrows()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    heading, *body = padded(rows)
+    rule = ["-" * len(cell) for cell in heading]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heading, rule, *body])
 
 
 def _cell(value: Any) -> str:

@@ -1,0 +1,143 @@
+"""Score a method's selected models, and each of its restarts, on the test part."""
+
+import platform
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from multicond.data.dataset import Dataset
+from multicond.study import rows
+from multicond.study.estimates import Estimate, resamples
+from multicond.study.jobs import EvaluateJob, run_stage
+from multicond.study.measures.base import Description, Metric, Statistic
+from multicond.study.measures.scorers import load_metric
+from multicond.study.records import Cell, Selection, library_versions, read, write
+from multicond.study.splits import Training
+from multicond.study.trial import Trial, trials_of
+
+Place = tuple[str, str]
+"""The method and the case, with which every row starts."""
+
+
+def main(job: EvaluateJob, train: Path, test: Path, selection: Path, evaluation: Path) -> None:
+    trainings, tests = read(train, dict[str, Training]), read(test, dict[str, Dataset])
+    metrics = {name: load_metric(reference) for name, reference in job.metrics.items()}
+    found: list[rows.Row] = []
+    described = {}
+    for (case, x), chosen in read(selection, dict[Cell, Selection]).items():
+        place = job.method, case if len(tests) > 1 else ""
+        trials = trials_of(chosen.kept, job.rule, trainings[case].data, tests[case], job.seed)
+        found.append(setting(place, x, chosen))
+        seconds = None
+        if trials:
+            for name, description, point, estimate in measure(metrics, trials, case, x):
+                described[name] = description
+                found.append(rows.Measurement(*place, name, point, estimate))
+            found += topics(place, x, trials[0])
+            if x is None and hasattr(trials[0].final, "predict"):
+                found += confusions(place, trials[0])
+                seconds = time_prediction(trials[0])
+        for fit in chosen.fits:
+            found.append(rows.Timing(*place, x, fit.seed, fit.seconds, seconds))
+            seconds = None  # The prediction is timed once.
+        if x is None and job.has_own_fits and len(chosen.fits) > 1:
+            trial_of = partial(Trial, train=trainings[case].data, test=tests[case], seed=job.seed)
+            found += restarts(place, chosen, metrics, trial_of)
+    versions = {"python": platform.python_version()} | library_versions()
+    write(evaluation, rows.Evaluation(found, described, versions))
+
+
+def measure(
+    metrics: dict[str, Metric], trials: list[Trial], case: str, x: float | None
+) -> Iterator[tuple[str, Description, float | None, Estimate]]:
+    """Yield each point of each metric. A sweep makes curves of the scalar metrics."""
+    measured: list[tuple[str, list[Statistic], list[np.ndarray]]] = []
+    for name, metric in metrics.items():
+        if metric.applies_to(trials[0]) and (x is None or not metric.description.x_name):
+            for each in zip(*map(metric.statistics, trials), strict=True):
+                # Unselected restarts are averaged, unless each has points of its own.
+                measured.append((name, [s for s in each if s.x == each[0].x], []))
+    for weights in resamples(trials[0].test, case, trials[0].seed):
+        for _, statistics, draws in measured:
+            draws.append(np.mean([statistic.of(weights) for statistic in statistics], axis=0))
+
+    for name, (statistic, *_), draws in measured:
+        description = metrics[name].description
+        if statistic.variant:
+            name = f"{name}_{statistic.variant}"
+            description = replace(description, label=f"{description.label} {statistic.variant}")
+        for point, figures in zip(statistic.x, np.vstack(draws).T, strict=True):
+            yield name, description, point if x is None else x, Estimate(figures[0], figures[1:])
+
+
+def setting(place: Place, x: float | None, chosen: Selection) -> rows.Setting:
+    flags = [fit.converged for fit in chosen.kept if fit.converged is not None]
+    return rows.Setting(
+        *place,
+        x,
+        setting=", ".join(f"{name}={value}" for name, value in chosen.fits[0].params.items()),
+        validation=chosen.tuning.score if chosen.tuning else None,
+        restarts=len(chosen.fits),
+        diverged=sum(fit.pickled is None for fit in chosen.fits),
+        seed=chosen.kept[0].seed if len(chosen.kept) == 1 else None,
+        converged=all(flags) if flags else None,
+    )
+
+
+def restarts(
+    place: Place, chosen: Selection, metrics: dict[str, Metric], trial_of: Callable[[Any], Trial]
+) -> Iterator[rows.RestartScore]:
+    """Yield what is known of each restart, with its score on the first metric."""
+    name, metric = next(iter(metrics.items()))
+    for fit in chosen.fits:
+        figures = {
+            "diverged": fit.pickled is None,
+            "selected": any(fit.seed == kept.seed for kept in chosen.kept),
+            "converged": fit.converged,
+            "training_objective": fit.training_objective,
+            "validation": fit.validation,
+        }
+        if fit.pickled and metric.applies_to(trial := trial_of(fit.model())):
+            figures[name] = metric.score(trial)
+        for figure, value in figures.items():
+            if value is not None:
+                yield rows.RestartScore(*place, figure, float(value), None, None, fit.seed)
+
+
+def confusions(place: Place, trial: Trial) -> list[rows.Confusion]:
+    if not trial.test.has_classes:
+        return []
+    counts = Counter(zip(trial.test.y.tolist(), trial.predictions.tolist(), strict=True))
+    return [rows.Confusion(*place, *pair, counts[pair]) for pair in sorted(counts)]
+
+
+def time_prediction(trial: Trial) -> float:
+    """Time a prediction of the whole test part. The metrics have already loaded the kernels."""
+    began = time.perf_counter()
+    trial.model.predict(trial.test.X)
+    return time.perf_counter() - began
+
+
+def topics(place: Place, x: float | None, trial: Trial) -> Iterator[rows.Topic]:
+    """Yield each class's typical topics, with their shares of its training documents."""
+    if not hasattr(trial.final, "top_topics"):
+        return
+    model, words = trial.final, trial.final.top_words(trial.vocabulary, n_words=8)
+    ranked = zip(model.classes_.tolist(), model.top_topics(), model.class_topics_, strict=True)
+    for label, typical, shares in ranked:
+        for topic in typical.tolist():
+            if shares[topic] > model.class_topics_[:, topic].mean():
+                # A word that the topic never had is there only by smoothing.
+                n_had = np.sum(model.components_[topic] > model.components_[topic].min())
+                listed = " ".join(map(str, words[topic, : n_had or None]))
+                yield rows.Topic(*place, x, label, topic, shares[topic], listed)
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,41 @@
+"""Refit the method that validated best on all rows, and save it in the lasting format."""
+
+from pathlib import Path
+
+import numpy as np
+
+from multicond.averaging import PosteriorAverage
+from multicond.errors import InputError
+from multicond.storage import save
+from multicond.study.jobs import ExportJob, run_stage
+from multicond.study.methods import fit_restart
+from multicond.study.records import Cell, Exported, Selection, keep, read, write
+from multicond.study.sources import load_source
+
+
+def main(
+    job: ExportJob, downloads: list[Path], selections: list[Path], model: Path, record: Path
+) -> None:
+    candidates = {}
+    for path in selections:  # The choice rests on the first case of the data.
+        candidates[path.parent.name] = next(iter(read(path, dict[Cell, Selection]).values()))
+    merits = {name: each.tuning.merit if each.tuning else 0 for name, each in candidates.items()}
+    name = max(merits, key=lambda name: merits[name])
+    recipe, chosen = job.recipes[name], candidates[name]
+    data = load_source(job.source, downloads, np.random.default_rng([job.seed, 0]))
+    # No rows are left to validate on, so the seed that validation chose is kept, as its setting is.
+    earlier = chosen.kept if recipe.select == "validation" else chosen.fits
+    fits = [fit_restart(recipe, fit.params, data, job.seed, fit.seed) for fit in earlier]
+    kept = keep(fits, None if recipe.select == "average" else lambda fit: fit.training_objective)
+    if not kept:
+        raise InputError(f"Every restart of {name} diverged on the whole table.")
+    models = [fit.model() for fit in kept]
+    try:
+        save(models[0] if len(models) == 1 else PosteriorAverage(models), model)
+    except TypeError as error:
+        raise InputError(f"export: {name} cannot be saved without pickle. {error}") from error
+    write(record, Exported(name, len(data.y)))
+
+
+if __name__ == "__main__":
+    run_stage(main)

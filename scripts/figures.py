@@ -1,0 +1,35 @@
+"""Draw an experiment's figures, as PNG and PDF."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+
+from matplotlib.figure import Figure
+
+from multicond.atomic import replacing
+from multicond.errors import InputError
+from multicond.study.charts.results import Results
+from multicond.study.charts.style import chart_style
+from multicond.study.jobs import FiguresJob, run_stage
+from multicond.study.records import read
+from multicond.study.rows import Tables
+
+
+def main(
+    job: FiguresJob, tables: Path, train: Path, test: Path, selections: list[Path], folder: Path
+) -> None:
+    results = Results(
+        read(tables, Tables), train, test, {path.parent.name: path for path in selections}
+    )
+    with chart_style(), replacing(folder) as temporary:
+        temporary.mkdir(parents=True)
+        for spec in job.figures:
+            figure = resolve_name(job.charts[spec.kind])(results, spec)
+            if not isinstance(figure, Figure | None):
+                raise InputError(f"{spec.kind} must return a Matplotlib Figure, or None.")
+            if figure:
+                figure.savefig(temporary / f"{spec.id}.png", dpi=150)
+                figure.savefig(temporary / f"{spec.id}.pdf", metadata={"CreationDate": None})
+
+
+if __name__ == "__main__":
+    run_stage(main)

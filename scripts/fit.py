@@ -1,0 +1,31 @@
+"""Fit a method for a block of seeds, which the output's name gives: 0-29.pickle."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from multicond.atomic import write_text
+from multicond.study.jobs import FitJob, run_stage
+from multicond.study.methods import fit_restart, sweep_points
+from multicond.study.records import Cell, Tuning, read, write
+from multicond.study.splits import Training
+
+
+def main(job: FitJob, train: Path, tuning: Path | None, fits: Path, stamp: Path) -> None:
+    first, last = map(int, fits.stem.split("-"))
+    tunings, fitted = read(tuning, dict[Cell, Tuning]) if tuning else {}, {}
+    for case, training in read(train, dict[str, Training]).items():
+        holds_out = job.recipe.select == "validation"
+        data = training.without(training.validation)[0] if holds_out else training.data
+        for x, point in sweep_points(job.recipe).items():
+            tuned = tunings.get((case, x))
+            setting = (tuned.params if tuned else {}) | point
+            fitted[case, x] = [
+                replace(fit_restart(job.recipe, setting, data, job.seed, seed), tuning=tuned)
+                for seed in range(first, last + 1)
+            ]
+    write(fits, fitted)
+    write_text(stamp, job.code)
+
+
+if __name__ == "__main__":
+    run_stage(main)

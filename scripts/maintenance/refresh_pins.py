@@ -1,0 +1,91 @@
+"""Refresh every pin from pyproject.toml: the pip lock and the conda environments.
+
+Run it as `make pins`. It needs micromamba on PATH. Pins are names and exact versions, with no
+download addresses, so that they hold behind any mirror.
+"""
+
+import json
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parents[2]
+PYTHON = "3.13"
+BEYOND_THE_LIBRARY = {
+    "train": ["python-crfsuite"],
+    "data": ["charset-normalizer", "openpyxl", "pooch", "pyarrow", "requests"],
+    "report": ["jinja2", "matplotlib", "seaborn"],
+    "optional/peers": ["catboost", "lightgbm"],
+}
+IN_EVERY_JOB = ["pydantic", "pyyaml"]
+FROM_PIP = {"data": ["chardet", "clevercsv", "regex"]}
+"""CleverCSV, and what it needs, come from pip at the versions of the pip lock."""
+LOCKED_EXTRAS = "--extra workflow --extra dev --extra bench"
+"""What `make setup` installs: everything but the peers, which are large."""
+CONDA_NAMES = {"matplotlib": "matplotlib-base", "seaborn": "seaborn-base"}
+HEADER = "# Written by `make pins`.\n"
+
+
+def wanted(environment: str) -> list[Requirement]:
+    """Return an environment's direct requirements, under their conda names."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [
+        Requirement(line) for lines in project["optional-dependencies"].values() for line in lines
+    ]
+    chosen = [Requirement(line) for line in project["dependencies"]]
+    chosen += [e for e in extras if e.name in IN_EVERY_JOB + BEYOND_THE_LIBRARY[environment]]
+    return [Requirement(f"{CONDA_NAMES.get(r.name, r.name)}{r.specifier}") for r in chosen]
+
+
+def solve(specs: list[str]) -> dict[str, str]:
+    """Return the versions of Python and of every Python package that the specs bring."""
+    command = "micromamba create --dry-run --json --name pins --override-channels -c conda-forge"
+    plan = json.loads(subprocess.check_output([*command.split(), *specs]))
+    return {
+        package["name"]: package["version"]
+        for package in plan["actions"]["LINK"]
+        if package["name"] == "python" or any(d.split()[0] == "python" for d in package["depends"])
+    }
+
+
+def pip_lock(options: str) -> str:
+    options += " --universal --python-version 3.11 --no-header --no-annotate --quiet"
+    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *options.split()]
+    return subprocess.check_output(command, cwd=ROOT, text=True)
+
+
+def lock_peers() -> None:
+    """Pin what the peers add to the main lock."""
+    locked = (ROOT / "envs" / "requirements.txt").read_text().splitlines(keepends=True)
+    lock = pip_lock(f"{LOCKED_EXTRAS} --extra peers --constraint envs/requirements.txt")
+    names = {line.partition("==")[0] for line in locked}
+    added = [line for line in lock.splitlines(True) if line.partition("==")[0] not in names]
+    (ROOT / "envs" / "optional" / "peers.txt").write_text(HEADER + "".join(added))
+
+
+def main() -> None:
+    lock = pip_lock(LOCKED_EXTRAS)
+    (ROOT / "envs" / "requirements.txt").write_text(HEADER + lock)
+    lock_peers()
+
+    # Jobs pass pickles from one environment to another, so all take their versions from one solve.
+    specs = {name: [f"python={PYTHON}", *map(str, wanted(name))] for name in BEYOND_THE_LIBRARY}
+    together = solve(sorted({spec for each in specs.values() for spec in each}))
+    for name, own in specs.items():
+        pins = solve(
+            [f"{package}=={together[package]}" for package in solve(own).keys() & together]
+        )
+        lines = [f"  - {package}=={version}\n" for package, version in sorted(pins.items())]
+        if from_pip := [
+            pin for pin in lock.split() if pin.split("==")[0] in FROM_PIP.get(name, ())
+        ]:
+            lines += ["  - pip:\n", *(f"      - {pin}\n" for pin in from_pip)]
+        text = f"{HEADER}channels:\n  - conda-forge\ndependencies:\n{''.join(lines)}"
+        (ROOT / "envs" / f"{name}.yaml").write_text(text)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""Choose among a method's restarts, without the test part."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from multicond.study.jobs import SelectJob, run_stage
+from multicond.study.records import Cell, Fit, Selection, keep, read, write
+
+
+def main(job: SelectJob, train: Path, fits: list[Path], selection: Path) -> None:
+    blocks = [read(path, dict[Cell, list[Fit]]) for path in fits]
+    restarts = {
+        cell: [fit for block in blocks for fit in block[cell]][: job.restarts] for cell in blocks[0]
+    }
+    if job.rule == "validation":
+        write(selection, by_validation(job, restarts, train))
+    else:
+        merit = (lambda fit: fit.training_objective) if job.rule == "training_objective" else None
+        write(
+            selection, {cell: Selection(each, keep(each, merit)) for cell, each in restarts.items()}
+        )
+
+
+def by_validation(
+    job: SelectJob, restarts: dict[Cell, list[Fit]], train: Path
+) -> dict[Cell, Selection]:
+    # Imported here, because the other rules need no scikit-learn and so start at once.
+    from multicond.study.measures.scorers import load_metric
+    from multicond.study.splits import Training
+    from multicond.study.trial import Trial
+
+    metric, trainings, selections = load_metric(job.metric), read(train, dict[str, Training]), {}
+    for (case, x), fits in restarts.items():
+        parts = trainings[case].without(trainings[case].validation)
+        scored = [
+            replace(fit, validation=metric.score(Trial(fit.model(), *parts, job.seed)))
+            if fit.pickled
+            else fit
+            for fit in fits
+        ]
+        kept = keep(scored, lambda fit: metric.description.sign * (fit.validation or 0.0))
+        selections[case, x] = Selection(scored, kept)
+    return selections
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,172 @@
+"""Loading an experiment's file, and checking all that can be checked before a job runs."""
+
+import inspect
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import is_classifier, is_regressor
+from sklearn.model_selection import ParameterGrid
+
+from multicond._compat import validate_parameters
+from multicond.errors import InputError
+from multicond.study.documents import PIPELINE, merged, read_yaml, unknown
+from multicond.study.measures.base import Metric
+from multicond.study.measures.scorers import SCORER_PREFIX, load_metric
+from multicond.study.methods import build, sweep_points
+from multicond.study.resolve import beside, imported, reference
+from multicond.study.spec import FORMAT, Experiment, FileData, Method, Params
+from multicond.study.verdicts import IMPROVEMENT
+
+
+def find_experiment(entry: str) -> Path:
+    """Return the file that an entry of ``experiments`` names: a path, or a name to look up."""
+    if entry.endswith((".yaml", ".yml")):
+        return Path(entry)
+    folders = PIPELINE / "config" / "experiments", Path("config/experiments")
+    known = {path.stem: path for folder in folders for path in folder.glob("*.yaml")}
+    if entry not in known:
+        raise InputError(f"experiments: {unknown('experiment', entry, sorted(known))}")
+    return known[entry]
+
+
+def load_experiment(path: Path, overrides: Any = None) -> Experiment:
+    """Return an experiment, or raise an ``InputError`` that names the file and the key."""
+    contents, origin = read_yaml(path), str(path)
+    if isinstance(contents, dict) and isinstance(n := contents.get("format"), int) and n > FORMAT:
+        raise InputError(f"{path}: format {n} needs a later release of multicond.")
+    if not re.fullmatch(r"[A-Za-z][\w-]*", path.stem, re.ASCII):
+        raise InputError(f"{path}: name the file with a letter, then letters, digits, _ and -.")
+    experiment = Experiment.checked(contents, origin)
+    if overrides:
+        origin = f"{path} with overrides.{path.stem}"
+        experiment = Experiment.checked(merged(contents, overrides), origin)
+    with beside(path.parent), _blaming(origin):
+        _check_data(experiment, path.parent)
+        _check_methods(experiment, path.parent)
+        _check_results(experiment, path.parent)
+    return experiment.model_copy(update={"title": experiment.title or path.stem})
+
+
+def has_numeric_target(experiment: Experiment) -> bool:
+    """Whether it is about regression: no method classifies, and one regresses or is tuned to."""
+    models = [build(each, _settings(each)[0], 0)[-1] for each in experiment.fitted.values()]
+    models = [model for model in models if hasattr(model, "__sklearn_tags__")]
+    target = load_metric(reference("metric", experiment.tuning_metric)).target
+    return not any(map(is_classifier, models)) and (
+        any(map(is_regressor, models)) or target == "numbers"
+    )
+
+
+@contextmanager
+def _blaming(key: str) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{key}: {error}") from error
+
+
+def _require(key: str, what: str, names: Collection[Any], known: Collection[str]) -> None:
+    for name in names:
+        if isinstance(name, str) and name not in known:
+            raise InputError(f"{key}: {unknown(what, name, known)}")
+
+
+def _check_data(experiment: Experiment, folder: Path) -> None:
+    if len({entry.name for entry in experiment.data}) < len(experiment.data):
+        raise InputError("data: a data set is listed twice.")
+    for entry in experiment.data:
+        if isinstance(entry, FileData):
+            if not (folder / entry.file).is_file():
+                raise InputError(f"data.file: there is no file {folder / entry.file}.")
+            continue
+        with _blaming("data"):
+            signature = inspect.signature(imported(reference("data set", entry.name), folder))
+        known = list(signature.parameters)
+        if ":" not in entry.name:  # The pipeline gives ours their first argument.
+            _require("data.params", "parameter", entry.params, known[1:])
+            continue
+        with _blaming("data.params"):
+            signature.bind(
+                **({"random_state": 0} if "random_state" in known else {}) | entry.params
+            )
+
+
+def _settings(method: Method) -> list[Params]:
+    points = sweep_points(method).values()
+    return [params | point for params, point in product(ParameterGrid(method.grid or {}), points)]
+
+
+def _check_methods(experiment: Experiment, folder: Path) -> None:
+    for name in experiment.methods:
+        key = f"methods.{name}.restarts_of"
+        _require(key, "fitted method", [experiment.owner(name)], experiment.fitted)
+    for name, method in experiment.fitted.items():
+        steps = {f".steps.{position}": step for position, step in enumerate(method.steps)}
+        for key, step in (steps | {"": method}).items():
+            with _blaming(f"methods.{name}{key}.estimator"):
+                imported(step.estimator, folder)
+        for setting in _settings(method):
+            if problem := _problem(method, setting):
+                # The first section that brings the same problem by itself is to blame.
+                swept = {key: setting[key] for key in method.sweep}
+                sections = {"params": {}, "sweep": swept, "grid": setting}
+                key = next(
+                    key for key, part in sections.items() if _problem(method, part) == problem
+                )
+                raise InputError(f"methods.{name}.{key}: {problem}")
+
+
+def _problem(method: Method, setting: Params) -> str | None:
+    try:
+        for _, estimator in build(method, setting, 0).steps:
+            validate_parameters(estimator)
+    except (AttributeError, ImportError, TypeError, ValueError) as error:
+        return str(error)
+    return None
+
+
+def _metric(key: str, name: str, folder: Path) -> Metric:
+    with _blaming(key):
+        if not (found := reference("metric", name)).startswith(SCORER_PREFIX):
+            imported(found, folder)
+        return load_metric(found)
+
+
+def _check_results(experiment: Experiment, folder: Path) -> None:
+    """Check the metrics, and all that refers to them or to the methods."""
+    methods, first, tuning = experiment.methods, experiment.metrics[0], experiment.tuning_metric
+    metrics = {name: _metric("metrics", name, folder) for name in experiment.metrics}
+    for key, name in ("metrics.0", first), ("tuning.metric", tuning):
+        if (metric := _metric(key, name, folder)).description.x_name:
+            raise InputError(f"{key}: {name!r} is a curve, and a single number is needed here.")
+        if metric.target == "classes" and has_numeric_target(experiment):
+            raise InputError(f"{key}: {name!r} scores classes, and the methods predict numbers.")
+    known = [*metrics, IMPROVEMENT] if experiment.relative_to else list(metrics)
+    _require("relative_to", "method", [experiment.relative_to], methods)
+    if export := experiment.export:
+        tuned = [name for name, method in experiment.fitted.items() if method.grid]
+        # Several are compared by their tuning, and one alone needs none.
+        what, allowed = ("tuned", tuned) if export.methods[1:] else ("fitted", [*experiment.fitted])
+        _require("export", f"{what} method", export.methods, allowed)
+    for i, contrast in enumerate(experiment.differences):
+        _require(f"differences.{i}", "method", [contrast.method, contrast.minus], methods)
+        _require(f"differences.{i}", "metric", [contrast.metric], known)
+    for i, figure in enumerate(experiment.figures):
+        _require(f"figures.{i}", "method", figure.methods or [], methods)
+        _require(f"figures.{i}", "metric", figure.metrics or [], known)
+        with _blaming(f"figures.{i}.kind"):
+            if reference("chart", figure.kind) == figure.kind:
+                inspect.signature(imported(figure.kind, folder)).bind("results", "spec")
+    for i, claim in enumerate(experiment.claims):
+        if claim.untested is None:
+            _require(f"claims.{i}", "method", [claim.method, *claim.rules.values()], methods)
+            _require(f"claims.{i}", "metric", [claim.metric], known)
+            is_curve = claim.metric in metrics and metrics[claim.metric].description.x_name
+            if bool(is_curve or experiment.swept(claim.method)) != (claim.at is not None):
+                raise InputError(
+                    f"claims.{i}: a claim has `at` if, and only if, it is about a point on a curve."
+                )

@@ -1,0 +1,51 @@
+"""The configuration of a run. ``config/README.md`` explains each key."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from multicond.study.documents import PIPELINE, Document, merged, read_yaml, with_typed_leaves
+from multicond.study.spec import Count
+
+
+class DataAccess(Document):
+    mirror: str | None = None
+    cache: str
+    download: bool
+    on_unreachable: Literal["skip", "fail"]
+
+
+class Pin(Document):
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    urls: list[Annotated[str, Field(pattern="^https?://")]] = Field(min_length=1)
+    folder: str | None = None
+
+
+class PublicData(Document):
+    credit: str = ""
+    files: dict[str, Pin] = {}
+
+
+class Config(Document):
+    """The configuration of a run. Each key's default is in config/config.yaml."""
+
+    experiments: list[str] = Field(min_length=1)
+    restarts: Count = Field(le=1000)
+    block: Count
+    seed: int = Field(ge=0, le=1_000_000)
+    results: str = Field(pattern="^[^{}]+$", coerce_numbers_to_str=True, strict=False)
+    data: DataAccess
+    overrides: dict[str, dict[str, Any]]
+    datasets: dict[str, PublicData]
+
+
+def load_config(config: Any, files: Iterable[str | Path] = ()) -> Config:
+    """Lay Snakemake's merged ``config`` over the defaults. A mistake is blamed on its file."""
+    folder = PIPELINE / "config"
+    contents = defaults = read_yaml(folder / "config.yaml") | read_yaml(folder / "datasets.yaml")
+    for file in files:
+        contents = merged(contents, read_yaml(Path(file)) or {})
+        Config.checked(contents, file)
+    return Config.checked(merged(defaults, with_typed_leaves(config)), "--config")

@@ -1,0 +1,88 @@
+"""Which statements of a module can affect one of its objects.
+
+With these, an estimator and a metric can share a file, and editing one does not rerun the other.
+When in doubt a statement is kept: a needless rerun is better than a stale result.
+"""
+
+import ast
+import sys
+
+REFLECTION = {"globals", "vars", "eval", "exec", "modules", "__subclasses__", "__init_subclass__"}
+"""Code that uses these may reach a definition without naming it."""
+STATELESS = {"multicond", "numba", "numpy", "pandas", "scipy", "sklearn", *sys.stdlib_module_names}
+"""Libraries whose decorators and constructors do not keep a register that a module could read."""
+
+
+def needed_by(name: str, module: ast.Module) -> ast.Module:
+    """Return the module without the imports and definitions that only its other objects use."""
+    statements = [part for statement in module.body for part in _one_name_each(statement)]
+    used = _names(module)
+    words = {
+        word
+        for node in ast.walk(module)
+        for _, word in ast.iter_fields(node)
+        if isinstance(word, str)
+    }
+    if name not in map(_bound, statements) or REFLECTION & words:
+        return module
+    stateful = {_bound(each) for each in statements if _library(each) not in STATELESS}
+
+    def has_side_effects(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Import() | ast.ImportFrom():
+                return _bound(statement) not in used  # It is imported for what importing it does.
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                return False
+            case ast.ClassDef(body=body) if any(map(has_side_effects, body)):
+                return True
+        return _bound(statement) is None or bool(_run_on_import(statement) & stateful)
+
+    kept, needed = [each for each in statements if has_side_effects(each)], {name}
+    while True:
+        needed = needed.union(*map(_names, kept))
+        more = [each for each in statements if each not in kept and _bound(each) in needed]
+        if not more:
+            return ast.Module([each for each in statements if each in kept], [])
+        kept += more
+
+
+def _library(statement: ast.stmt) -> str | None:
+    """Return the package that a statement imports from, if it is an absolute import."""
+    match statement:
+        case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module), level=0):
+            return module.partition(".")[0]
+    return None
+
+
+def _one_name_each(statement: ast.stmt) -> list[ast.stmt]:
+    match statement:
+        case ast.Import(names):
+            return [ast.Import([alias]) for alias in names]
+        case ast.ImportFrom(module, names, level):
+            return [ast.ImportFrom(module, [alias], level) for alias in names]
+    return [statement]
+
+
+def _bound(statement: ast.stmt) -> str | None:
+    """Return the name that a statement defines, if it does just that."""
+    match statement:
+        case ast.FunctionDef(name) | ast.ClassDef(name):
+            return name
+        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+            return name
+        case ast.Import([alias]) | ast.ImportFrom(names=[alias]):
+            return alias.asname or alias.name.partition(".")[0]
+    return None
+
+
+def _run_on_import(statement: ast.stmt) -> set[str]:
+    """Return the names in what a definition calls while it is being made."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        called = [d.func if isinstance(d, ast.Call) else d for d in statement.decorator_list]
+    else:
+        called = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    return set().union(*map(_names, called))
+
+
+def _names(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}

@@ -1,0 +1,141 @@
+"""What the rules ask about one experiment. A method named after a stage returns its job."""
+
+from functools import cache, cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from multicond.study import jobs
+from multicond.study.checks import has_numeric_target
+from multicond.study.config import Config, PublicData
+from multicond.study.documents import SCRIPTS
+from multicond.study.estimators import estimators_in
+from multicond.study.fingerprint import digest, file_fingerprint, object_fingerprint
+from multicond.study.records import library_versions
+from multicond.study.resolve import beside, reference
+from multicond.study.spec import Experiment, FileData, NamedData
+
+
+class ExperimentPlan:
+    def __init__(self, name: str, spec: Experiment, folder: Path, config: Config) -> None:
+        self.name, self.spec, self.folder, self.config = name, spec, folder, config
+        self.seed, self.tuning_metric = config.seed, reference("metric", spec.tuning_metric)
+        names = [entry.name for entry in spec.data if isinstance(entry, NamedData)]
+        self.datasets = [name for name in names if name in config.datasets]
+        """Those that are downloaded."""
+
+    def n_restarts(self, method: str) -> int:
+        """A method's own number is a limit: ``restarts`` in the configuration can only lower it."""
+        own, most = self.spec.fitted[self.spec.owner(method)], self.config.restarts
+        return min(most, own.restarts or (most if own.select else 1))
+
+    def seed_blocks(self, method: str, folder: Path) -> list[str]:
+        """Return a method's blocks of seeds, such as "0-29".
+
+        A block in ``folder`` that is up to date keeps its bounds, so that a new ``block`` or
+        ``restarts`` refits nothing.
+        """
+        code = self.fit(method).code
+        done = [path.stem.split("-") for path in folder.glob("*.hash") if path.read_text() == code]
+        ends = dict(sorted((int(first), int(last)) for first, last in done))
+        blocks, first, count = [], 0, self.n_restarts(method)
+        while first < count:
+            last = ends.get(first, min(first + self.config.block, count) - 1)
+            blocks.append(f"{first}-{last}")
+            first = last + 1
+        return blocks
+
+    @cached_property
+    def sources(self) -> list[jobs.Source]:
+        with beside(self.folder):
+            is_numeric, sources = has_numeric_target(self.spec), []
+        for entry in self.spec.data:
+            if isinstance(entry, FileData):
+                reader, file = "multicond.data.files:read_file", self.folder / entry.file
+                params = entry.model_dump(exclude={"repeats"})
+                params |= {"file": str(file), "has_numeric_target": is_numeric}
+                checksums = [sha256(file.read_bytes()).hexdigest()]
+            else:
+                reader, params = reference("data set", entry.name), entry.params
+                pins = self.config.datasets.get(entry.name, PublicData()).files.values()
+                checksums = [pin.sha256 for pin in pins]
+            source = jobs.Source(
+                name=entry.name,
+                reader=reader,
+                params=params,
+                repeats=entry.repeats,
+                has_numeric_target=is_numeric,
+                checksums=checksums,
+            )
+            sources.append(source)
+        return sources
+
+    def split(self) -> jobs.SplitJob:
+        return jobs.SplitJob(
+            seed=self.seed,
+            code=_code("split", self.folder, *(source.reader for source in self.sources)),
+            sources=self.sources,
+            split=self.spec.split,
+            libraries=library_versions(),
+        )
+
+    def tune(self, method: str) -> jobs.TuneJob:
+        own = self.spec.fitted[method]
+        return jobs.TuneJob(
+            seed=self.seed,
+            code=_code("tune", self.folder, self.tuning_metric, *estimators_in(own.model_dump())),
+            recipe=own,
+            grid=own.grid or [],
+            metric=self.tuning_metric,
+            restarts=min(self.spec.tuning.restarts, self.n_restarts(method)),
+        )
+
+    def fit(self, method: str) -> jobs.FitJob:
+        """The hash covers the jobs before it too, and so tells whether a block is up to date."""
+        own = self.spec.fitted[method]
+        code = _code("fit", self.folder, *estimators_in(own.model_dump()))
+        job = jobs.FitJob(seed=self.seed, code=code, recipe=own)
+        chain = [self.split(), self.tune(method), job] if own.grid else [self.split(), job]
+        return job.model_copy(update={"code": digest(str(each.model_dump()) for each in chain)})
+
+    def select(self, method: str) -> jobs.SelectJob:
+        rule, count = self.spec.methods[method].select, self.n_restarts(method)
+        metric = self.tuning_metric if rule == "validation" else ""
+        code = _code("select", self.folder, metric)
+        return jobs.SelectJob(seed=self.seed, code=code, rule=rule, metric=metric, restarts=count)
+
+    def evaluate(self, method: str) -> jobs.EvaluateJob:
+        metrics = {name: reference("metric", name) for name in self.spec.metrics}
+        return jobs.EvaluateJob(
+            seed=self.seed,
+            code=_code("evaluate", self.folder, *metrics.values()),
+            method=method,
+            metrics=metrics,
+            rule=self.spec.methods[method].select,
+            has_own_fits=method in self.spec.fitted,
+        )
+
+    def tabulate(self) -> jobs.TabulateJob:
+        spec, code = self.spec.model_copy(update={"figures": []}), _code("tabulate", self.folder)
+        return jobs.TabulateJob(seed=self.seed, code=code, name=self.name, experiment=spec)
+
+    def figures(self) -> jobs.FiguresJob:
+        charts = {figure.kind: reference("chart", figure.kind) for figure in self.spec.figures}
+        code = _code("figures", self.folder, *charts.values())
+        return jobs.FiguresJob(seed=self.seed, code=code, figures=self.spec.figures, charts=charts)
+
+    def export(self) -> jobs.ExportJob:
+        names = self.spec.export.methods if self.spec.export else []
+        return jobs.ExportJob(
+            seed=self.seed,
+            code=_code("export", self.folder),
+            source=self.sources[0],
+            recipes={name: self.spec.fitted[name] for name in names},
+        )
+
+
+@cache
+def _code(script: str, folder: Path, *references: str) -> str:
+    """Hash a script, and the objects that its job names."""
+    with beside(folder):
+        named = [object_fingerprint(each) for each in references if each]
+    return digest([file_fingerprint(SCRIPTS / f"{script}.py"), *named])

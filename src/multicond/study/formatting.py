@@ -1,0 +1,13 @@
+"""How figures and rows are written in a report or a table."""
+
+
+def as_figure(value: float | str | None) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return format(value, ".3f" if abs(value) < 10 else ".2f" if abs(value) < 1e4 else ".3g")
+
+
+def padded(rows: list[list[str]]) -> list[list[str]]:
+    """Return cells that line up in a terminal."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [list(map(str.ljust, row, widths)) for row in rows]

@@ -1,0 +1,136 @@
+"""An experiment's scores as a table for a paper, in Markdown and in LaTeX."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from multicond.study.estimates import Estimate
+from multicond.study.formatting import as_figure
+from multicond.study.verdicts import REPRODUCED, Findings, judge
+
+NOTE = (
+    "Test scores, with 95% intervals. The best is in bold, as is any whose paired difference from "
+    "it has an interval that includes zero."
+)
+LATEX_ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # At the start of a row, these two would be options of the line break above.
+    "*": "{*}",
+    "²": r"\textsuperscript{2}",
+    "−": "$-$",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    estimate: Estimate
+    is_bold: bool
+
+    def figures(self) -> list[str]:
+        """Return the estimate, and then its interval unless that has no width."""
+        value, low, high = self.estimate.with_interval()
+        return [as_figure(each) for each in ([value] if low == high else [value, low, high])]
+
+
+@dataclass(frozen=True)
+class PaperTable:
+    title: str
+    headings: list[str]
+    blocks: list[tuple[str, list[tuple[str, list[Entry | None]]]]]
+    """A heading and labelled rows for each value of a sweep. The best is marked in each block."""
+
+    @classmethod
+    def of(cls, findings: Findings) -> "PaperTable":
+        """Return the scalar metrics over all of an experiment's data."""
+        experiment, blocks = findings.experiment, []
+        metrics = [name for name, each in findings.metrics.items() if not each.x_name]
+        points = [
+            (experiment.swept(m), x) for m, metric, x in findings.overall if metric in metrics
+        ]
+        for swept, x in dict.fromkeys([p for p in points if p[1] is not None] or [(None, None)]):
+            names = [name for name in experiment.methods if experiment.swept(name) in (swept, None)]
+            columns = [_column(findings, metric, x, names) for metric in metrics]
+            rows = [(name, [column.get(name) for column in columns]) for name in names]
+            where = f"{swept} = {x}" if swept else ""
+            blocks.append(
+                (where, [(experiment.labels[name], row) for name, row in rows if any(row)])
+            )
+        return cls(experiment.title, [findings.metrics[name].label for name in metrics], blocks)
+
+    def markdown(self) -> str:
+        if not self.headings:
+            return f"**{_markdown(self.title)}.** There are no scores.\n"
+        rows = [["method", *map(_markdown, self.headings)], [":--", *["--:"] * len(self.headings)]]
+        for where, block in self.blocks:
+            if where:
+                rows.append([f"*{_markdown(where)}*", *[""] * len(self.headings)])
+            rows += [[_markdown(label), *map(_markdown_entry, entries)] for label, entries in block]
+        lines = [f"| {' | '.join(row)} |" for row in rows]
+        return "\n".join([f"**{_markdown(self.title)}.** {NOTE}", "", *lines, ""])
+
+    def latex(self) -> str:
+        """Return a bare ``tabular``, so that the paper gives it a caption and a place."""
+        n_columns = len(self.headings)
+        lines = [
+            f"% {' '.join(self.title.split())}. {NOTE}",
+            r"% It needs \usepackage{booktabs}.",
+            rf"\begin{{tabular}}{{l{'r' * n_columns}}}",
+            r"\toprule",
+            " & ".join(["method", *map(_latex, self.headings)]) + r" \\",
+        ]
+        for where, block in self.blocks:
+            lines.append(r"\midrule")
+            if where:
+                lines.append(
+                    rf"\multicolumn{{{n_columns + 1}}}{{l}}{{\emph{{{_latex(where)}}}}} \\"
+                )
+            lines += [
+                " & ".join([_latex(label), *map(_latex_entry, row)]) + r" \\"
+                for label, row in block
+            ]
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _column(findings: Findings, metric: str, x: float | None, names: list[str]) -> dict[str, Entry]:
+    ranking = findings.ranking(metric, x)
+    results = {
+        name: each for name, each in ranking.items() if name in names and not np.isnan(each.value)
+    }
+    best, description = next(iter(results.values()), None), findings.metrics[metric]
+
+    def is_bold(estimate: Estimate) -> bool:
+        if best is None or len(results) < 2 or description.higher_is_better is None:
+            return False
+        return judge(best - estimate, "beats", sign=description.sign) != REPRODUCED
+
+    return {name: Entry(estimate, is_bold(estimate)) for name, estimate in results.items()}
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
+
+
+def _markdown_entry(entry: Entry | None) -> str:
+    if entry is None:
+        return "–"
+    value, *ends = entry.figures()
+    value = f"**{value}**" if entry.is_bold else value
+    return f"{value} ({', '.join(ends)})" if ends else value
+
+
+def _latex(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(LATEX_ESCAPES))
+
+
+def _latex_entry(entry: Entry | None) -> str:
+    if entry is None:
+        return "--"
+    value, *ends = (re.sub(r"e\+0?(\d+)", r"\\cdot 10^{\1}", each) for each in entry.figures())
+    value = rf"$\mathbf{{{value}}}$" if entry.is_bold else f"${value}$"
+    return rf"{value} {{\footnotesize $({', '.join(ends)})$}}" if ends else value

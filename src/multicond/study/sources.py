@@ -1,0 +1,53 @@
+"""Loading the data set that an entry of an experiment's ``data`` names."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from multicond.data.dataset import Dataset
+from multicond.errors import InputError
+from multicond.study.jobs import Source
+
+
+def load_source(source: Source, downloads: list[Path], random: np.random.Generator) -> Dataset:
+    """Call a reader with its parameters, and with the folder or the randomness that it asks for."""
+    reader = resolve_name(source.reader)
+    asked, given = inspect.signature(reader).parameters, dict[str, Any]()
+    for folder in downloads:
+        if folder.name == source.name:
+            given["folder"] = folder / source.name
+    if "random" in asked and source.reader.startswith("multicond."):
+        given["random"] = random
+    elif "random_state" in asked:
+        given["random_state"] = int(random.integers(2**31))
+    data = _as_dataset(reader(**given | source.params), source.name)
+    if not source.has_numeric_target:
+        return data
+    try:
+        return replace(data, y=np.array(data.y, dtype=float), has_numeric_target=True)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{source.name}: regressors need a numeric target, but: {error}") from None
+
+
+def _as_dataset(loaded: Any, name: str) -> Dataset:
+    if isinstance(loaded, Dataset):
+        return loaded
+    if isinstance(loaded, Mapping) and {"data", "target"} <= loaded.keys():
+        loaded = loaded["data"], loaded["target"]
+    if not (isinstance(loaded, tuple) and len(loaded) in (2, 3)):
+        raise InputError(
+            f"{name} must return (X, y), (X, y, groups) or a Bunch of data and target."
+        )
+    X, y, *groups = loaded
+    if not isinstance(X, pd.DataFrame):
+        X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+    if len(sizes := {X.shape[0], len(y), *map(len, groups)}) > 1:
+        raise InputError(f"{name} returned parts of different lengths: {sorted(sizes)}.")
+    return Dataset.from_columns(X, y, *groups)

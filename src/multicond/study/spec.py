@@ -1,0 +1,244 @@
+"""An experiment file, format 1. ``docs/experiments.md`` explains each key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from multicond.study.documents import Document
+
+FORMAT = 1
+RULES = ("at_most", "at_least", "beats", "ties")
+T = TypeVar("T")
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _distinct(items: list[T]) -> list[T]:
+    if len(set(items)) < len(items):
+        raise ValueError(f"{items} lists something twice.")
+    return items
+
+
+def _listed(value: Any) -> list[Any]:
+    """One entry may stand for a list of one, and a name for ``{name: ...}``."""
+    entries = value if isinstance(value, list) else [value]
+    return [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
+
+
+def _by_key(key: str) -> Discriminator:
+    """Tell two kinds of entry apart by one key, so that errors are about the right kind."""
+
+    def tag(entry: Any) -> str:
+        has_key = key in entry if isinstance(entry, dict) else hasattr(entry, key)
+        return "With" if has_key else "Without"
+
+    return Discriminator(tag)
+
+
+Count = Annotated[int, Field(ge=1), BeforeValidator(_whole)]
+Several = Annotated[int, Field(ge=2), BeforeValidator(_whole)]
+Size = Annotated[float, Field(gt=0)]
+Number = int | float
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]
+Distinct = Annotated[list[T], AfterValidator(_distinct)]
+Select = Literal["training_objective", "validation", "average"]
+Params = dict[str, Any]
+"""Arguments for an estimator or a data set, which are theirs to check."""
+Grid = dict[str, Annotated[list[Any], Field(min_length=1)]]
+
+
+class NamedData(Document):
+    name: str
+    params: Params = {}
+    repeats: Several | None = None
+
+
+class FileData(Document):
+    file: str
+    label: str
+    group: str | None = None
+    ignore: list[str] = []
+    repeats: Several | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+
+    @property
+    def name(self) -> str:
+        return Path(self.file).stem
+
+
+class Split(Document):
+    test: Size | None = None
+    validation: Size | None = None
+    folds: Several | Literal["groups"] | None = None
+
+
+class TuningRule(Document):
+    metric: str | None = None
+    restarts: Count = 4
+
+
+class TrainingRows(Document):
+    labels_per_class: Count | None = None
+    training_size: Several | None = None
+    unlabelled: bool = True
+    gap_shares: list[Annotated[float, Field(gt=0, lt=1)]] | None = None
+
+
+class Step(Document):
+    estimator: str
+    params: Params = {}
+
+
+class Recipe(Step):
+    """The part of a method on which its fits depend."""
+
+    steps: list[Step] = []
+    sweep: dict[str, Annotated[Distinct[Number], Field(min_length=1)]] = Field(
+        default={}, max_length=1
+    )
+    training: TrainingRows = TrainingRows()
+    select: Select | None = None
+
+
+class Method(Recipe):
+    label: str | None = None
+    grid: Annotated[
+        Annotated[list[Grid], Field(min_length=1)] | None,
+        BeforeValidator(_listed, json_schema_input_type=Grid | list[Grid]),
+    ] = None
+    restarts: Count | None = None
+
+
+class BorrowedMethod(Document):
+    """Another method's fits, under another rule of selection."""
+
+    label: str | None = None
+    restarts_of: str
+    select: Literal["training_objective", "average"] | None = None
+
+
+class Contrast(Document):
+    method: str
+    minus: str
+    metric: str | None = None
+    at: Number | None = None
+
+
+class FigureSpec(Document):
+    id: Name
+    kind: str
+    caption: str
+    methods: Distinct[str] | None = None
+    metrics: Distinct[str] | None = None
+    at: Number | None = None
+    x_label: str | None = None
+    by_case: bool = False
+    bands: bool = True
+    share_y: bool = False
+    log_x: bool = False
+
+
+class Claim(Document):
+    id: Name
+    text: str
+    source: str | None = None
+    published: Number | str | None = None
+    metric: str = ""
+    method: str = ""
+    at: Number | None = None
+    at_most: Number | None = None
+    at_least: Number | None = None
+    beats: str | None = None
+    ties: Number | str | None = None
+    within: Annotated[Number, Field(gt=0)] | None = None
+    note: str = ""
+    gap: str = ""
+    untested: str | None = None
+
+    @property
+    def rules(self) -> dict[str, float | str]:
+        """The rules that are given, each with its number or its other method."""
+        return {key: value for key, value in self if key in RULES and value is not None}
+
+    @model_validator(mode="after")
+    def _is_testable(self) -> Self:
+        if self.untested is None and not (len(self.rules) == 1 and self.metric and self.method):
+            raise ValueError(
+                f"a claim needs exactly one of {', '.join(RULES)}, a metric and a method."
+            )
+        if (self.ties is None) != (self.within is None):
+            raise ValueError("`ties` and `within` go together.")
+        return self
+
+
+class Export(Document):
+    file: str = Field(pattern=r"^[\w-]+\.npz$")
+    methods: Distinct[str] = Field(min_length=1)
+
+
+Data = Annotated[
+    Annotated[FileData, Tag("With")] | Annotated[NamedData, Tag("Without")], _by_key("file")
+]
+AnyMethod = Annotated[
+    Annotated[BorrowedMethod, Tag("With")] | Annotated[Method, Tag("Without")],
+    _by_key("restarts_of"),
+]
+
+
+class Experiment(Document):
+    """An experiment file, format 1. docs/experiments.md explains each key."""
+
+    format: Literal[1]
+    title: str = ""
+    description: str = ""
+    source: str = ""
+    targets: Distinct[Name] = []
+    data: Annotated[
+        list[Data],
+        Field(min_length=1),
+        BeforeValidator(_listed, json_schema_input_type=str | Data | list[str | Data]),
+    ]
+    split: Split = Split()
+    tuning: TuningRule = TuningRule()
+    methods: dict[Name, AnyMethod] = Field(min_length=1)
+    metrics: Distinct[str] = Field(min_length=1)
+    differences: list[Contrast] = []
+    relative_to: str | None = None
+    conclude: bool = False
+    export: Export | None = None
+    figures: list[FigureSpec] = []
+    claims: list[Claim] = []
+
+    @property
+    def tuning_metric(self) -> str:
+        return self.tuning.metric or self.metrics[0]
+
+    @property
+    def has_repeats(self) -> bool:
+        return any(entry.repeats for entry in self.data)
+
+    @property
+    def has_published_claims(self) -> bool:
+        return any(self.source or each.source or each.published is not None for each in self.claims)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {name: method.label or name for name, method in self.methods.items()}
+
+    @property
+    def fitted(self) -> dict[str, Method]:
+        """The methods that have fits of their own."""
+        return {name: each for name, each in self.methods.items() if isinstance(each, Method)}
+
+    def owner(self, name: str) -> str:
+        """Return the method whose fits this one uses, which is usually itself."""
+        method = self.methods[name]
+        return method.restarts_of if isinstance(method, BorrowedMethod) else name
+
+    def swept(self, name: str) -> str | None:
+        """Return the parameter that varies along a method's sweep, if it has one."""
+        return next(iter(self.fitted[self.owner(name)].sweep), None)

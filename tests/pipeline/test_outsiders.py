@@ -1,0 +1,138 @@
+"""The workflow as other people meet it: with their code, inside their workflow, and quietly."""
+
+import re
+import sys
+
+import pandas as pd
+import pytest
+import yaml
+
+from tests.running import (
+    MIXTURE,
+    REPRODUCE,
+    ROOT,
+    blocks,
+    command,
+    environment,
+    jobs,
+    run,
+    write_study,
+    write_walk_through,
+)
+
+
+def test_the_walk_through_in_the_docs(tmp_path):
+    (folder := tmp_path / "Ada's study").mkdir()
+    path = write_walk_through(folder)
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump({"experiments": [str(path)]}))
+    reproduce = [*REPRODUCE, "--configfile", "study.yaml"]
+    progress, blank, *summary = run(reproduce, tmp_path).splitlines()
+    assert (progress, blank) == ("13 jobs done.", "")
+    assert "with test cost of a loan" in summary[0]
+    assert summary[-1] == f"Report: {tmp_path}/results/report.html"
+
+    results = tmp_path / "results"
+    metrics = pd.read_csv(results / "metrics.csv", index_col=["method", "metric"]).value
+    counts = pd.read_csv(results / "confusions.csv", index_col=["method", "true", "predicted"])[
+        "count"
+    ]
+    assert (
+        metrics["bayes", "lending:cost"]
+        == (5 * counts["bayes", 1, 0] + counts["bayes", 0, 1]) / 250
+    )
+    assert metrics["cautious", "roc_auc"] > 0.6
+    assert "<h1>Which loans will default?</h1>" in (results / "report.html").read_text()
+    assert (results / "figures" / "loans" / "roc.pdf").exists()
+    assert (
+        "| method | cost of a loan | roc\\_auc |" in (results / "tables" / "loans.md").read_text()
+    )
+    assert run(reproduce, tmp_path).splitlines() == ["Nothing to be done.", "", *summary]
+
+    code = folder / "lending.py"
+    code.write_text(code.read_text().replace("LogisticRegression()", "LogisticRegression(C=2)"))
+    own = {f"{stage} loans/cautious" for stage in ("tune", "select", "evaluate")}
+    ending = {
+        "fit loans/cautious/0-0",
+        "tabulate loans",
+        "figures loans",
+        "target_report all",
+        "report",
+    }
+    assert jobs(run([*reproduce, "--dry-run"], tmp_path)) == own | ending
+
+
+def test_a_failure_shows_the_job_the_cause_and_the_log(tmp_path):
+    write_study(
+        tmp_path, methods={"first": MIXTURE | {"estimator": "tests.pipeline.estimators.Watched"}}
+    )
+    (tmp_path / "fail_once").touch()
+    reproduce = [*REPRODUCE, "--configfile", "study.yaml"]
+    log = tmp_path / "results" / "logs" / "tiny" / "first" / "fit_0-1.log"
+    assert run(reproduce, tmp_path, environment(ROOT), status=1).splitlines() == [
+        "The job fit (experiment=tiny, method=first, seeds=0-1) failed.",
+        "failed: MemoryError: on cue",
+        f"Its log is {log}",
+    ]
+    assert "Traceback" in log.read_text()
+    assert "select tiny/first" in jobs(run([*reproduce, "--verbose"], tmp_path, environment(ROOT)))
+
+
+@pytest.mark.parametrize(
+    ("option", "status", "message"),
+    [
+        ("--no-such-option", 2, "unrecognized arguments"),
+        ("no_target", 1, "No rule to produce no_target"),
+    ],
+)
+def test_a_quiet_run_hides_none_of_snakemakes_complaints(tmp_path, option, status, message):
+    write_study(tmp_path)
+    assert message in run(
+        [*REPRODUCE, option, "--configfile", "study.yaml"], tmp_path, status=status
+    )
+
+
+def test_another_workflow_loads_ours_as_a_module_under_a_prefix(tmp_path):
+    write_study(tmp_path)
+    (tmp_path / "tiny.yaml").rename(tmp_path / "mine.yaml")
+    (example,) = blocks(ROOT / "docs" / "pipeline.md", "snakemake")
+    theirs = '\nrule own:\n    output: "own.txt"\n    shell: "env > {output}"\n'
+    (tmp_path / "Snakefile").write_text(example.replace("path/to/multicond", str(ROOT)) + theirs)
+    (tmp_path / "study.yaml").write_text("their_key: 1")
+    output = run(command("all", "own", root=tmp_path), tmp_path)
+    assert "multicond_fit mine/first/0-4" in jobs(output)
+    assert pd.read_csv(tmp_path / "study" / "results" / "claims.csv").verdict.item() == "reproduced"
+    assert not (tmp_path / "results").exists()
+    assert "NUMBA_NUM_THREADS" not in (tmp_path / "own.txt").read_text()
+
+    # The root Snakefile is a module too, and the blocks are found under the prefix.
+    text = (tmp_path / "Snakefile").read_text().replace("/workflow/Snakefile", "/Snakefile")
+    (tmp_path / "Snakefile").write_text(text.replace('"restarts": 5', '"restarts": 6'))
+    scheduled = jobs(run(command("multicond_mine", "--dry-run", root=tmp_path), tmp_path))
+    assert {job for job in scheduled if "fit" in job} == {"multicond_fit mine/first/5-5"}
+    assert "multicond_target_report mine" in scheduled
+
+
+def test_it_meets_the_catalogues_rules_for_standardised_usage(tmp_path):
+    readme = (ROOT / "README.md").read_text().lower()
+    assert "snakemake" in readme
+    assert "workflow" in readme
+    usage = yaml.safe_load((ROOT / ".snakemake-workflow-catalog.yml").read_text())["usage"]
+    assert usage["software-stack-deployment"]["conda"] is usage["report"] is True
+    keys = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
+    assert set(keys) <= set(re.findall(r"`(\w+)[`.]", (ROOT / "config" / "README.md").read_text()))
+    lint = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "--lint",
+        "--snakefile",
+        ROOT / "workflow" / "Snakefile",
+    ]
+    assert "Congratulations" in run(lint, tmp_path)
+
+
+def test_an_experiment_may_have_the_name_of_a_rule_that_came_later(tmp_path):
+    write_study(tmp_path, targets=["download", "target_report", "tables"])
+    scheduled = jobs(run(command("download", "tables", "--dry-run"), tmp_path))
+    assert {"download", "tables", "target_report_ download+tables", "split tiny"} <= scheduled
+    assert not any(job.startswith("tables_") for job in scheduled)

@@ -1,0 +1,59 @@
+# The files that a job reads, where they depend on its experiment.
+
+
+def downloads(plan):
+    """Checksums are in what a job is told, so fetching the same bytes again reruns nothing."""
+    return ancient([DOWNLOADS / name for name in plan.datasets])
+
+
+def of_methods(plan, file, methods=None):
+    return [WORK / plan.name / method / file for method in methods or plan.spec.methods]
+
+
+def tuning_file(wildcards):
+    plan, method = PLAN[wildcards.experiment], wildcards.method
+    return of_methods(plan, "tuning.pickle", [method]) if plan.spec.fitted[method].grid else []
+
+
+def fit_files(wildcards):
+    plan = PLAN[wildcards.experiment]
+    method = plan.spec.owner(wildcards.method)
+    # The rule's own path has any prefix that a module was given.
+    path = rules.fit.output.fits.format(experiment=plan.name, method=method, seeds="any")
+    blocks = plan.seed_blocks(method, Path(path).parent)
+    return [WORK / plan.name / method / "fits" / f"{seeds}.pickle" for seeds in blocks]
+
+
+def evaluations(wildcards):
+    """An experiment whose data are missing has none, and its claims are not run."""
+    plan = PLAN[wildcards.experiment]
+    return of_methods(plan, "evaluation.pickle") if PLAN.is_runnable(plan) else []
+
+
+def export_inputs(wildcards):
+    plan = PLAN.exporters[wildcards.model]
+    selections = of_methods(plan, "selection.pickle", plan.spec.export.methods)
+    return {"downloads": downloads(plan), "selections": selections}
+
+
+def report_inputs(wildcards):
+    scope = PLAN.scopes[wildcards.target]
+    runnable = list(filter(PLAN.is_runnable, scope))
+    models = [Path(plan.spec.export.file).stem for plan in runnable if plan.spec.export]
+    names = [plan.name for plan in scope]
+    return {
+        "tables": expand(TABLES, experiment=names),
+        "for_papers": expand(RESULTS / "tables" / "{name}.{kind}", name=names, kind=["md", "tex"]),
+        "figures": [RESULTS / "figures" / plan.name for plan in runnable if plan.spec.figures],
+        "models": [RESULTS / f"{model}.npz" for model in models],
+        "exports": [EXPORTS / f"{model}.pickle" for model in models],
+    }
+
+
+def report_files(folder):
+    return [folder / name for name in ("report.html", "summary.txt", *CSV_FILES)]
+
+
+def final_files(target):
+    """A target that is not on the command line, but in another rule, has just its own report."""
+    return report_files(RESULTS if target in (requested() or ["all"]) else REPORTS / target)
