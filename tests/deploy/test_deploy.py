@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 
 from tests.running import MIXTURE, ROOT, command, copy_checkout, environment, run, write_study
 
@@ -23,8 +24,14 @@ def read_metrics(folder):
 
 
 def test_conda_environments_give_the_same_metrics(tmp_path):
-    run(command("--config", "results=venv", configfile=QUICK), tmp_path)
-    options = "--sdm", "conda", "--config", "results=conda"
+    load_iris(as_frame=True).frame.to_csv(tmp_path / "iris.csv", sep=";", decimal=",")
+    export = {"file": "model.npz", "methods": ["first"]}
+    write_study(
+        tmp_path, data={"file": "iris.csv", "label": "target", "decimal": ","}, export=export
+    )
+    experiments = "experiments=[synthetic, bundled, tiny.yaml]"
+    run(command("--config", "results=venv", experiments, configfile=QUICK), tmp_path)
+    options = "--sdm", "conda", "--config", "results=conda", experiments
     output = run(command(*options, configfile=QUICK), tmp_path, timeout=1500)
     assert output.count("Creating conda environment") == len(list(ROOT.glob("envs/*.yaml")))
     pinned = re.search(r"python==(\S+)", (ROOT / "envs" / "train.yaml").read_text())[1]

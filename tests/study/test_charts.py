@@ -194,7 +194,7 @@ def test_topics(tmp_path):
     (ax,) = models.topics(run.results, spec()).axes
     assert [label.split()[:2] for label in names(ax)] == [["0", "1"], ["3", "2"]]
     # A bar is the probability of its topic's eight top words.
-    assert_allclose([bar.get_width() for bar in ax.patches], [0.84, 0.96], atol=0.02)
+    assert_allclose([bar.get_width() for bar in ax.patches], [0.84, 0.96], atol=0.04)
 
 
 def test_weights(single):

@@ -12,6 +12,7 @@ from multicond.study.verdicts import Findings
 NOISE = np.linspace(-0.1, 0.1, 201)
 METRICS = {
     "error": Description("error", False),
+    "squared": Description("mean squared error of the price", False),
     "r2": Description("R²", True),
     "clusters": Description("clusters", None),
     "precision": Description("precision", True, "recall"),
@@ -34,7 +35,7 @@ def test_the_best_is_bold_and_so_is_a_tie_by_the_paired_difference():
         results[name, "clusters", None] = 10 * value, 0 * noise
         results[name, "precision", 0.5] = value, noise
     results["close", "r2", None], results["best", "r2", None] = (0.5, NOISE), (-0.5, NOISE)
-    assert table(results).markdown().splitlines()[2:] == [
+    assert table(results).markdown().splitlines()[2:-2] == [
         "| method | error | clusters | R² |",
         "| :-- | --: | --: | --: |",
         "| close | 0.210 (0.115, 0.305) | 2.100 | **0.500** (0.405, 0.595) |",
@@ -44,9 +45,9 @@ def test_the_best_is_bold_and_so_is_a_tie_by_the_paired_difference():
 
 
 def test_a_sweep_has_a_block_for_each_value_in_which_the_others_stand_too():
-    results = {("swept", "error", x): (value, 0 * NOISE) for x, value in [(1, 0.4), (2, 2e5)]}
+    results = {("swept", "error", x): (value, 0 * NOISE) for x, value in [(1, 0.4), (2, 2e8)]}
     results["level", "error", None] = 0.5, NOISE / 10
-    assert table(results, swept={"sweep": {"n_bins": [1, 2]}}).latex().splitlines()[2:] == [
+    assert table(results, swept={"sweep": {"n_bins": [1, 2]}}).latex().splitlines()[3:] == [
         r"\begin{tabular}{lr}",
         r"\toprule",
         r"method & error \\",
@@ -56,11 +57,17 @@ def test_a_sweep_has_a_block_for_each_value_in_which_the_others_stand_too():
         r"level & $0.500$ {\footnotesize $(0.490, 0.509)$} \\",
         r"\midrule",
         r"\multicolumn{2}{l}{\emph{n\_bins = 2}} \\",
-        r"swept & $2\cdot 10^{5}$ \\",
+        r"swept & $2\cdot 10^{8}$ \\",
         r"level & $\mathbf{0.500}$ {\footnotesize $(0.490, 0.509)$} \\",
         r"\bottomrule",
         r"\end{tabular}",
     ]
+
+
+def test_small_figures_keep_their_digits_and_long_headings_are_broken():
+    latex = table({("a", "squared", None): (2e-5, 0 * NOISE)}).latex()
+    assert r"a & $2\cdot 10^{-5}$ \\" in latex
+    assert r"method & \shortstack[r]{mean squared error \\ of the price} \\" in latex
 
 
 @pytest.mark.parametrize(
@@ -78,6 +85,6 @@ def test_a_sweep_has_a_block_for_each_value_in_which_the_others_stand_too():
 )
 def test_names_stay_text(label, markdown, latex):
     made = table({("a", "error", None): (0.5, 0 * NOISE)}, a={"label": label})
-    assert made.markdown().startswith(r"**A\_b.**")
+    assert made.markdown().startswith(r"**A\_b**")
     assert f"\n| {markdown} | 0.500 |\n" in made.markdown()
     assert f"\n{latex} & $0.500$ \\\\\n" in made.latex()

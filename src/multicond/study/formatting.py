@@ -4,7 +4,9 @@
 def as_figure(value: float | str | None) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    return format(value, ".3f" if abs(value) < 10 else ".2f" if abs(value) < 1e4 else ".3g")
+    if 1e-9 < abs(value) < 1e-3 or abs(value) >= 1e7:
+        return f"{value:.3g}"
+    return format(value, ".3f" if abs(value) < 10 else ".2f" if abs(value) < 1e3 else ".0f")
 
 
 def padded(rows: list[list[str]]) -> list[list[str]]:

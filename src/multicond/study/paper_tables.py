@@ -1,6 +1,7 @@
 """An experiment's scores as a table for a paper, in Markdown and in LaTeX."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,24 +66,25 @@ class PaperTable:
 
     def markdown(self) -> str:
         if not self.headings:
-            return f"**{_markdown(self.title)}.** There are no scores.\n"
+            return f"**{_markdown(self.title)}**\n\nThere are no scores.\n"
         rows = [["method", *map(_markdown, self.headings)], [":--", *["--:"] * len(self.headings)]]
         for where, block in self.blocks:
             if where:
                 rows.append([f"*{_markdown(where)}*", *[""] * len(self.headings)])
             rows += [[_markdown(label), *map(_markdown_entry, entries)] for label, entries in block]
         lines = [f"| {' | '.join(row)} |" for row in rows]
-        return "\n".join([f"**{_markdown(self.title)}.** {NOTE}", "", *lines, ""])
+        return "\n".join([f"**{_markdown(self.title)}**", "", *lines, "", NOTE, ""])
 
     def latex(self) -> str:
         """Return a bare ``tabular``, so that the paper gives it a caption and a place."""
         n_columns = len(self.headings)
         lines = [
-            f"% {' '.join(self.title.split())}. {NOTE}",
+            f"% {' '.join(self.title.split())}",
+            f"% {NOTE}",
             r"% It needs \usepackage{booktabs}.",
             rf"\begin{{tabular}}{{l{'r' * n_columns}}}",
             r"\toprule",
-            " & ".join(["method", *map(_latex, self.headings)]) + r" \\",
+            " & ".join(["method", *map(_latex_heading, self.headings)]) + r" \\",
         ]
         for where, block in self.blocks:
             lines.append(r"\midrule")
@@ -128,9 +130,18 @@ def _latex(text: str) -> str:
     return " ".join(text.split()).translate(str.maketrans(LATEX_ESCAPES))
 
 
+def _latex_heading(text: str) -> str:
+    """Break a long heading into lines, or it would set the width of its column."""
+    lines = [_latex(line) for line in textwrap.wrap(text, 18, break_long_words=False)]
+    stacked = r" \\ ".join(lines)
+    return rf"\shortstack[r]{{{stacked}}}" if len(lines) > 1 else stacked
+
+
 def _latex_entry(entry: Entry | None) -> str:
     if entry is None:
         return "--"
-    value, *ends = (re.sub(r"e\+0?(\d+)", r"\\cdot 10^{\1}", each) for each in entry.figures())
+    value, *ends = (
+        re.sub(r"e\+?(-?)0?(\d+)", r"\\cdot 10^{\1\2}", each) for each in entry.figures()
+    )
     value = rf"$\mathbf{{{value}}}$" if entry.is_bold else f"${value}$"
     return rf"{value} {{\footnotesize $({', '.join(ends)})$}}" if ends else value

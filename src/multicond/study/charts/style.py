@@ -31,11 +31,10 @@ OTHERS = ("#6b6b6b", "#8c6d4f", "#5f8a8b", "#9a7b9c", "#7d8a4f")
 
 def method_colours(methods: list[str]) -> dict[str, str]:
     """Return a colour for each method."""
-    others = cycle(OTHERS)
-    return {
-        name: COLOURS.get(name) or COLOURS.get(name.partition("_")[0]) or next(others)
-        for name in methods
-    }
+    known = {name: COLOURS.get(name) or COLOURS.get(name.partition("_")[0]) for name in methods}
+    # If no method is one of ours, then none is a mere baseline.
+    others = cycle(OTHERS if any(known.values()) else (JOINT, MULTI, HYBRID, CONDITIONAL, *OTHERS))
+    return {name: colour or next(others) for name, colour in known.items()}
 
 
 def chart_style() -> AbstractContextManager[Any]:
