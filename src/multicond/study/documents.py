@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from multicond.errors import InputError
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE = Path(__file__).parents[1].resolve()  # Conda jobs reach it through a link.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 """The folder of the Snakefile: inside an installed package, or the root of a checkout."""
 SCRIPTS, TEMPLATE = PIPELINE / "scripts", PIPELINE / "workflow" / "report" / "report.html.jinja"
