@@ -25,7 +25,8 @@ def main(
     data = load_source(job.source, downloads, np.random.default_rng([job.seed, 0]))
     # No rows are left to validate on, so the seed that validation chose is kept, as its setting is.
     earlier = chosen.kept if recipe.select == "validation" else chosen.fits
-    fits = [fit_restart(recipe, fit.params, data, job.seed, fit.seed) for fit in earlier]
+    setting = chosen.tuning.params if chosen.tuning else {}  # No point of a sweep is among these.
+    fits = [fit_restart(recipe, setting, data, job.seed, fit.seed) for fit in earlier]
     kept = keep(fits, None if recipe.select == "average" else lambda fit: fit.training_objective)
     if not kept:
         raise InputError(f"Every restart of {name} diverged on the whole table.")

@@ -37,6 +37,8 @@ def main(
     found += map(findings.verdict, job.experiment.claims)
     versions = evaluated[0].versions if evaluated else {}
     conclusion = findings.conclusion() if job.experiment.conclude else None
+    if evaluated and not findings.overall:
+        conclusion = f"{job.name} has no scores: no metric applies, or every fit diverged."
     write(tables, Tables(job.name, job.experiment, found, metrics, versions, conclusion))
 
     table = PaperTable.of(findings)

@@ -52,6 +52,8 @@ class LogHandler(LogHandlerBase):
                 self.bar.update()
             case LogEvent.SHELLCMD if not self.common_settings.printshellcmds:
                 pass
+            case LogEvent.SHELLCMD if self.bar is not None:
+                self.bar.write(self.format(record), file=sys.stderr)
             case _ if hasattr(record, "summaries"):
                 self.summaries = record.summaries
             case _:
@@ -68,11 +70,12 @@ class LogHandler(LogHandlerBase):
             self._show([record for record in self.held if record.levelno == logging.WARNING])
             for summary in filter(Path.exists, self.summaries()):
                 print(summary.read_text(encoding="utf-8"), end="", flush=True)
+        elif any("on user request" in record.getMessage() for record in self.held):
+            print("Stopped. The same command will resume the run.", file=sys.stderr)
         elif self.failures:
             print(*self.failures.values(), sep="\n", file=sys.stderr)
         else:
-            least = logging.INFO if self.bar is None else logging.WARNING
-            self._show([record for record in self.held if record.levelno >= least])
+            self._show([each for each in self.held if each.levelno >= logging.ERROR] or self.held)
         self.__post_init__()  # Snakemake closes a handler, and then Python does again.
         super().close()
 

@@ -55,11 +55,14 @@ def test_the_schemas_accept_what_ships_and_refuse_a_misspelt_key():
         ({"methods": {"first": "ridge"}}, "methods.first: 'ridge' is not valid: give keys"),
         ({"methods": {"first": MIXTURE | {"restarts": 0}}}, "first.restarts: 0 is not valid"),
         (
-            {
-                "methods": {"first": {"estimator": "sklearn.linear_model.Ridge"}},
-                "metrics": ["error"],
-            },
-            "'error' scores classes",
+            {"split": {"folds": "group"}},
+            "split.folds: 'group' is not valid: .*integer, or .*'groups'",
+        ),
+        ({"data": "mine.csv"}, "a file is {file: "),
+        ({"metrics": ["mine.cost"]}, "and more. Your own is written module:object"),
+        (
+            {"methods": {"first": {"estimator": "sklearn.svm.SVR", "select": "average"}}},
+            "no probabilities to average",
         ),
         ({"figures": [{"id": "a", "kind": "curve", "caption": ""}]}, "kind: unknown chart 'curve'"),
         ({"format": 2}, "format 2 needs a later release"),

@@ -98,6 +98,11 @@ def test_the_improvement_ratio_is_paired():
     assert (ratio.value, ratio.draws.tolist()) == (pytest.approx(0.5), [1, 0])
 
 
+def test_a_gain_on_a_negative_baseline_is_an_improvement():
+    ratio = Estimate(-1, np.array([-1, -6])).improvement_on(Estimate(-4, np.array([-2, -2])))
+    assert (ratio.value, ratio.draws.tolist()) == (0.75, [0.5, -2])
+
+
 def test_a_swept_setting_reaches_the_step_that_has_it(random):
     method = {"steps": [{"estimator": "sklearn.decomposition.PCA"}], "estimator": "sklearn.svm.SVC"}
     data = Dataset(random.normal(size=(40, 5)), np.arange(40) % 2)

@@ -76,6 +76,13 @@ def test_required_and_nested_arguments_are_given_and_seeded():
     assert model.estimator.get_params() == expected.get_params()
 
 
+def test_estimators_may_be_nested_in_a_list():
+    members = [["bayes", BAYES["bayes"]]]
+    recipe = Recipe(estimator="sklearn.ensemble.VotingClassifier", params={"estimators": members})
+    model = build(recipe, {}, random_state=0).fit([[0], [1], [5], [6]], [0, 0, 1, 1])
+    assert model.predict([[7]]) == 1
+
+
 def test_an_estimator_may_be_an_object_or_come_from_a_function(tmp_path):
     (tmp_path / "models.py").write_text(
         "from sklearn.pipeline import make_pipeline\n"
@@ -206,7 +213,8 @@ def test_the_files_that_local_code_imports_are_followed(tmp_path):
     for file, text in ("base", "SMALL = 1"), ("unrelated", ""), ("base", "SMALL = 0.5"):
         (tmp_path / f"{file}.py").write_text(text)
         codes.append(planned(path)["mine"].fit("a").code)
-    assert codes[0] == codes[1] != codes[2]
+    (package / "__init__.py").write_text("DEPTH = 1")
+    assert codes[0] == codes[1] != codes[2] != planned(path)["mine"].fit("a").code
     assert load_experiment(path).fitted["a"].estimator == "kit.models:make"
 
 
@@ -225,6 +233,10 @@ def test_the_files_that_local_code_imports_are_followed(tmp_path):
         ("def f(): return A\ndef add(g): A.append(g)\n@add\ndef g(): return MARK", True),
         ("from kit import add, run\ndef f(): return run()\n@add\ndef g(): return MARK", True),
         ("class f: ...\nclass B(f):\n    f.size = MARK", True),
+        (
+            "import numpy as np\nA = np.random.rand(MARK)\nB = np.random.rand()\ndef f(): return B",
+            True,
+        ),
         ("if True:\n    def f(): return g()\ndef g(): return MARK", True),
     ],
 )

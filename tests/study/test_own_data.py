@@ -13,6 +13,7 @@ from multicond.errors import InputError
 from multicond.study.records import read
 from tests.study.staging import staged
 
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 ENCODE = [{"estimator": "multicond.preprocessing.TableEncoder"}]
 RIDGE = {"ridge": {"steps": ENCODE, "estimator": "sklearn.linear_model.Ridge"}}
 BAYES = {"bayes": {"steps": ENCODE, "estimator": "sklearn.naive_bayes.GaussianNB"}}
@@ -32,7 +33,9 @@ def houses(random):
 
 def test_whole_number_prices_are_regressed_alike_from_csv_and_parquet(tmp_path, houses):
     houses.to_parquet(tmp_path / "houses.parquet")
-    houses.to_csv(tmp_path / "houses.csv", sep=";", decimal=",", encoding="cp1252")
+    houses.set_axis(3 * houses.index).to_csv(
+        tmp_path / "houses.csv", sep=";", decimal=",", encoding="cp1252"
+    )
     tables = []
     for file in "houses.parquet", "houses.csv":
         data = {"file": file, "label": "price", "ignore": ["street"], "repeats": 3}
@@ -122,6 +125,25 @@ def test_export_saves_the_restart_that_its_rule_chooses(tmp_path, select):
         )
         assert seed != by_objective
     assert_allclose(model.predict_proba(X), refits[seed].predict_proba(X), atol=1e-9)
+
+
+def test_export_leaves_a_sweep_out_and_so_fits_all_rows(tmp_path):
+    method = {"estimator": "multicond.MixtureClassifier", "sweep": {"training_size": [30, 60]}}
+    export = {"file": "model.npz", "methods": ["ours"]}
+    run = staged(tmp_path, data="wine", methods={"ours": method}, metrics=["error"], export=export)
+    whole = multicond.MixtureClassifier(random_state=0).fit(*load_wine(return_X_y=True))
+    assert_array_equal(multicond.load(run.export())[-1].means_, whole.means_)
+
+
+def test_a_regressor_may_be_scored_on_classes(tmp_path):
+    methods = {"tree": {"estimator": "sklearn.tree.DecisionTreeRegressor"}}
+    assert staged(tmp_path, data="iris", methods=methods, metrics=["error"]).scores().item() < 0.15
+
+
+def test_the_summary_says_so_if_no_metric_applies(tmp_path):
+    methods = {"svm": {"estimator": "sklearn.svm.SVC"}}
+    _, summary = staged(tmp_path, data="iris", methods=methods, metrics=["log_loss"]).report()
+    assert "mine has no scores" in summary
 
 
 def test_export_saves_an_average_that_predict_can_use(tmp_path):

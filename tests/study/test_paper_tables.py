@@ -44,6 +44,14 @@ def test_the_best_is_bold_and_so_is_a_tie_by_the_paired_difference():
     ]
 
 
+@pytest.mark.filterwarnings("ignore:invalid value", "ignore:All-NaN")
+def test_a_score_that_is_not_finite_neither_wins_nor_ties():
+    values = {"poor": 1.0, "none": np.nan, "endless": np.inf, "good": 0.1}
+    made = table({(name, "error", None): (value, 0 * NOISE) for name, value in values.items()})
+    expected = ["| poor | 1.000 |", "| endless | inf |", "| good | **0.100** |"]
+    assert made.markdown().splitlines()[4:-2] == expected
+
+
 def test_a_sweep_has_a_block_for_each_value_in_which_the_others_stand_too():
     results = {("swept", "error", x): (value, 0 * NOISE) for x, value in [(1, 0.4), (2, 2e8)]}
     results["level", "error", None] = 0.5, NOISE / 10

@@ -4,7 +4,7 @@ rule evaluate:
         test=TEST,
         selection=rules.select.output.selection,
     output:
-        evaluation=METHOD / "evaluation.pickle",
+        evaluation=METHOD / "evaluated.pickle",
     log:
         LOGS / "{experiment}" / "{method}" / "evaluate.log",
     conda:

@@ -27,7 +27,7 @@ def fit_files(wildcards):
 def evaluations(wildcards):
     """An experiment whose data are missing has none, and its claims are not run."""
     plan = PLAN[wildcards.experiment]
-    return of_methods(plan, "evaluation.pickle") if PLAN.is_runnable(plan) else []
+    return of_methods(plan, "evaluated.pickle") if PLAN.is_runnable(plan) else []
 
 
 def export_inputs(wildcards):

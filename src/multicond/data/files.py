@@ -9,7 +9,7 @@ import pandas as pd
 from multicond.data.dataset import Dataset
 from multicond.data.numbers import Readings, read_numbers
 from multicond.data.sheets import Sheet, read_sheet
-from multicond.data.tables import class_labels, group_labels, numbers_the_rows, typed_columns
+from multicond.data.tables import class_labels, group_labels, typed_columns
 from multicond.errors import InputError
 
 
@@ -59,7 +59,8 @@ def read_file(
 def _features(sheet: Sheet, names: list[str], decimal: str | None) -> pd.DataFrame:
     X = pd.DataFrame(typed_columns(sheet, names, (), decimal)).reset_index(drop=True)
     # pandas and R save their row numbers as a first column with no name.
-    if "column 1" in X and numbers_the_rows(X["column 1"]):
+    first = X.get("column 1")
+    if first is not None and first.dtype == float and first.is_unique and (first % 1 == 0).all():
         print("Left out the first column, which has no name and numbers the rows.")
         return X.drop(columns="column 1")
     return X

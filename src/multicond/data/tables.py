@@ -135,11 +135,6 @@ def typed_columns(
     }
 
 
-def numbers_the_rows(column: pd.Series) -> bool:
-    """Whether a column counts up by one, in some order."""
-    return column.dtype == float and bool((np.diff(np.sort(column)) == 1).all())
-
-
 def _features(
     sheet: Sheet, names: list[str], categorical: Collection[str], decimal: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -148,7 +143,7 @@ def _features(
         n_distinct, is_text = column.nunique(), column.dtype != float
         if n_distinct < 2:
             notices.append(f"Left out {name!r}: it does not vary.")
-        elif numbers_the_rows(column):
+        elif not is_text and (np.diff(np.sort(column)) == 1).all():
             notices.append(f"Left out {name!r}: it numbers the rows.")
         elif is_text and n_distinct > min(MAX_CATEGORIES, len(column) / 2):
             notices.append(f"Left out {name!r}: it is not numeric and has {n_distinct:,} values.")

@@ -52,13 +52,13 @@ def load_experiment(path: Path, overrides: Any = None) -> Experiment:
 
 
 def has_numeric_target(experiment: Experiment) -> bool:
-    """Whether it is about regression: no method classifies, and one regresses or is tuned to."""
+    """Whether it is about regression: a method or the tuning metric says so, and none denies it."""
     models = [build(each, _settings(each)[0], 0)[-1] for each in experiment.fitted.values()]
     models = [model for model in models if hasattr(model, "__sklearn_tags__")]
     target = load_metric(reference("metric", experiment.tuning_metric)).target
-    return not any(map(is_classifier, models)) and (
-        any(map(is_regressor, models)) or target == "numbers"
-    )
+    if target == "classes" or any(map(is_classifier, models)):
+        return False
+    return target == "numbers" or any(map(is_regressor, models))
 
 
 @contextmanager
@@ -118,6 +118,10 @@ def _check_methods(experiment: Experiment, folder: Path) -> None:
                     key for key, part in sections.items() if _problem(method, part) == problem
                 )
                 raise InputError(f"methods.{name}.{key}: {problem}")
+    for name in (name for name, each in experiment.methods.items() if each.select == "average"):
+        owner = experiment.fitted[experiment.owner(name)]
+        if not hasattr(build(owner, _settings(owner)[0], 0), "predict_proba"):
+            raise InputError(f"methods.{name}.select: it has no probabilities to average.")
 
 
 def _problem(method: Method, setting: Params) -> str | None:
@@ -141,10 +145,8 @@ def _check_results(experiment: Experiment, folder: Path) -> None:
     methods, first, tuning = experiment.methods, experiment.metrics[0], experiment.tuning_metric
     metrics = {name: _metric("metrics", name, folder) for name in experiment.metrics}
     for key, name in ("metrics.0", first), ("tuning.metric", tuning):
-        if (metric := _metric(key, name, folder)).description.x_name:
+        if _metric(key, name, folder).description.x_name:
             raise InputError(f"{key}: {name!r} is a curve, and a single number is needed here.")
-        if metric.target == "classes" and has_numeric_target(experiment):
-            raise InputError(f"{key}: {name!r} scores classes, and the methods predict numbers.")
     known = [*metrics, IMPROVEMENT] if experiment.relative_to else list(metrics)
     _require("relative_to", "method", [experiment.relative_to], methods)
     if export := experiment.export:

@@ -17,15 +17,10 @@ def needed_by(name: str, module: ast.Module) -> ast.Module:
     """Return the module without the imports and definitions that only its other objects use."""
     statements = [part for statement in module.body for part in _one_name_each(statement)]
     used = _names(module)
-    words = {
-        word
-        for node in ast.walk(module)
-        for _, word in ast.iter_fields(node)
-        if isinstance(word, str)
-    }
-    if name not in map(_bound, statements) or REFLECTION & words:
+    if name not in map(_bound, statements) or REFLECTION & _words(module):
         return module
     stateful = {_bound(each) for each in statements if _library(each) not in STATELESS}
+    stateful.add("random")  # Each draw from NumPy's global generator changes the next.
 
     def has_side_effects(statement: ast.stmt) -> bool:
         match statement:
@@ -47,10 +42,10 @@ def needed_by(name: str, module: ast.Module) -> ast.Module:
 
 
 def _library(statement: ast.stmt) -> str | None:
-    """Return the package that a statement imports from, if it is an absolute import."""
+    """Return the package of an absolute import, unless that is of a random generator."""
     match statement:
         case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module), level=0):
-            return module.partition(".")[0]
+            return None if "random" in module else module.partition(".")[0]
     return None
 
 
@@ -81,7 +76,13 @@ def _run_on_import(statement: ast.stmt) -> set[str]:
         called = [d.func if isinstance(d, ast.Call) else d for d in statement.decorator_list]
     else:
         called = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
-    return set().union(*map(_names, called))
+    return set().union(*map(_words, called))
+
+
+def _words(tree: ast.AST) -> set[str]:
+    """Return every identifier and piece of text in some code."""
+    fields = (value for node in ast.walk(tree) for _, value in ast.iter_fields(node))
+    return {value for value in fields if isinstance(value, str)}
 
 
 def _names(tree: ast.AST) -> set[str]:

@@ -1,6 +1,7 @@
 """Reading the YAML files that people write, with errors that name the file and the key."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from difflib import get_close_matches
@@ -66,7 +67,11 @@ class Document(BaseModel):
         try:
             return cls.model_validate(contents)
         except ValidationError as failure:
-            error, keys = failure.errors()[0], []
+            error, *others = failure.errors()
+        # A value that may be of several types has an error for each.
+        place, keys = (error["loc"][:-1], error["input"]), []
+        alike = [error, *(each for each in others if (each["loc"][:-1], each["input"]) == place)]
+        reasons = ", or ".join(dict.fromkeys(each["msg"].replace("Input", "it") for each in alike))
         for key in error["loc"] or [""]:
             with suppress(LookupError, TypeError):  # The location also names branches of unions.
                 contents = contents[key]
@@ -75,7 +80,7 @@ class Document(BaseModel):
             "missing": f"the key {key!r} is missing.",
             "value_error": error["msg"].removeprefix("Value error, "),
             "model_type": f"{error['input']!r} is not valid: give keys and their values.",
-        }.get(error["type"], f"{error['input']!r} is not valid: {error['msg']}.")
+        }.get(error["type"], f"{error['input']!r} is not valid: {reasons}.")
         raise InputError(": ".join(filter(None, [str(origin), ".".join(keys), message])))
 
     @classmethod
@@ -115,5 +120,6 @@ def unknown(what: str, name: Any, known: Iterable[str]) -> str:
     """Describe an unknown name, with the nearest known one or else all of them."""
     known = list(known)
     nearest = get_close_matches(str(name), known, n=1)
-    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Known: {', '.join(known)}."
+    listed = textwrap.shorten(", ".join(known), 400, placeholder=" and more")
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Known: {listed}."
     return f"unknown {what} {name!r}. {hint}"

@@ -22,8 +22,9 @@ class Estimate:
         return Estimate(self.value - other.value, self.draws - other.draws)
 
     def improvement_on(self, other: "Estimate") -> "Estimate":
-        """Return the lecture's relative improvement ratio."""
-        return Estimate(self.value / other.value - 1, self.draws / other.draws - 1)
+        """Return the lecture's relative improvement ratio, (self − other) / |other|."""
+        value = (self.value / other.value - 1) * np.sign(other.value)
+        return Estimate(value, (self.draws / other.draws - 1) * np.sign(other.draws))
 
     def with_interval(self) -> tuple[float, float, float]:
         """Return the value, and the ends of the central 95% of the draws."""

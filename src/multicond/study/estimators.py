@@ -32,8 +32,8 @@ def build_estimator(
 
     own = estimator.get_params()
     known = list(dict.fromkeys([*arguments, *own]))
-    for name in step.params.keys() - known:
-        raise InputError(unknown(f"parameter of {step.estimator}", name, known))
+    if strays := step.params.keys() - known:
+        raise InputError(unknown(f"parameter of {step.estimator}", min(strays), known))
     unseeded = [name for name in own if name.endswith("__random_state") and own[name] is None]
     rest = {name: given[name] for name in own if name in given and name not in arguments}
     return estimator.set_params(**dict.fromkeys(unseeded, random_state) | rest), known
@@ -46,6 +46,8 @@ def _is_step(value: Any) -> bool:
 
 def _expand(value: Any, random_state: int) -> Any:
     """Replace ``{range: [start, stop]}`` by those integers, and ``{estimator: ...}`` by one."""
+    if isinstance(value, list):
+        return [_expand(item, random_state) for item in value]
     if not isinstance(value, dict):
         return value
     if list(value) == ["range"]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
+from itertools import accumulate
 from pathlib import Path
 
 import multicond
@@ -28,10 +29,21 @@ def object_fingerprint(reference: str) -> str:
     module, _, name = reference.partition(":") if ":" in reference else reference.rpartition(".")
     if module.partition(".")[0] == "sklearn":  # Its version is among the settings of every split.
         return ""
-    if not (file := _source(f"{module}.{name}") or _source(module)):
-        return ""
+    # What `package:name` means is up to the package's first file, even if it has a module `name`.
+    others = list(filter(None, [_source(f"{module}.{name}"), *map(_source, _parents(module))]))
+    if not (file := _source(module)):
+        return file_fingerprint(*others)
     needed = needed_by(name.partition(".")[0], ast.parse(file.read_bytes()))
-    return digest([ast.dump(needed), file_fingerprint(*_imported(file, _imports(needed)))])
+    return digest([ast.dump(needed), file_fingerprint(*others, *_imported(file, _imports(needed)))])
+
+
+def _parents(module: str) -> list[str]:
+    """Return the packages that importing a module runs too. Our own first files do nothing."""
+    return (
+        []
+        if module.startswith(("multicond.", "."))
+        else list(accumulate(module.split(".")[:-1], "{}.{}".format))
+    )
 
 
 def kernel_fingerprint() -> str:
@@ -70,7 +82,7 @@ def _imports_of(file: Path) -> list[str]:
 
 def _imported(file: Path, names: list[str]) -> Iterator[Path]:
     """Yield the files of some imports, but not those of another installed library."""
-    for name in names:
+    for name in [*names, *(parent for each in names for parent in _parents(each))]:
         if level := len(name) - len(name.lstrip(".")):
             source = _file(file.parents[level - 1].joinpath(*name[level:].split(".")))
         elif (top := name.partition(".")[0]) == "multicond" or not file.is_relative_to(PACKAGE):

@@ -36,8 +36,8 @@ def build(recipe: Recipe, setting: Params, random_state: int) -> Pipeline:
         left = {name: value for name, value in left.items() if name not in known}
         estimator, own = build_estimator(step, left, random_state, {})
         parts, known = [(f"step{position}", estimator), *parts], known + own
-    for name in left.keys() - known:
-        raise InputError(unknown(f"parameter of {recipe.estimator}", name, known))
+    if strays := left.keys() - known:
+        raise InputError(unknown(f"parameter of {recipe.estimator}", min(strays), known))
     return Pipeline(parts)
 
 

@@ -4,11 +4,9 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-import numpy as np
-
 from multicond.study.estimates import Estimate
 from multicond.study.formatting import as_figure
-from multicond.study.verdicts import REPRODUCED, Findings, judge
+from multicond.study.verdicts import Findings
 
 NOTE = (
     "Test scores, with 95% intervals. The best is in bold, as is any whose paired difference from "
@@ -36,7 +34,7 @@ class Entry:
     def figures(self) -> list[str]:
         """Return the estimate, and then its interval unless that has no width."""
         value, low, high = self.estimate.with_interval()
-        return [as_figure(each) for each in ([value] if low == high else [value, low, high])]
+        return [as_figure(each) for each in ([value, low, high] if low < high else [value])]
 
 
 @dataclass(frozen=True)
@@ -100,18 +98,13 @@ class PaperTable:
 
 
 def _column(findings: Findings, metric: str, x: float | None, names: list[str]) -> dict[str, Entry]:
-    ranking = findings.ranking(metric, x)
-    results = {
-        name: each for name, each in ranking.items() if name in names and not np.isnan(each.value)
-    }
-    best, description = next(iter(results.values()), None), findings.metrics[metric]
-
-    def is_bold(estimate: Estimate) -> bool:
-        if best is None or len(results) < 2 or description.higher_is_better is None:
-            return False
-        return judge(best - estimate, "beats", sign=description.sign) != REPRODUCED
-
-    return {name: Entry(estimate, is_bold(estimate)) for name, estimate in results.items()}
+    results = {name: each for name, each in findings.ranking(metric, x).items() if name in names}
+    has_best = len(results) > 1 and findings.metrics[metric].higher_is_better is not None
+    entries = {}
+    for name, estimate in results.items():
+        _, least_lead, _ = findings.lead(metric, next(iter(results.values())), estimate)
+        entries[name] = Entry(estimate, is_bold=has_best and least_lead <= 0)
+    return entries
 
 
 def _markdown(text: str) -> str:

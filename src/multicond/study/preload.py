@@ -17,6 +17,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from typing import Any
 
 ADDRESS = "MULTICOND_PRELOADED"
 MODULES = ("sklearn.model_selection", "multicond.study.jobs", "multicond.study.trial")
@@ -62,6 +63,7 @@ def _serve(listener: socket.socket) -> None:
             if os.fork() == 0:
                 listener.close()
                 _become_job(connection)
+    import_module("shutil").rmtree(listener.getsockname().rpartition("/")[0])
     os._exit(0)
 
 
@@ -74,8 +76,7 @@ def _become_job(connection: socket.socket) -> None:
     os.chdir(folder)
     os.environ.update(variables)
     import_module("numpy").random.seed()  # Otherwise every job would draw the same numbers.
-    # The client sends nothing more, so this wait ends only if it is killed.
-    threading.Thread(target=lambda: (connection.recv(1), os._exit(1)), daemon=True).start()
+    threading.Thread(target=_exit_when_closed, args=[connection, sys.stdin], daemon=True).start()
     status = 1
     try:
         runpy.run_path(sys.argv[0], run_name="__main__")
@@ -90,7 +91,13 @@ def _become_job(connection: socket.socket) -> None:
     os._exit(status)
 
 
-def _submit(arguments: list[str]) -> int | str:
+def _exit_when_closed(*streams: Any) -> None:
+    """Neither the client nor the run sends anything more, so this wait ends only if one dies."""
+    select.select(streams, [], [])
+    os._exit(1)
+
+
+def _submit(arguments: list[str]) -> None:
     connection = socket.socket(socket.AF_UNIX)
     # The server's libraries have already sized their pools for one thread.
     if os.environ.get("OMP_NUM_THREADS") != "1" or connection.connect_ex(
@@ -101,10 +108,10 @@ def _submit(arguments: list[str]) -> int | str:
     socket.send_fds(connection, [b"."], [1, 2])
     connection.sendall(f"{json.dumps([os.getcwd(), dict(os.environ), arguments])}\n".encode())  # noqa: PTH109
     status = connection.recv(1)
-    return status[0] if status else "failed: the job's process died, perhaps for lack of memory."
+    sys.exit(status[0] if status else "failed: the job's process died, perhaps for lack of memory.")
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "--serve":
         _serve(socket.socket(fileno=int(sys.argv[2])))
-    sys.exit(_submit(sys.argv[1:]))
+    _submit(sys.argv[1:])

@@ -33,13 +33,18 @@ CHARTS = {
     for name in names.split()
 }
 SCORERS = {name: SCORER_PREFIX + name for name in get_scorer_names()}
-BUILT_IN = {"metric": SCORERS | METRICS, "chart": CHARTS, "data set": READERS}
+# Our metrics are listed first, and keep their names.
+BUILT_IN = {"metric": METRICS | SCORERS | METRICS, "chart": CHARTS, "data set": READERS}
 
 
 def reference(kind: str, name: str) -> str:
     """Return the ``module:object`` of a metric, a chart or a data set."""
     if ":" not in name and name not in BUILT_IN[kind]:
-        raise InputError(unknown(kind, name, BUILT_IN[kind]))
+        forms = "module:object" + (
+            ", and a file is {file: ..., label: ...}" if kind == "data set" else ""
+        )
+        hint = f" Your own is written {forms}." if "." in name else ""
+        raise InputError(unknown(kind, name, BUILT_IN[kind]) + hint)
     return BUILT_IN[kind].get(name, name)
 
 

@@ -47,7 +47,12 @@ class Findings:
     def ranking(self, metric: str, x: float | None = None) -> dict[str, Estimate]:
         """Return the methods that have a result, from the best to the worst."""
         results = [(name, e) for name in self.experiment.methods if (e := self.at(name, metric, x))]
+        results = [(name, each) for name, each in results if not np.isnan(each.value)]
         return dict(sorted(results, key=lambda pair: -self.metrics[metric].sign * pair[1].value))
+
+    def lead(self, metric: str, first: Estimate, second: Estimate) -> tuple[float, float, float]:
+        """Return how much better one result is than another, with its interval."""
+        return (first - second if self.metrics[metric].sign > 0 else second - first).with_interval()
 
     def verdict(self, claim: Claim) -> Verdict:
         source = self.experiment.source if claim.source is None else claim.source
@@ -90,8 +95,7 @@ class Findings:
             return None
         winner, runner_up, *_ = (self.experiment.labels[name] for name in ranking)
         best, second, *_ = ranking.values()
-        label, sign = self.metrics[metric].label, self.metrics[metric].sign
-        lead, low, high = (best - second if sign > 0 else second - best).with_interval()
+        label, (lead, low, high) = self.metrics[metric].label, self.lead(metric, best, second)
         if lead < 1e-12:
             return (
                 f"No method won: {winner} and {runner_up} tie for the best test {label}, "
@@ -100,5 +104,5 @@ class Findings:
         return (
             f"{winner} won, with test {label} {best.value:.3f}; its lead of {lead:.3f} over "
             f"{runner_up} (95% interval {low:.3f} to {high:.3f}) is "
-            f"{'beyond' if low > 0 else 'within'} noise."
+            f"{'within' if low <= 0 else 'beyond'} noise."
         )

@@ -54,7 +54,10 @@ def _statistic(scorer: Scorer, label: str, trial: Trial) -> Statistic:
     try:
         scorer(model, np.arange(len(y)), y)
     except ValueError as error:
-        raise InputError(f"The metric {label!r} cannot score these data: {error}") from error
+        raise InputError(
+            f"The metric {label!r} cannot score these data: {error}. Variants such as roc_auc_ovr "
+            "and f1_macro take any labels, and make_scorer can set a scorer's options."
+        ) from error
 
     def score(counts: np.ndarray) -> float:
         rows = np.repeat(np.arange(len(y)), counts.astype(int))

@@ -25,8 +25,8 @@ class TablesPlan:
         chosen = Choice.checked(plan.config.overrides.get(TABLES_TARGET, {}), where).data
         if not (chosen := [chosen] if isinstance(chosen, str) else chosen):
             raise InputError(f"{where}.data: name at least one table.")
-        for name in set(chosen) - set(TASKS):
-            raise InputError(f"{where}.data: {unknown('table', name, TASKS)}")
+        if strays := set(chosen) - set(TASKS):
+            raise InputError(f"{where}.data: {unknown('table', min(strays), TASKS)}")
         self.names = [name for name in TASKS if name in chosen]
         # Only these are downloaded. None is ever skipped, or a part would pass for the whole.
         for name in set(TASKS) - set(chosen):
