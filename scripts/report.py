@@ -20,7 +20,6 @@ from multicond.study.rows import Tables, Verdict, as_frame
 def main(
     job: ReportJob,
     tables: list[Path],
-    for_papers: list[Path],
     figures: list[Path],
     models: list[Path],
     exports: list[Path],

@@ -50,7 +50,7 @@ class LogHandler(LogHandlerBase):
             case LogEvent.JOB_FINISHED if self.bar is not None:
                 self.failures.pop(record.job_id, None)  # A later attempt succeeded.
                 self.bar.update()
-            case LogEvent.SHELLCMD if not self.common_settings.printshellcmds:
+            case LogEvent.SHELLCMD if not (self.common_settings.printshellcmds and record.shellcmd):
                 pass
             case LogEvent.SHELLCMD if self.bar is not None:
                 self.bar.write(self.format(record), file=sys.stderr)

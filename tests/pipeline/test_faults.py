@@ -1,6 +1,7 @@
 """Crashes, divergence, mistakes in the configuration, and the order of jobs."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -30,6 +31,12 @@ def method(name, **params):
     }
 
 
+def wait_until_stalled(process, folder):
+    while not (folder / "stalled").exists():
+        assert process.poll() is None
+        time.sleep(0.1)
+
+
 def test_a_killed_run_resumes_and_equals_an_unbroken_one_with_other_cores_and_blocks(tmp_path):
     write_study(
         tmp_path,
@@ -43,9 +50,7 @@ def test_a_killed_run_resumes_and_equals_an_unbroken_one_with_other_cores_and_bl
         reproduce, cwd=tmp_path, env=ENVIRONMENT, process_group=0, **quiet
     ) as live:
         try:
-            while not (tmp_path / "stalled").exists():
-                assert live.poll() is None
-                time.sleep(0.1)
+            wait_until_stalled(live, tmp_path)
             refusal = run([*reproduce, "--verbose"], tmp_path, ENVIRONMENT, status=2)
             assert "Another run is writing" in refusal
             assert not jobs(refusal)
@@ -63,6 +68,26 @@ def test_a_killed_run_resumes_and_equals_an_unbroken_one_with_other_cores_and_bl
         assert (tmp_path / "results" / name).read_bytes() == (
             tmp_path / "unbroken" / name
         ).read_bytes()
+
+
+def test_an_interrupted_run_says_that_it_can_be_resumed(tmp_path):
+    write_study(tmp_path, methods={"first": method("Stalling")})
+    (tmp_path / "stall").touch()
+    with subprocess.Popen(
+        [*REPRODUCE, "--printshellcmds", "--configfile", "study.yaml"],
+        cwd=tmp_path,
+        env=ENVIRONMENT,
+        stderr=subprocess.PIPE,
+        text=True,
+        process_group=0,
+        # A shell has its background commands ignore this signal, and the tests may be one.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as live:
+        wait_until_stalled(live, tmp_path)
+        os.killpg(live.pid, signal.SIGINT)
+        *commands, last = live.communicate()[1].splitlines()
+    assert re.findall(r"scripts/(\w+)\.py", "".join(commands)) == ["split", "fit"]
+    assert last == "Stopped. The same command will resume the run."
 
 
 def test_restarts_that_diverge_are_recorded_and_passed_over(tmp_path):

@@ -67,3 +67,11 @@ def test_killing_a_job_kills_its_fork(tmp_path):
         # The pipe closes only when the fork, which holds it too, is gone.
         assert select.select([job.stdout], [], [], 30)[0]
         assert job.stdout.read() == ""
+
+
+def test_a_job_ends_when_its_server_is_closed(tmp_path, monkeypatch):
+    monkeypatch.setenv(preload.ADDRESS, "")  # The other tests' server is put back afterwards.
+    with preload.serving(os.environ["NUMBA_CACHE_DIR"], tmp_path / "log"):
+        job = start(tmp_path, "import time; print('begun', flush=True); time.sleep(60)")
+        assert "begun\n" in job.stdout
+    assert job.wait(30) == 1

@@ -53,7 +53,7 @@ class Staged:
     def report(self):
         page, summary = self.work / "report.html", self.work / "summary.txt"
         tables = [self.work / "tables.pickle"]
-        report.main(self.plan.report("all"), tables, [], [], [], [], page, summary, [])
+        report.main(self.plan.report("all"), tables, [], [], [], page, summary, [])
         return page.read_text(), summary.read_text()
 
 

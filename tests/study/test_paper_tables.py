@@ -54,7 +54,8 @@ def test_a_score_that_is_not_finite_neither_wins_nor_ties():
 
 def test_a_sweep_has_a_block_for_each_value_in_which_the_others_stand_too():
     results = {("swept", "error", x): (value, 0 * NOISE) for x, value in [(1, 0.4), (2, 2e8)]}
-    results["level", "error", None] = 0.5, NOISE / 10
+    # An improvement on a swept baseline is at a point, even for a method with no sweep.
+    results["level", "error", None] = results["level", "error", 2] = 0.5, NOISE / 10
     assert table(results, swept={"sweep": {"n_bins": [1, 2]}}).latex().splitlines()[3:] == [
         r"\begin{tabular}{lr}",
         r"\toprule",

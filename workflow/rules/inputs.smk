@@ -40,10 +40,8 @@ def report_inputs(wildcards):
     scope = PLAN.scopes[wildcards.target]
     runnable = list(filter(PLAN.is_runnable, scope))
     models = [Path(plan.spec.export.file).stem for plan in runnable if plan.spec.export]
-    names = [plan.name for plan in scope]
     return {
-        "tables": expand(TABLES, experiment=names),
-        "for_papers": expand(RESULTS / "tables" / "{name}.{kind}", name=names, kind=["md", "tex"]),
+        "tables": expand(TABLES, experiment=[plan.name for plan in scope]),
         "figures": [RESULTS / "figures" / plan.name for plan in runnable if plan.spec.figures],
         "models": [RESULTS / f"{model}.npz" for model in models],
         "exports": [EXPORTS / f"{model}.pickle" for model in models],
@@ -56,4 +54,6 @@ def report_files(folder):
 
 def final_files(target):
     """A target that is not on the command line, but in another rule, has just its own report."""
-    return report_files(RESULTS if target in (requested() or ["all"]) else REPORTS / target)
+    folder = RESULTS if target in (requested() or ["all"]) else REPORTS / target
+    names = [f"{plan.name}.{kind}" for plan in PLAN.scopes[target] for kind in ("md", "tex")]
+    return [*report_files(folder), *(RESULTS / "tables" / name for name in names)]

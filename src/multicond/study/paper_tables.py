@@ -49,10 +49,12 @@ class PaperTable:
         """Return the scalar metrics over all of an experiment's data."""
         experiment, blocks = findings.experiment, []
         metrics = [name for name, each in findings.metrics.items() if not each.x_name]
-        points = [
-            (experiment.swept(m), x) for m, metric, x in findings.overall if metric in metrics
+        points: list[tuple[str | None, float | None]] = [
+            (swept, x)
+            for method, metric, x in findings.overall
+            if metric in metrics and x is not None and (swept := experiment.swept(method))
         ]
-        for swept, x in dict.fromkeys([p for p in points if p[1] is not None] or [(None, None)]):
+        for swept, x in dict.fromkeys(points or [(None, None)]):
             names = [name for name in experiment.methods if experiment.swept(name) in (swept, None)]
             columns = [_column(findings, metric, x, names) for metric in metrics]
             rows = [(name, [column.get(name) for column in columns]) for name in names]
