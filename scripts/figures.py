@@ -17,9 +17,8 @@ from multicond.study.rows import Tables
 def main(
     job: FiguresJob, tables: Path, train: Path, test: Path, selections: list[Path], folder: Path
 ) -> None:
-    results = Results(
-        read(tables, Tables), train, test, {path.parent.name: path for path in selections}
-    )
+    by_method = {path.parent.name: path for path in selections}
+    results = Results(read(tables, Tables), train, test, by_method)
     with chart_style(), replacing(folder) as temporary:
         temporary.mkdir(parents=True)
         for spec in job.figures:

@@ -37,9 +37,7 @@ def main(
         for path in folder.glob("*.png")
     }
     claims = [claim for result in results for claim in result.table("claims")]
-    exported = {
-        model.name: read(path, Exported) for model, path in zip(models, exports, strict=True)
-    }
+    exported = {f"{path.stem}.npz": read(path, Exported) for path in exports}
     missing = {Path(job.cache, file.place).absolute(): file for file in job.files if file.problem}
     is_published = any(result.experiment.has_published_claims for result in results)
 
@@ -72,14 +70,12 @@ def tidy_table(results: list[Tables], name: str) -> pd.DataFrame:
 
 
 def claim_lines(claims: list[Verdict], is_published: bool) -> list[str]:
-    rows = [
-        ["claim", "published", "ours" if is_published else "estimate", "95% interval", "verdict"]
-    ]
+    ours = "ours" if is_published else "estimate"
+    rows = [["claim", "published", ours, "95% interval", "verdict"]]
     for claim in claims:
-        published, ours, low, high = map(
-            as_figure, (claim.published, claim.ours, claim.low, claim.high)
-        )
-        rows.append([claim.id, published, ours, low and f"{low} to {high}", claim.verdict])
+        interval = "" if claim.low is None else f"{as_figure(claim.low)} to {as_figure(claim.high)}"
+        figures = as_figure(claim.published), as_figure(claim.ours), interval
+        rows.append([claim.id, *figures, claim.verdict])
     rows = [row if is_published else [row[0], *row[2:]] for row in rows]
     return [*("  ".join(row).rstrip() for row in padded(rows)), ""] if claims else []
 

@@ -16,9 +16,8 @@ def main(job: SelectJob, train: Path, fits: list[Path], selection: Path) -> None
         write(selection, by_validation(job, restarts, train))
     else:
         merit = (lambda fit: fit.training_objective) if job.rule == "training_objective" else None
-        write(
-            selection, {cell: Selection(each, keep(each, merit)) for cell, each in restarts.items()}
-        )
+        chosen = {cell: Selection(each, keep(each, merit)) for cell, each in restarts.items()}
+        write(selection, chosen)
 
 
 def by_validation(
@@ -32,12 +31,10 @@ def by_validation(
     metric, trainings, selections = load_metric(job.metric), read(train, dict[str, Training]), {}
     for (case, x), fits in restarts.items():
         parts = trainings[case].without(trainings[case].validation)
-        scored = [
-            replace(fit, validation=metric.score(Trial(fit.model(), *parts, job.seed)))
-            if fit.pickled
-            else fit
-            for fit in fits
-        ]
+        scored = []
+        for fit in fits:
+            score = metric.score(Trial(fit.model(), *parts, job.seed)) if fit.pickled else None
+            scored.append(replace(fit, validation=score))
         kept = keep(scored, lambda fit: metric.description.sign * (fit.validation or 0.0))
         selections[case, x] = Selection(scored, kept)
     return selections

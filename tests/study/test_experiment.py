@@ -58,7 +58,7 @@ def test_the_schemas_accept_what_ships_and_refuse_a_misspelt_key():
             {"split": {"folds": "group"}},
             "split.folds: 'group' is not valid: .*integer, or .*'groups'",
         ),
-        ({"data": "mine.csv"}, "a file is {file: "),
+        ({"data": "mine.csv"}, "A file is {file: "),
         ({"metrics": ["mine.cost"]}, "and more. Your own is written module:object"),
         (
             {"methods": {"first": {"estimator": "sklearn.svm.SVR", "select": "average"}}},

@@ -1,6 +1,7 @@
 """Estimators, data sets, metrics and charts from outside the package."""
 
 import ast
+import sys
 import textwrap
 
 import numpy as np
@@ -112,6 +113,19 @@ def test_two_folders_may_each_have_a_module_of_one_name(tmp_path):
         (folder / "local.py").write_text(f"from sklearn.datasets import {reader}")
         run = staged(folder, data=f"local:{reader}", methods=BAYES, metrics=["error"])
         assert run.table("confusions")["count"].sum() == {"a": 38, "b": 44}[name]
+
+
+def test_a_data_set_may_be_sequences_from_a_folder_with_no_init_file(tmp_path):
+    (tmp_path / "corpus").mkdir()
+    (tmp_path / "corpus" / "tags.py").write_text(
+        "import numpy as np\n"
+        "y = [list('ab' * (1 + i % 3)) for i in range(12)]\n"
+        "def load(): return [np.eye(2)[[0, 1] * (len(tags) // 2)] for tags in y], y"
+    )
+    methods = {"crf": {"estimator": "multicond.MaxMarginTagger"}}
+    run = staged(tmp_path, data="corpus.tags:load", methods=methods, metrics=["node_error"])
+    assert run.scores().item() == 0
+    assert "corpus" not in sys.modules
 
 
 def test_a_data_set_has_another_random_state_for_each_repeat(tmp_path):

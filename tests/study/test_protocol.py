@@ -17,7 +17,7 @@ from multicond.study.masking import hide_cells, hide_labels
 from multicond.study.measures.base import Description
 from multicond.study.measures.classes import brier, calibration, error, log_loss
 from multicond.study.methods import fit_restart
-from multicond.study.records import read
+from multicond.study.records import Fit, keep, read
 from multicond.study.spec import Claim, Experiment, Recipe, Split
 from multicond.study.splits import split
 from multicond.study.trial import trials_of
@@ -116,6 +116,11 @@ def test_each_rule_of_selection_gives_the_figure_that_it_should(tmp_path, rule):
         assert value < by_seed.log_loss.mean() - 1e-4  # Jensen's inequality
     else:
         assert value == pytest.approx(by_seed.log_loss.mean())
+
+
+def test_a_restart_whose_score_is_nan_is_never_the_best():
+    fits = [Fit(seed, b"model", {}, 0, validation=v) for seed, v in enumerate([np.nan, -2, -1, -1])]
+    assert keep(fits, lambda fit: fit.validation) == [fits[2]]
 
 
 @pytest.mark.parametrize(("reader", "n_units"), [("grouped", 200), ("ungrouped", 800)])

@@ -23,37 +23,29 @@ def read_file(
     has_numeric_target: bool = False,
 ) -> Dataset:
     """Read Parquet with the types that it stores, and CSV, TSV or xlsx as ``compare`` does."""
-    path, is_typed = Path(file), file.lower().endswith((".parquet", ".pq"))
-    roles = {
-        label: "label",
-        **dict.fromkeys(ignore, "ignore"),
-        **({group: "group"} if group else {}),
-    }
+    path = Path(file)
+    roles = dict.fromkeys(ignore, "ignore") | {label: "label"} | ({group: "group"} if group else {})
     try:
-        sheet = (
-            Sheet(path, pd.read_parquet(path), [])
-            if is_typed
-            else read_sheet(path, roles, encoding)
-        )
-        for name, role in roles.items():
-            sheet.column(name, f"data.{role}")
+        if is_typed := path.suffix.lower() in (".parquet", ".pq"):
+            sheet = Sheet(path, pd.read_parquet(path), [])
+        else:
+            sheet = read_sheet(path, roles, encoding)
+        named = {name: sheet.column(name, f"data.{role}") for name, role in roles.items()}
         X = sheet.cells.drop(columns=list(roles))
-        y, groups = sheet.cells[label], sheet.cells[group] if group else None
-        if not is_typed:
-            X = _features(sheet, list(X), decimal)
-            groups = group_labels(sheet, group) if group else None
-            if has_numeric_target:
-                columns = [
-                    Readings.of(sheet.cells[name]) for name in [*X.select_dtypes(float), label]
-                ]
-                y = read_numbers(sheet, columns, decimal)[label]
-            else:
-                y = class_labels(sheet, label)
+        if is_typed:
+            return Dataset.from_columns(X, named[label], named[group] if group else None)
+
+        X = _features(sheet, list(X), decimal)
+        if has_numeric_target:  # The other columns may show which mark is decimal.
+            columns = [Readings.of(sheet.cells[name]) for name in [*X.select_dtypes(float), label]]
+            y = read_numbers(sheet, columns, decimal)[label]
+        else:
+            y = class_labels(sheet, label)
+        return Dataset.from_columns(X, y, group_labels(sheet, group) if group else None)
     except InputError as error:  # What the command line has as options, an experiment has as keys.
         raise InputError(re.sub(r"--(decimal|encoding)", r"data.\1", str(error))) from None
     except (LookupError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
-    return Dataset.from_columns(X, y, groups)
 
 
 def _features(sheet: Sheet, names: list[str], decimal: str | None) -> pd.DataFrame:

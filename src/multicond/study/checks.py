@@ -90,9 +90,8 @@ def _check_data(experiment: Experiment, folder: Path) -> None:
             _require("data.params", "parameter", entry.params, known[1:])
             continue
         with _blaming("data.params"):
-            signature.bind(
-                **({"random_state": 0} if "random_state" in known else {}) | entry.params
-            )
+            seed = {"random_state": 0} if "random_state" in known else {}
+            signature.bind(**seed | entry.params)
 
 
 def _settings(method: Method) -> list[Params]:
@@ -113,10 +112,8 @@ def _check_methods(experiment: Experiment, folder: Path) -> None:
             if problem := _problem(method, setting):
                 # The first section that brings the same problem by itself is to blame.
                 swept = {key: setting[key] for key in method.sweep}
-                sections = {"params": {}, "sweep": swept, "grid": setting}
-                key = next(
-                    key for key, part in sections.items() if _problem(method, part) == problem
-                )
+                parts = {"params": {}, "sweep": swept, "grid": setting}
+                key = next(key for key in parts if _problem(method, parts[key]) == problem)
                 raise InputError(f"methods.{name}.{key}: {problem}")
     for name in (name for name, each in experiment.methods.items() if each.select == "average"):
         owner = experiment.fitted[experiment.owner(name)]

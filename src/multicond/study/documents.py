@@ -91,9 +91,8 @@ class Document(BaseModel):
         """Return the keys that are not at their defaults."""
         flow, width = (True, 2**31) if one_line else (None, 100)
         options = {"default_flow_style": flow, "width": width, "allow_unicode": True}
-        return yaml.dump(
-            self.model_dump(exclude_defaults=True), None, _Dumper, sort_keys=False, **options
-        )
+        contents = self.model_dump(exclude_defaults=True)
+        return yaml.dump(contents, Dumper=_Dumper, sort_keys=False, **options)
 
 
 def with_typed_leaves(value: Any) -> Any:

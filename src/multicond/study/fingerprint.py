@@ -39,11 +39,9 @@ def object_fingerprint(reference: str) -> str:
 
 def _parents(module: str) -> list[str]:
     """Return the packages that importing a module runs too. Our own first files do nothing."""
-    return (
-        []
-        if module.startswith(("multicond.", "."))
-        else list(accumulate(module.split(".")[:-1], "{}.{}".format))
-    )
+    if module.startswith(("multicond.", ".")):
+        return []
+    return list(accumulate(module.split(".")[:-1], "{}.{}".format))
 
 
 def kernel_fingerprint() -> str:
@@ -52,10 +50,8 @@ def kernel_fingerprint() -> str:
     Numba's cache misses an edit to a function that a kernel calls in another file. A cache folder
     named by this hash cannot be stale.
     """
-    files = PACKAGE.rglob("*.py")
-    return file_fingerprint(
-        *(file for file in files if "multicond.kernels.jit" in _imports_of(file))
-    )
+    files = [file for file in PACKAGE.rglob("*.py") if "multicond.kernels.jit" in _imports_of(file)]
+    return file_fingerprint(*files)
 
 
 def digest(texts: Iterable[str]) -> str:

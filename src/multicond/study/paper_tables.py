@@ -59,9 +59,8 @@ class PaperTable:
             columns = [_column(findings, metric, x, names) for metric in metrics]
             rows = [(name, [column.get(name) for column in columns]) for name in names]
             where = f"{swept} = {x}" if swept else ""
-            blocks.append(
-                (where, [(experiment.labels[name], row) for name, row in rows if any(row)])
-            )
+            labelled = [(experiment.labels[name], row) for name, row in rows if any(row)]
+            blocks.append((where, labelled))
         return cls(experiment.title, [findings.metrics[name].label for name in metrics], blocks)
 
     def markdown(self) -> str:
@@ -89,13 +88,10 @@ class PaperTable:
         for where, block in self.blocks:
             lines.append(r"\midrule")
             if where:
-                lines.append(
-                    rf"\multicolumn{{{n_columns + 1}}}{{l}}{{\emph{{{_latex(where)}}}}} \\"
-                )
-            lines += [
-                " & ".join([_latex(label), *map(_latex_entry, row)]) + r" \\"
-                for label, row in block
-            ]
+                heading = rf"\emph{{{_latex(where)}}}"
+                lines.append(rf"\multicolumn{{{n_columns + 1}}}{{l}}{{{heading}}} \\")
+            for label, row in block:
+                lines.append(" & ".join([_latex(label), *map(_latex_entry, row)]) + r" \\")
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 

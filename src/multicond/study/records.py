@@ -8,6 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from multicond.atomic import replacing
 from multicond.study.spec import Params
 
@@ -66,7 +68,9 @@ class Exported:
 def keep(fits: list[Fit], merit: Callable[[Fit], float | None] | None = None) -> list[Fit]:
     """Return the fits that did not diverge or, given a measure of merit, the first best of them."""
     alive = [fit for fit in fits if fit.pickled]
-    return [max(alive, key=lambda fit: merit(fit) or 0.0)] if merit and alive else alive
+    if merit is None or not alive:
+        return alive
+    return [alive[np.nan_to_num([merit(fit) or 0.0 for fit in alive], nan=-np.inf).argmax()]]
 
 
 @cache

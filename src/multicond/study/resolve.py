@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 from sklearn.metrics import get_scorer_names
@@ -40,10 +41,9 @@ BUILT_IN = {"metric": METRICS | SCORERS | METRICS, "chart": CHARTS, "data set": 
 def reference(kind: str, name: str) -> str:
     """Return the ``module:object`` of a metric, a chart or a data set."""
     if ":" not in name and name not in BUILT_IN[kind]:
-        forms = "module:object" + (
-            ", and a file is {file: ..., label: ...}" if kind == "data set" else ""
-        )
-        hint = f" Your own is written {forms}." if "." in name else ""
+        hint = " Your own is written module:object." if "." in name else ""
+        if hint and kind == "data set":
+            hint += " A file is {file: ..., label: ...}."
         raise InputError(unknown(kind, name, BUILT_IN[kind]) + hint)
     return BUILT_IN[kind].get(name, name)
 
@@ -51,9 +51,9 @@ def reference(kind: str, name: str) -> str:
 def imported(name: str, folder: Path) -> Any:
     """Return the object of a name, or say in one line why it cannot be had."""
     module = name.replace(":", ".").partition(".")[0]
+    local = folder / f"{module}.py"
     try:
-        home, local = import_module(module).__spec__, folder / f"{module}.py"
-        if local.is_file() and not (home and home.origin == str(local.absolute())):
+        if ":" in name and local.is_file() and not local.samefile(_file_of(import_module(module))):
             raise ImportError(f"an installed module is called {module} too, so rename {local}")
         return resolve_name(name)
     except Exception as error:  # A user's module may raise anything.
@@ -64,16 +64,19 @@ def imported(name: str, folder: Path) -> Any:
 def beside(folder: Path) -> Iterator[None]:
     """Let a folder's modules be imported, and then forget them: another's may have their names."""
     before, folder = set(sys.modules), folder.absolute()
-    sys.path.append(str(folder))
+    sys.path.append(entry := str(folder))  # Last, so that no stray file can hide a library.
     invalidate_caches()
     try:
         yield
     finally:
-        sys.path.pop()
-        for name in sys.modules.keys() - before:
-            top, file = (
-                folder / name.partition(".")[0],
-                getattr(sys.modules[name], "__file__", None),
-            )
-            if Path(file or top).with_suffix("").is_relative_to(top) and (file or top.is_dir()):
+        files = {name: _file_of(sys.modules[name]) for name in sys.modules.keys() - before}
+        for name, file in files.items():
+            if file.with_suffix("").is_relative_to(folder / name.partition(".")[0]):
                 del sys.modules[name]
+        sys.path[:] = [each for each in sys.path if each is not entry]
+
+
+def _file_of(module: ModuleType) -> Path:
+    """Return a module's file or a bare package's folder. Python itself holds the built-in ones."""
+    own = getattr(module, "__dict__", {})  # A lazy module would import more to answer getattr.
+    return Path(own.get("__file__") or next(iter(own.get("__path__", ())), sys.executable))

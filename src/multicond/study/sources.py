@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from multicond.data.dataset import Dataset
+from multicond.data.dataset import Dataset, ragged
 from multicond.errors import InputError
 from multicond.study.jobs import Source
 
@@ -42,11 +42,11 @@ def _as_dataset(loaded: Any, name: str) -> Dataset:
     if isinstance(loaded, Mapping) and {"data", "target"} <= loaded.keys():
         loaded = loaded["data"], loaded["target"]
     if not (isinstance(loaded, tuple) and len(loaded) in (2, 3)):
-        raise InputError(
-            f"{name} must return (X, y), (X, y, groups) or a Bunch of data and target."
-        )
+        raise InputError(f"{name} must return (X, y), (X, y, groups) or a scikit-learn Bunch.")
     X, y, *groups = loaded
-    if not isinstance(X, pd.DataFrame):
+    if isinstance(y, list) and y and np.ndim(y[0]):  # sequences, with a label for each node
+        X, y = ragged(list(X)), ragged([np.asarray(labels) for labels in y])
+    elif not isinstance(X, pd.DataFrame):
         X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
     if len(sizes := {X.shape[0], len(y), *map(len, groups)}) > 1:
         raise InputError(f"{name} returned parts of different lengths: {sorted(sizes)}.")

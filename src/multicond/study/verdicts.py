@@ -66,10 +66,8 @@ class Findings:
         results = []
         for method in claim.method, *rivals:
             if not (result := self.at(method, claim.metric, claim.at)):
-                note = (
-                    f"{method} gave no {claim.metric}." if self.overall else "Its data are missing."
-                )
-                return replace(row, note=note)
+                note = f"{method} gave no {claim.metric}."
+                return replace(row, note=note if self.overall else "Its data are missing.")
             results.append(result)
         estimate = results[0] - results[1] if rivals else results[0]
         verdict = judge(estimate, rule, value, claim.within or 0, self.metrics[claim.metric].sign)
