@@ -20,7 +20,7 @@ test: $(READY)
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 test-deploy: $(READY)
-	$(BIN)/python -m pytest -m deploy tests/deploy $(ARGS)
+	$(BIN)/python -m pytest -n 2 -m deploy tests/deploy $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

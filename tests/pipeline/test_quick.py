@@ -75,7 +75,6 @@ def test_snakemakes_own_tools_work(quick):
 
 
 def test_the_rule_graph_in_the_docs_is_the_real_one(tmp_path):
-    # With no experiment to skip, no address is asked whether it answers.
     (tmp_path / "study.yaml").write_text("data: {download: false, on_unreachable: fail}")
     graph = run(command("--rulegraph"), tmp_path)
     rules = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
