@@ -6,7 +6,7 @@ An estimator can be stored if all that it learns is in public attributes that en
 underscore, so a new one needs no code here. A dataclass among those needs a line in ``RECORDS``.
 
 Format 2 adds records, and the values and types that a table's columns can have. A file that needs
-none of those is still written as format 1, which every release reads.
+none of those is still written as format 1, which every release with its classes reads.
 """
 
 import dataclasses

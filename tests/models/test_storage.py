@@ -114,3 +114,10 @@ def test_a_failed_save_leaves_the_old_file(saved, frame):
         save(MixtureClassifier(), saved)
     assert saved.read_bytes() == before
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_an_exported_average_of_restarts_still_opens():
+    path = FIXTURES.with_name("average") / "PosteriorAverage.npz"
+    stored = json.loads(path.with_suffix(".json").read_text())
+    probabilities = load(path).predict_proba(stored["X"])
+    np.testing.assert_allclose(probabilities, stored["predict_proba"], rtol=1e-9)
