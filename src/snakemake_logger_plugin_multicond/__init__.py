@@ -65,7 +65,7 @@ class LogHandler(LogHandlerBase):
         if self.bar is not None:
             self.bar.close()
         if self.succeeded:
-            if self.bar is None or self.bar.disable:  # No bar was drawn.
+            if self.bar is None or not sys.stdout.isatty():  # No bar was drawn.
                 print("Nothing to be done." if self.bar is None else f"{self.bar.total} jobs done.")
             self._show([record for record in self.held if record.levelno == logging.WARNING])
             for summary in filter(Path.exists, self.summaries()):

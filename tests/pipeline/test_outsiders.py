@@ -1,12 +1,16 @@
 """The workflow as other people meet it: with their code, inside their workflow, and quietly."""
 
+import logging
 import re
 import sys
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 import yaml
+from snakemake_interface_logger_plugins.common import LogEvent
 
+from snakemake_logger_plugin_multicond import LogHandler
 from tests.running import (
     MIXTURE,
     REPRODUCE,
@@ -59,6 +63,17 @@ def test_the_walk_through_in_the_docs(tmp_path):
         "report",
     }
     assert jobs(run([*reproduce, "--dry-run"], tmp_path)) == own | ending
+
+
+def test_on_a_terminal_one_line_counts_the_jobs(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    handler = LogHandler(SimpleNamespace(dryrun=False, stdout=False), None)
+    finished = [{"event": LogEvent.JOB_FINISHED, "job_id": number} for number in range(2)]
+    for fields in {"event": LogEvent.RUN_INFO, "stats": {"total": 2}}, *finished, {"succeeded": 1}:
+        handler.emit(logging.makeLogRecord(fields))
+    handler.close()
+    line, after = capsys.readouterr().out.split("\n")
+    assert (line.split("\r")[-1][:13], after) == ("2 of 2 jobs |", "")
 
 
 def test_a_failure_shows_the_job_the_cause_and_the_log(tmp_path):

@@ -1,5 +1,7 @@
 """Splits, tuning, metrics, intervals and verdicts."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,6 +28,8 @@ from tests.study.staging import staged
 
 WINE = Dataset(*load_wine(return_X_y=True))
 FOUR_COPIES = """
+import re
+
 import numpy as np
 from sklearn.datasets import make_moons
 
@@ -116,6 +120,27 @@ def test_each_rule_of_selection_gives_the_figure_that_it_should(tmp_path, rule):
         assert value < by_seed.log_loss.mean() - 1e-4  # Jensen's inequality
     else:
         assert value == pytest.approx(by_seed.log_loss.mean())
+
+
+@pytest.mark.parametrize(("metric", "sign"), [("accuracy", 1), ("error", -1)])
+def test_differences_improvements_and_the_winner_follow_from_the_scores(tmp_path, metric, sign):
+    run = staged(
+        tmp_path,
+        data="wine",
+        methods={
+            "guess": {"estimator": "sklearn.dummy.DummyClassifier"},
+            "bayes": {"estimator": "sklearn.naive_bayes.GaussianNB"},
+        },
+        metrics=[metric],
+        differences=[{"method": "bayes", "minus": "guess"}],
+        relative_to="guess",
+        conclude=True,
+    )
+    bayes, guess = run.scores()["bayes", metric], run.scores()["guess", metric]
+    assert run.table("differences").value.item() == pytest.approx(bayes - guess)
+    assert run.scores()["bayes", "improvement"] == pytest.approx(bayes / guess - 1)
+    lead = f"its lead of {sign * (bayes - guess):.3f} over guess"
+    assert re.fullmatch(f"bayes won, .*{lead} .* is beyond noise.", run.tables.conclusion)
 
 
 def test_a_restart_whose_score_is_nan_is_never_the_best():
