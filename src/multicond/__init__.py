@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from multicond.networks.tagger import MaxMarginTagger
     from multicond.nonparametric.latent_svm import InfiniteLatentSVM
     from multicond.nonparametric.svm import InfiniteSVM
+    from multicond.pooling import pool
     from multicond.scenes.classifier import SceneClassifier
     from multicond.storage import load, save
     from multicond.tables.classifier import TableClassifier
@@ -42,6 +43,7 @@ __all__ = [
     "TableRegressor",
     "TopicModel",
     "load",
+    "pool",
     "read_table",
     "save",
 ]
@@ -65,6 +67,7 @@ _HOMES = {
     "TableRegressor": "tables.regressor",
     "TopicModel": "topics.lda",
     "load": "storage",
+    "pool": "pooling",
     "read_table": "files.reading",
     "save": "storage",
 }

@@ -1,4 +1,4 @@
-"""Twenty-one mixed tables from R packages, and the split on which table models are compared."""
+"""Mixed tables from R packages, and the split on which table models are compared."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +46,17 @@ TASKS = {
     "Sacramento": Task("price", has_classes=False, takes_log=True),
     "Wage": Task("logwage", has_classes=False, dropped=("wage",)),
 }
+AMOUNTS = {
+    "check_times": Task("check_time", has_classes=False, dropped=("package",)),
+    "CreditCard": Task("expenditure", has_classes=False, dropped=("share", "card")),
+    "diamonds": Task("price", has_classes=False),
+    "k401k": Task("prate", has_classes=False, dropped=("totpart", "totelg")),
+    "MedExp": Task("med", has_classes=False),
+    "NMES1988": Task("visits", has_classes=False),
+    "RainIbk": Task("rain", has_classes=False),
+    "SaratogaHouses": Task("price", has_classes=False),
+}
+"""Tables whose targets are skewed, counted, bounded or often zero."""
 
 
 @dataclass(frozen=True)
@@ -59,18 +70,23 @@ class SplitTable:
     has_classes: bool
 
 
-def load_table(name: str, folder: Path, seed: int = 0) -> SplitTable:
-    """Read ``folder/name.csv``, drop its rows with no target, and split the rest 70 to 30.
-
-    Classes are stratified. A numeric target is standardised by its training mean and standard
-    deviation.
-    """
-    task = TASKS[name]
+def read_whole(name: str, folder: Path) -> pd.DataFrame:
+    """Return every row and column of ``folder/name.csv``, apart from the row names."""
     # By default pandas also reads "None" as a gap, and here it is a level.
     table = pd.read_csv(
         Path(folder, f"{name}.csv"), keep_default_na=False, na_values=["", "NA"], low_memory=False
     )
-    X = table.drop(columns=["rownames", *task.dropped]).dropna(subset=task.target)
+    return table.drop(columns="rownames")
+
+
+def load_table(name: str, folder: Path, seed: int = 0) -> SplitTable:
+    """Read ``folder/name.csv``, drop its rows with no target, and split the rest 70 to 30.
+
+    Classes are stratified. A numeric target is standardised by its training mean and standard
+    deviation, unless it is one of the ``AMOUNTS``.
+    """
+    task = (TASKS | AMOUNTS)[name]
+    X = read_whole(name, folder).drop(columns=list(task.dropped)).dropna(subset=task.target)
     y = X.pop(task.target)
     if task.takes_log:
         y = np.log(y)
@@ -81,7 +97,7 @@ def load_table(name: str, folder: Path, seed: int = 0) -> SplitTable:
         part.head(most).reset_index(drop=True)
         for part, most in zip(parts, 2 * [MAX_TRAINING_ROWS, MAX_TEST_ROWS], strict=True)
     )
-    if not task.has_classes:
+    if not task.has_classes and name not in AMOUNTS:
         mean, deviation = y_train.mean(), y_train.std(ddof=0)
         y_train, y_test = (y_train - mean) / deviation, (y_test - mean) / deviation
     return SplitTable(X_train, X_test, y_train, y_test, task.has_classes)

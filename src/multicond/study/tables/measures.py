@@ -16,6 +16,7 @@ from multicond.study.masking import hide_cells
 GAP_SHARE = 0.3
 CURVE_SHARES = (0.0, 0.1, GAP_SHARE, 0.5, 0.7)
 INTERVAL_LEVEL = 0.9
+CRPS_LEVELS = (np.arange(20) + 0.5) / 20
 PLANTED_SHARE = 0.05
 ROWS_FOR_PLANTING = 1500
 MIN_DEVIATIONS_FROM_TRUTH = 2
@@ -48,6 +49,20 @@ def intervals(model: Any, table: SplitTable, seed: int) -> Iterator[Score]:
         low, high = model.predict_interval(hide_cells(table.X_test, share, seed), INTERVAL_LEVEL).T
         yield Score("coverage", table.y_test.between(low, high).mean(), share)
         yield Score("width", np.mean(high - low), share)
+
+
+def relative_crps(model: Any, table: SplitTable) -> float:
+    """Return the CRPS of a model's quantiles, over that of the training targets' quantiles.
+
+    The continuous ranked probability score is twice the mean pinball loss over the levels.
+    """
+
+    def pinball(quantiles: np.ndarray) -> float:
+        errors = table.y_test.to_numpy()[:, None] - quantiles
+        return float(np.mean(errors * (CRPS_LEVELS - (errors < 0))))
+
+    ours = model.predict_quantiles(table.X_test, CRPS_LEVELS)
+    return pinball(ours) / pinball(np.quantile(table.y_train, CRPS_LEVELS))
 
 
 def imputation(model: Any, table: SplitTable, seed: int) -> Iterator[Score]:

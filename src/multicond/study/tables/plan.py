@@ -1,6 +1,6 @@
 """Which tables are compared, and the settings on which each job depends."""
 
-from multicond.data.rdatasets import TASKS
+from multicond.data.rdatasets import AMOUNTS, TASKS
 from multicond.errors import InputError
 from multicond.study.documents import SCRIPTS, Document, unknown
 from multicond.study.fingerprint import digest, file_fingerprint, object_fingerprint
@@ -30,7 +30,7 @@ class TablesPlan:
         self.names = [name for name in TASKS if name in chosen]
         # Only the chosen tables are downloaded. An unreachable one is an error rather than
         # skipped, because a mean over fewer tables would look like the full result.
-        for name in set(TASKS) - set(chosen):
+        for name in {*TASKS, *AMOUNTS} - set(chosen):
             self.pinned.files.pop(f"{name}.csv", None)
 
     def score(self, table: str, side: str) -> ScoreJob:
