@@ -146,7 +146,7 @@ def _parser() -> argparse.ArgumentParser:
     predict = command("predict", "predict the label, with probabilities or an interval")
     impute = command("impute", "copy a file with its gaps filled")
     sample = command("sample", "draw new rows")
-    outliers = command("outliers", "list the most unusual rows, each with its most unusual cell")
+    outliers = command("outliers", "list the rows that look wrong, each with its most unusual cell")
     for each in predict, impute, sample, outliers:
         each.add_argument("model", type=Path, help="a file that fit or compare saved")
         if each is not sample:
@@ -157,11 +157,16 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument("--out", metavar="FILE", type=Path, help=formats)
     count: dict[str, Any] = {"metavar": "N", "type": _integer_between(1, 1_000_000)}
     impute.add_argument("--draws", **count, help="write this many randomly filled copies")
+    impute.add_argument(
+        "--only", metavar="COLUMN", action="append", help="fill just this column; may be repeated"
+    )
     sample.add_argument("--rows", **count, required=True, help="how many rows to draw")
     sample.add_argument(
         "--given", metavar="COLUMN=VALUE", action="append", default=[], help="may be repeated"
     )
-    outliers.add_argument("--top", **count, default=20, help="default: 20")
+    outliers.add_argument(
+        "--top", **count, help="list this many rows; default: those beyond chance"
+    )
 
     compare = command("compare", "compare our models with baselines on your table")
     compare.add_argument("data", type=Path, help=f"{FORMATS}, or an experiment.yaml to rerun")

@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 UNLABELLED = -1
 
 
-def present_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+def present_labels(y: Any, may_be_empty: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Return which rows are labelled, and their labels.
 
     None, NaN, "" and a masked entry each mark an unlabelled row.
@@ -28,7 +28,7 @@ def present_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
         y = np.asarray(y, dtype=object)
     labels = pd.Series(column_or_1d(y, warn=True))
     labelled = ~(labels.isna() | labels.isin([""])).to_numpy()
-    if not labelled.any():
+    if not (may_be_empty or labelled.any()):
         raise ValueError("y has no label at all: every entry is None, NaN, empty or masked.")
     present = labels[labelled].infer_objects().to_numpy()
     assert_all_finite(present, input_name="y")

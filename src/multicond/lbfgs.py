@@ -38,11 +38,13 @@ def maximize(
     max_iter: int,
     tol: float,
     on_iteration: Callable[[], object] = lambda: None,
+    is_whitened: bool = False,
 ) -> Ascent[np.ndarray]:
     """Maximise a function that returns its value and gradient.
 
     The ascent has converged when the last ``MEMORY`` iterations gained less than ``tol`` each on
-    average, or when the line search fails and the gradient is negligible.
+    average, or when the line search fails and the gradient is negligible. ``is_whitened`` says that
+    the Hessian is about −I, so that the first step to try is the gradient itself.
     """
     point = start
     value, gradient = function(point)
@@ -52,6 +54,8 @@ def maximize(
     n_pairs, converged = 0, False
     while len(history) <= max_iter and math.isfinite(value) and not converged:
         direction = _direction(gradient, steps, gradient_drops, curvatures, n_pairs)
+        if is_whitened and n_pairs == 0:
+            direction = gradient
         found = _line_search(function, point, value, gradient, direction)
         if found is None and n_pairs == 0:
             converged = bool(gradient @ gradient < 1e-9 * max(1.0, abs(value)))

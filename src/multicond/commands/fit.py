@@ -65,10 +65,9 @@ def _fit_table(table: Table, seed: int, n_jobs: int) -> tuple[Any, list[str]]:
 
 def _hidden_cell_line(model: Any) -> str:
     """Describe the log-loss of a hidden cell, and that of its column's frequencies alone."""
-    baseline = np.mean([entropy(column.shares) for column in model.schema_.columns])
     return (
-        f"Out-of-fold log-loss of a hidden cell: {model.oof_score_:.3f}, against about "
-        f"{baseline:.3f} from its column alone."
+        f"Out-of-fold log-loss of a hidden cell: {model.oof_score_:.3f}, against "
+        f"{model.oof_baseline_:.3f} from its column alone."
     )
 
 

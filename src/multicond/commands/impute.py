@@ -9,33 +9,32 @@ import pandas as pd
 
 from multicond.commands.arguments import check_output_path, print_notices, reporting_model_problems
 from multicond.commands.saved import InputRows, SavedModel, rename_clashing_columns
-from multicond.errors import InputError, counted, joined
+from multicond.errors import InputError, counted, joined, listed
 from multicond.files.filling import Fills, can_be_copied, copy_with, filled_column
 from multicond.files.sheet import MAX_CELLS
 from multicond.files.writing import format_of, write_table
 from multicond.preprocessing import as_text
 from multicond.tables.fields import Field
 
-QUANTILE_LEVELS = (np.arange(200) + 0.5) / 200
+MAX_DRAWS = 1000
 
 
 def run(arguments: Namespace) -> int:
     out, n_draws = arguments.out, arguments.draws
     check_output_path(out, arguments.data, arguments.model)
+    if (n_draws or 1) > MAX_DRAWS:
+        raise InputError(f"--draws has a limit of {MAX_DRAWS:,}. Most analyses need 20 to 100.")
     saved = SavedModel.open(arguments.model)
     model, rows = saved.table_model("impute"), saved.read(arguments, with_target=True)
     if (n_draws or 1) * rows.sheet.cells.size > MAX_CELLS:
         raise InputError(
             f"{n_draws:,} draws of this file would pass the limit of {MAX_CELLS:,} cells."
         )
-    random = np.random.default_rng(arguments.seed) if n_draws else None
+    wanted = _columns_to_fill(saved, rows, arguments)
     with reporting_model_problems():
-        completions = model.impute(rows.features, n_draws, arguments.seed)
-        draws = [
-            _values_for_gaps(saved, rows, each, random)
-            for each in (completions if n_draws else [completions])
-        ]
-    notices = _summary_notices(rows, draws[0])
+        completions = model._complete(rows.features, n_draws, arguments.seed, rows.labels, None)
+    draws = [_values_for_gaps(saved, rows, wanted, *each) for each in completions]
+    notices = _summary_notices(rows, draws[0], is_partial=bool(arguments.only))
 
     if n_draws:
         tables = [
@@ -51,8 +50,17 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _columns_to_fill(saved: SavedModel, rows: InputRows, arguments: Namespace) -> list[str]:
+    fillable = [*saved.fields, *([as_text(saved.target.name)] if saved.target else [])]
+    wanted = [as_text(name) for name in arguments.only or []]
+    if unknown := [name for name in wanted if name not in fillable or name not in rows.sheet.cells]:
+        known = listed([name for name in fillable if name in rows.sheet.cells], 30)
+        raise InputError(f"--only has {listed(unknown)}, but the model can fill only {known}.")
+    return wanted or fillable
+
+
 def _values_for_gaps(
-    saved: SavedModel, rows: InputRows, completed: pd.DataFrame, random: np.random.Generator | None
+    saved: SavedModel, rows: InputRows, wanted: list[str], completed: pd.DataFrame, labels: Any
 ) -> Fills:
     """Return the value for each cell that was empty, including the missing labels."""
     fills = {}
@@ -60,25 +68,9 @@ def _values_for_gaps(
         if field.name in completed and (is_gap := rows.features[field.name].isna()).any():
             fills[name] = as_file_values(completed[field.name][is_gap], field)
     if saved.target and rows.labels is not None and (is_gap := rows.labels.isna()).any():
-        known = (completed if random else rows.features)[is_gap]
-        labels = pd.Series(_predict_or_draw_labels(saved.model, known, random), known.index)
-        fills[as_text(saved.target.name)] = as_file_values(labels, saved.target)
-    return fills
-
-
-def _predict_or_draw_labels(
-    model: Any, features: pd.DataFrame, random: np.random.Generator | None
-) -> np.ndarray:
-    """Return the best prediction for each row or, given a generator, a draw."""
-    if random is None:
-        return model.predict(features)
-    if hasattr(model, "classes_"):
-        bounds = model.predict_proba(features).cumsum(axis=1)[:, :-1]
-        return model.classes_[(bounds < random.random((len(features), 1))).sum(axis=1)]
-    quantiles = model.predict_quantiles(features, QUANTILE_LEVELS)
-    return quantiles[
-        np.arange(len(features)), random.integers(len(QUANTILE_LEVELS), size=len(features))
-    ]
+        values = pd.Series(labels, rows.labels.index[is_gap])
+        fills[as_text(saved.target.name)] = as_file_values(values, saved.target)
+    return {name: values for name, values in fills.items() if name in wanted}
 
 
 def as_file_values(values: pd.Series, field: Field) -> pd.Series:
@@ -105,12 +97,14 @@ def _filled_table(rows: InputRows, fills: Fills, out: Path | None) -> pd.DataFra
     return table
 
 
-def _summary_notices(rows: InputRows, fills: Fills) -> list[str]:
+def _summary_notices(rows: InputRows, fills: Fills, is_partial: bool) -> list[str]:
     counts = (f"{name!r} {len(values):,}" for name, values in fills.items())
     n_filled = sum(map(len, fills.values()))
     notices = [
         f"Filled {counted(n_filled, 'cell')}: {joined(counts)}." if fills else "Filled no cell."
     ]
+    if is_partial:
+        return notices
     modelled = {as_text(name) for name in rows.features}
     others = rows.typed.frame.drop(columns=[*modelled, *fills], errors="ignore")
     if unfilled := [repr(name) for name, values in others.items() if values.isna().any()]:

@@ -1,13 +1,11 @@
-"""``multicond outliers``: a file's most unusual rows, each with its most unusual cell."""
+"""``multicond outliers``: a file's rows that look wrong, each with its most unusual cell."""
 
 from argparse import Namespace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
 
-from multicond.commands.arguments import check_output_path, reporting_model_problems
+from multicond.commands.arguments import check_output_path, print_notices, reporting_model_problems
 from multicond.commands.impute import as_file_values
 from multicond.commands.saved import (
     InputRows,
@@ -15,11 +13,14 @@ from multicond.commands.saved import (
     rename_clashing_columns,
     unseen_categories,
 )
+from multicond.errors import counted
 from multicond.files.writing import write_table
 from multicond.preprocessing import as_text
 from multicond.tables.frames import as_frame
 from multicond.tables.surprise import LEAST_PROBABILITY
 
+MAX_CHANCE = 0.05
+"""A row is beyond chance if so few correct files of this size would have one as odd."""
 MAX_CATEGORIES_TO_FLAG_UNSEEN = 50
 """In a column with at most this many categories, an unseen one gets the highest surprise."""
 
@@ -33,7 +34,10 @@ def run(arguments: Namespace) -> int:
         surprise = _surprise(saved, rows).dropna(how="all")
         # Rows are ranked by their most surprising cell, because the likelihoods of whole rows are
         # comparable only if the same cells are missing.
-        highest = surprise.max(axis=1).nlargest(arguments.top)
+        highest = surprise.max(axis=1).sort_values(ascending=False, kind="stable")
+        chances = -np.expm1(-surprise.count().sum() * np.exp(-highest))
+        n_beyond_chance = int((chances < MAX_CHANCE).sum())
+        highest = highest.head(arguments.top or n_beyond_chance)
         columns = surprise.loc[highest.index].idxmax(axis=1)
         expected = _expected_values(saved, rows, columns)
     cells = rows.sheet.cells
@@ -43,39 +47,39 @@ def run(arguments: Namespace) -> int:
         "column": columns,
         "value": [as_text(cells.at[row, name]) for row, name in columns.items()],
         "expected": expected,
+        "chance": [float(f"{chance:.2g}") for chance in chances[highest.index]],
     }
     inputs = rename_clashing_columns(
         rows.columns_for_output(arguments.out).loc[highest.index], answers
     )
     write_table(pd.concat([pd.DataFrame(answers, highest.index), inputs], axis=1), arguments.out)
+    print_notices(_notices(saved, n_beyond_chance))
     return 0
 
 
+def _notices(saved: SavedModel, n_beyond_chance: int) -> list[str]:
+    notices = [f"Odder than chance would explain: {counted(n_beyond_chance, 'row')}."]
+    if not n_beyond_chance:
+        notices = ["No row is odder than chance would explain. --top N lists the oddest anyway."]
+    if saved.model.conditionals_ is None:
+        notices.append(
+            "This model was saved by multicond 0.2. It misses wrong cells in the rows that it was "
+            "fitted to, and its chances are rough. Fit it again."
+        )
+    return notices
+
+
 def _surprise(saved: SavedModel, rows: InputRows) -> pd.DataFrame:
-    """Return −log p(cell | rest of its row) for each cell, with the column names of the file."""
-    surprise = as_frame(saved.model.surprise(rows.features)).rename(columns=as_text)
-    for name, field in saved.fields.items():
-        if field.name in rows.features and len(field.values) <= MAX_CATEGORIES_TO_FLAG_UNSEEN:
-            unseen = unseen_categories(rows.features[field.name], field)
-            surprise.loc[unseen.index, name] = -np.log(LEAST_PROBABILITY)
+    """Return the surprise of each cell and of any label, with the column names of the file."""
+    surprise = as_frame(saved.model.surprise(rows.features, rows.labels)).rename(columns=as_text)
+    columns = [(f, rows.features[f.name]) for f in saved.fields.values() if f.name in rows.features]
     if saved.target and rows.labels is not None:
-        label_surprise = _label_surprise(saved.model, rows.features, rows.labels)
-        surprise[as_text(saved.target.name)] = np.where(rows.labels.isna(), np.nan, label_surprise)
+        columns.append((saved.target, rows.labels))
+    for field, cells in columns:
+        if field is saved.target or len(field.values) <= MAX_CATEGORIES_TO_FLAG_UNSEEN:
+            unseen = unseen_categories(cells, field)
+            surprise.loc[unseen.index, as_text(field.name)] = -np.log(LEAST_PROBABILITY)
     return surprise
-
-
-def _label_surprise(model: Any, features: pd.DataFrame, labels: pd.Series) -> np.ndarray:
-    if hasattr(model, "classes_"):
-        is_given = labels.to_numpy(object)[:, None] == model.classes_.astype(object)
-        probability = (model.predict_proba(features) * is_given).sum(axis=1)
-        return -np.log(np.maximum(probability, LEAST_PROBABILITY))
-    # The surprise is −log of a two-sided tail probability. Each side of the median is taken to be
-    # normal, with a standard deviation that matches that side of the 90% interval.
-    low, middle, high = model.predict_quantiles(features, [0.05, 0.5, 0.95]).T
-    distances = labels.to_numpy(float) - middle
-    widths = np.maximum(np.where(distances > 0, high - middle, middle - low), (high - low) / 4)
-    deviations = np.maximum(widths / norm.ppf(0.95), 0.01 * model.target_scale_)
-    return -np.log(2) - norm.logsf(np.abs(distances) / deviations)
 
 
 def _expected_values(saved: SavedModel, rows: InputRows, columns: pd.Series) -> pd.Series:
@@ -85,7 +89,8 @@ def _expected_values(saved: SavedModel, rows: InputRows, columns: pd.Series) -> 
         features = rows.features.loc[in_column.index]
         if field := saved.fields.get(name):
             features[field.name] = features[field.name].mask(np.ones(len(in_column), bool))
-            values = saved.model.impute(features)[field.name]
+            labels = None if rows.labels is None else rows.labels.loc[in_column.index]
+            values = saved.model.impute(features, y=labels, columns=[field.name])[field.name]
         else:
             field, values = saved.target, pd.Series(saved.model.predict(features), in_column.index)
         assert field

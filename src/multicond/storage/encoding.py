@@ -37,15 +37,30 @@ PIPELINE_PARTS = {
     for part in (Pipeline, PosteriorAverage, ColumnMatcher, TableEncoder, TextColumn, TextEncoder)
 }
 RECORDS = {
+    "tables.Amount": "multicond.tables.conditionals.column",
+    "tables.Basis": "multicond.tables.conditionals.features",
     "tables.Categories": "multicond.tables.columns",
+    "tables.Conditional": "multicond.tables.conditionals.column",
+    "tables.Conditionals": "multicond.tables.conditionals.chain",
+    "tables.Curves": "multicond.tables.conditionals.features",
     "tables.Derived": "multicond.tables.schema",
     "tables.Ensemble": "multicond.tables.ensemble",
     "tables.Field": "multicond.tables.fields",
+    "tables.FoldRule": "multicond.tables.folds",
     "tables.Gaussians": "multicond.tables.member",
+    "tables.Indicators": "multicond.tables.conditionals.features",
     "tables.Levels": "multicond.tables.member",
     "tables.Member": "multicond.tables.member",
+    "tables.Noise": "multicond.tables.conditionals.noise",
     "tables.Numbers": "multicond.tables.columns",
+    "tables.RareValues": "multicond.tables.conditionals.column",
+    "tables.Regression": "multicond.tables.conditionals.column",
+    "tables.Regressors": "multicond.tables.conditionals.regressors",
     "tables.Schema": "multicond.tables.schema",
+    "tables.Shape": "multicond.tables.shapes",
+    "tables.Support": "multicond.tables.conditionals.support",
+    "tables.Tail": "multicond.tables.conditionals.noise",
+    "tables.TargetWarp": "multicond.tables.target_warp",
 }
 """The only dataclasses that a file may hold, and their modules, which are imported when needed.
 

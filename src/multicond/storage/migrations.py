@@ -27,7 +27,8 @@ TOPICS = {
     "coherence_": None,
     "unseen_words_": NO_COLUMNS,
 }
-ADDED_SINCE_0_1: dict[str, Named] = {
+TABLES = {"conditionals_": None, "fill_blend_": None, "fold_rule_": None, "oof_baseline_": None}
+ADDED_LATER: dict[str, Named] = {
     "LatentMaxMarginTagger": TAGGER,
     "MaxMarginTagger": TAGGER,
     "MedLDAClassifier": TOPICS
@@ -39,7 +40,10 @@ ADDED_SINCE_0_1: dict[str, Named] = {
         "constant_features_": NO_COLUMNS,
     },
     "SceneClassifier": {"unseen_words_": NO_COLUMNS},
+    "TableClassifier": TABLES,
     "TableEncoder": {"max_categories": None, "split_dates": False, "dates_": ()},
+    "TableModel": TABLES,
+    "TableRegressor": TABLES | {"mean_factor_": 1.0},
     "TextEncoder": {"any_script_": False},
     "TopicModel": TOPICS,
 }
@@ -57,11 +61,23 @@ def migrate(name: str, params: Named, learnt: Named) -> tuple[Named, Named]:
         params = with_fitted_covariance_type(params, learnt)
     if name == "Pipeline":  # Another scikit-learn may have other options. Only `steps` predicts.
         params = {key: params[key] for key in params.keys() & signature(Pipeline).parameters}
-    added = ADDED_SINCE_0_1.get(name, {})
+    if name == "TableRegressor" and "target_mean_" in learnt and "target_warp_" not in learnt:
+        learnt = learnt | {
+            "target_warp_": _linear_warp(learnt["target_mean_"], learnt["target_scale_"])
+        }
+    added = ADDED_LATER.get(name, {})
     params = {key: value for key, value in added.items() if key[-1] != "_"} | params
     if any(key[-1] == "_" for key in learnt):  # An unfitted estimator must not look fitted.
         learnt = {key: value for key, value in added.items() if key[-1] == "_"} | learnt
     return params, learnt
+
+
+def _linear_warp(mean: float, scale: float) -> Any:
+    """Return the warp of release 0.2's regressor, whose members saw the target's z-score."""
+    from multicond.tables.target_warp import TargetWarp  # Here, so that other models need no Numba.
+
+    scores = np.array([-1e4, 1e4])
+    return TargetWarp(scores, mean + scale * scores)
 
 
 def covariance_shapes(n_components: int, n_features: int) -> dict[str, tuple[int, ...]]:

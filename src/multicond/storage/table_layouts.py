@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from multicond.storage.checker import Checker
+from multicond.storage.conditional_layouts import conditionals
 
 
 def table_model(model: Any, check: Checker, n_classes: int = 1, n_targets: int = 0) -> None:
@@ -17,6 +18,19 @@ def table_model(model: Any, check: Checker, n_classes: int = 1, n_targets: int =
     ensemble.require(is_full, "members", f"does not have {n_kinds} members in each fold")
     for _, member in model.ensemble_:
         _member(member, n_levels, n_classes, n_targets)
+    if model.conditionals_ is None:  # Release 0.2 had no regressions.
+        return
+    fields, n_folds = (
+        [model.schema_.fields[j] for j in model.schema_.modelled],
+        len(model.ensemble_.members),
+    )
+    n_values = [len(field.values) if field.kind == "category" else None for field in fields]
+    if hasattr(model, "target_"):
+        n_values.append(None if n_targets else n_classes)
+    conditionals(model.conditionals_, n_values, n_folds)
+    check(fill_blend_=f"float64[2, {len(fields)}]")
+    if model.fold_rule_ is not None:
+        Checker(model.fold_rule_)(salt="int", cuts=f"float64[{n_folds - 1}]")
 
 
 def table_classifier(model: Any, check: Checker) -> None:
@@ -28,11 +42,13 @@ def table_classifier(model: Any, check: Checker) -> None:
 def table_regressor(model: Any, check: Checker) -> None:
     table_model(model, check, n_targets=1)
     _numbers(model.target_column_)
+    Checker(model.target_warp_)(scores="float64[knots]", values="float64[knots]")
     check(
         blend_="float64[kinds]",
         feature_importances_="float64[features]",
         calibration_="float64[3, 101]",
         base_value_="float",
+        mean_factor_="float",
         target_mean_="float",
         target_scale_="float",
     )

@@ -1,13 +1,13 @@
 """The base of the three table estimators: fitting, imputing, sampling and scoring cells."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_consistent_length, check_scalar
 from sklearn.utils.validation import check_is_fitted
@@ -17,16 +17,20 @@ from multicond.errors import listed
 from multicond.fitting import Seed, check_unmasked, generators, progress_bar
 from multicond.tables import frames
 from multicond.tables.blending import HeldOut
-from multicond.tables.cells import Cells
-from multicond.tables.ensemble import Ensemble
+from multicond.tables.cells import Query
+from multicond.tables.ensemble import Ensemble, in_blocks
 from multicond.tables.fields import Field, is_gap
-from multicond.tables.imputation import best_values, blend_for_filling
+from multicond.tables.folds import N_QUARTERS
+from multicond.tables.imputation import blend_for_filling, blended_values, mixture_values
+from multicond.tables.member import Member
+from multicond.tables.preparation import Prepared
 from multicond.tables.problem import Objective, Problem
 from multicond.tables.recipes import Recipe
-from multicond.tables.rows import Rows, assign_folds, canonical_rows
+from multicond.tables.rows import Rows, canonical_rows
 from multicond.tables.sampling import draw
-from multicond.tables.schema import Schema, training_numbers
-from multicond.tables.surprise import cell_surprise, row_log_probability
+from multicond.tables.schema import training_numbers
+from multicond.tables.surprise import cell_surprise, combined_surprise, row_log_probability
+from multicond.tables.targets import read_labels
 from multicond.tables.training import Trained, train
 from multicond.threads import map_in_threads, one_blas_thread
 
@@ -41,11 +45,13 @@ class Fit:
     """The training data and its folds, which a subclass needs to finish its fit."""
 
     problem: Problem
-    folds: np.ndarray
+    prepared: Prepared
+    scoring_members: list[list[Member]]
+    """For each quarter of each fold, members that its rows neither trained nor stopped."""
     random: np.random.Generator
 
     def held_out(self, max_rows: int) -> HeldOut:
-        return HeldOut.draw(self.problem, self.folds, max_rows, self.random)
+        return HeldOut.draw(self.problem, self.prepared.folds, max_rows, self.random)
 
 
 class BaseTableModel(BaseEstimator):
@@ -123,32 +129,25 @@ class BaseTableModel(BaseEstimator):
         self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
-        coded = self._categorical_columns(frame.columns)
+        wanted = [] if self.categorical_features is None else self.categorical_features
+        coded = frames.select_columns(frame.columns, wanted, "categorical_features")
         fields = [Field.of(column, name in coded) for name, column in frame.items()]
         numbers = training_numbers(fields, frame)
         return fields, canonical_rows(numbers, targets, weights, groups)
 
-    def _categorical_columns(self, names: pd.Index) -> list[Any]:
-        wanted = [] if self.categorical_features is None else list(self.categorical_features)
-        if wanted and all(isinstance(each, bool | np.bool_) for each in wanted):
-            if len(wanted) != len(names):
-                raise ValueError(
-                    f"categorical_features is a mask of length {len(wanted)}, but X has "
-                    f"{len(names)} columns."
-                )
-            return names[wanted].tolist()
-        by_name = dict(enumerate(names)) | {name: name for name in names}
-        if unknown := [each for each in wanted if each not in by_name]:
-            raise ValueError(f"categorical_features has {listed(unknown)}, which X lacks.")
-        return [by_name[each] for each in wanted]
-
     def _fit_members(
-        self, fields: list[Field], rows: Rows, targets: np.ndarray, strata: np.ndarray | None
+        self,
+        prepared: Prepared,
+        encode_targets: Callable[[np.ndarray], np.ndarray],
+        random: np.random.Generator,
     ) -> Fit:
         """Train each kind of member on each fold, and choose their blend for imputation."""
-        (random,) = generators(self.random_state)
-        folds = assign_folds(rows, self.n_folds, random)
-        self.schema_ = schema = Schema.fit(fields, rows, strata)
+        rows, schema, folds = prepared.rows, prepared.schema, prepared.folds
+        self.schema_, self.conditionals_, self.fold_rule_ = (
+            schema,
+            prepared.conditionals,
+            folds.rule,
+        )
         conditional, generative = {
             "hybrid": (1.0, self._generative_weight),
             "joint": (0.0, 1.0),
@@ -157,21 +156,33 @@ class BaseTableModel(BaseEstimator):
         problem = self._problem(
             schema.columns,
             schema.sources,
-            schema.encode(rows.numbers, derive=True),
-            rows.weights.astype(np.float32),
-            targets,
+            prepared.cells,
+            prepared.weights.astype(np.float32),
+            encode_targets(prepared.completed[:, -1]),
             ~np.isnan(rows.targets),
             Objective(conditional, generative, self.max_mask_share),
         )
+        completions = [problem] * folds.count
+        if np.isnan(prepared.numbers).any():
+            for fold in range(folds.count):
+                completed = prepared.completed_without(fold, random)
+                completions[fold] = replace(problem, cells=prepared.cells_of(completed))
         recipes = self._sized_recipes(int(problem.labelled.sum()))
-        jobs = [(fold, recipe) for fold in range(folds.max() + 1) for recipe in recipes]
+        jobs = [(fold, recipe) for fold in range(folds.count) for recipe in recipes]
         randoms, max_iter = random.spawn(len(jobs)), int(self.max_iter)
         with one_blas_thread(), progress_bar(self, len(jobs) * max_iter, "round") as bar:
 
             def run(index: int) -> Trained:
                 fold, recipe = jobs[index]
                 trained = train(
-                    problem, folds == fold, recipe, max_iter, randoms[index], bar.update
+                    problem,
+                    completions[fold],
+                    folds.of_rows == fold,
+                    folds.quarters,
+                    recipe,
+                    max_iter,
+                    randoms[index],
+                    bar.update,
                 )
                 bar.update(max_iter - len(trained.history))
                 return trained
@@ -184,13 +195,27 @@ class BaseTableModel(BaseEstimator):
         ]
         self.history_ = np.mean(padded, axis=0)
         self.converged_ = all(each.converged for each in results)
-        members = [
-            [each.member for each in results[start : start + len(recipes)]]
-            for start in range(0, len(jobs), len(recipes))
+        by_fold = [
+            results[start : start + len(recipes)] for start in range(0, len(jobs), len(recipes))
         ]
-        fit = Fit(problem, folds, random)
+        members = [[each.member for each in own] for own in by_fold]
+        for_scoring = [
+            [each.for_scoring[q] for each in own] for own in by_fold for q in range(N_QUARTERS)
+        ]
+        fit = Fit(problem, prepared, for_scoring, random)
         held_out = fit.held_out(max(50, CELLS_FOR_FILLING_BLEND // len(schema.columns)))
-        self.ensemble_ = Ensemble(members, blend_for_filling(members, schema.columns, held_out))
+        weights, shares = blend_for_filling(
+            members,
+            schema.columns,
+            prepared.conditionals,
+            held_out,
+            prepared.numbers[held_out.rows],
+            len(schema.modelled),
+        )
+        self.ensemble_ = Ensemble(members, weights)
+        # Only known cells can test a blend. If the gaps are unlike them, then filling extrapolates,
+        # which the regressions do better.
+        self.fill_blend_ = shares + (1 - shares) * np.minimum(2 * prepared.gap_shifts(), 1)
         return fit
 
     def _sized_recipes(self, n_rows: int) -> list[Recipe]:
@@ -229,23 +254,32 @@ class BaseTableModel(BaseEstimator):
         by_position = frames.has_names(X) and not self._matches_by_name(X)
         return pd.Index(X.columns if by_position else self.schema_.names)
 
-    def _read(self, X: Any) -> tuple[np.ndarray, Cells]:
-        """Return the modelled columns as numbers, and as ``Cells`` with no derived columns."""
-        frame = self._named_frame(X)
-        numbers = self.schema_.read(frame)
-        return numbers[:, self.schema_.modelled], self.schema_.encode(numbers, derive=False)
+    def _query(self, frame: pd.DataFrame, y: Any = None) -> Query:
+        """Read a frame from ``_named_frame``. The cells have no derived columns."""
+        schema, numbers = self.schema_, self.schema_.read(frame)
+        labels = self._read_labels(y, len(frame))
+        return Query(
+            schema.encode(numbers, False), np.hstack([numbers[:, schema.modelled], labels])
+        )
 
-    def _by_field(self, by_column: np.ndarray, set_aside: ArrayLike) -> np.ndarray:
-        """Expand the modelled columns to all input columns, with ``set_aside`` in the others."""
-        modelled = self.schema_.modelled
-        by_field = np.full((len(by_column), self.n_features_in_), set_aside, np.float64)
-        by_field[:, modelled] = by_column[:, : len(modelled)]
-        return by_field
+    def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
+        """Return the label as the regressions take it, in one column if the model has a label."""
+        if y is not None:
+            raise ValueError(f"{type(self).__name__} has no label, so it takes no y.")
+        return np.empty((n_rows, 0))
 
     def _generator(self, random_state: Seed) -> np.random.Generator:
         return generators(self.random_state if random_state is None else random_state)[0]
 
-    def impute(self, X: Any, draws: int | None = None, random_state: Seed = None) -> Any:
+    def impute(
+        self,
+        X: Any,
+        draws: int | None = None,
+        random_state: Seed = None,
+        *,
+        y: Any = None,
+        columns: Sequence[Any] | None = None,
+    ) -> Any:
         """Fill each missing cell, given the rest of its row.
 
         Parameters
@@ -253,11 +287,19 @@ class BaseTableModel(BaseEstimator):
         X : DataFrame or array-like of shape (n_samples, n_features)
             Rows with missing cells.
         draws : int, default=None
-            The number of random completions to return, for multiple imputation. By default there is
-            one deterministic completion: a number gets its conditional mean, rounded if its column
-            holds integers, and a category gets its most probable value.
+            The number of random completions to return, for multiple imputation. Each has its own
+            draw of the parameters, so `multicond.pool` gives valid intervals from them. By default
+            there is one deterministic completion: a number gets its conditional mean, rounded if
+            its column holds whole numbers, and a category gets its most probable value.
         random_state : int, RandomState or None, default=None
             Seeds the draws. By default the estimator's own ``random_state`` is used.
+        y : array-like of shape (n_samples,), default=None
+            For a classifier or regressor, the rows' labels, with None or NaN where one is unknown.
+            Give them if the completed table will be analysed together with the labels. Otherwise
+            the filled cells seem less related to the labels than the true ones are.
+        columns : array-like, default=None
+            The columns to fill, as names, positions or a boolean mask. The others keep their gaps.
+            By default all are filled.
 
         Returns
         -------
@@ -265,35 +307,69 @@ class BaseTableModel(BaseEstimator):
             A copy of ``X`` with the same types and index, in which only missing cells have changed.
             A column that was empty, nested or identifier-like in ``fit`` is not filled.
         """
-        frame = self._named_frame(X)
-        schema = self.schema_
-        numbers = schema.read(frame)
-        gaps = np.zeros(numbers.shape, bool)
-        for j in schema.fillable:
-            if (name := schema.fields[j].name) in frame.columns:
-                gaps[:, j] = is_gap(frame[name])  # An unseen level is still a known cell.
-        rows = gaps.any(axis=1)
-        cells = schema.encode(numbers[rows], derive=False)
+        tables = [table for table, _ in self._complete(X, draws, random_state, y, columns)]
+        return tables[0] if draws is None else tables
+
+    def _complete(
+        self, X: Any, draws: int | None, random_state: Seed, y: Any, columns: Sequence[Any] | None
+    ) -> list[tuple[Any, np.ndarray]]:
+        """Return each completion of ``X``, with the labels that go with it where ``y`` has gaps."""
+        frame, schema = self._named_frame(X), self.schema_
+        query, wanted = self._query(frame, y), frame.columns
+        if columns is not None:
+            given = pd.Index(X.columns) if frames.has_names(X) else wanted
+            wanted = wanted[given.isin(frames.select_columns(given, columns, "columns"))]
+        # An unseen level is NaN among the numbers, but it is a known cell.
+        gaps = {j: is_gap(frame[n]) for j in schema.fillable if (n := schema.names[j]) in wanted}
+        gaps = {j: own for j, own in gaps.items() if own.any()}
 
         def filled_with(values: np.ndarray) -> Any:
-            values, columns = self._by_field(values, schema.constants), {}
-            for j in np.flatnonzero(gaps.any(axis=0)):
-                field, fills = schema.fields[j], values[gaps[rows, j], j]
+            values, filled = schema.by_field(values, schema.constants), {}
+            for j, own in gaps.items():
+                field = schema.fields[j]
                 position = frame.columns.get_loc(field.name)
-                columns[position] = field.filled(frame[field.name], gaps[:, j], fills)
-            return frames.with_columns(X, frame, columns)
+                filled[position] = field.filled(frame[field.name], own, values[own, j])
+            return frames.with_columns(X, frame, filled)
 
+        unlabelled = np.zeros(len(query), bool) if y is None else ~read_labels(y, len(query))[0]
         if draws is None:
-            if not rows.any():
-                return filled_with(np.empty(cells.codes.shape))
-            return filled_with(best_values(self.ensemble_, schema.columns, cells, self.n_jobs))
+            values = np.full((len(query), len(schema.columns)), np.nan)
+            if gaps:
+                rows = np.any(list(gaps.values()), axis=0)
+                values[rows] = in_blocks(self._best_values, query[rows], self.n_jobs)
+            return [(filled_with(values), self._best_labels(frame[unlabelled]))]
         check_scalar(draws, "draws", Integral, min_val=1)
+        if self.conditionals_ is None:
+            raise ValueError(
+                "This model was saved by multicond 0.2, and lacks what valid draws need. Fit it "
+                "again."
+            )
         random = self._generator(random_state)
         with one_blas_thread():
-            return [
-                filled_with(draw(self.ensemble_, schema.columns, cells, random).numbers)
-                for _ in range(draws)
-            ]
+            drawn = (self._drawn_values(query, random) for _ in range(draws))
+            return [(filled_with(each), self._as_labels(each[unlabelled, -1])) for each in drawn]
+
+    def _best_labels(self, frame: pd.DataFrame) -> np.ndarray:
+        return np.empty(0)
+
+    def _as_labels(self, numbers: np.ndarray) -> np.ndarray:
+        """Undo ``_read_labels``."""
+        return numbers
+
+    def _best_values(self, query: Query) -> np.ndarray:
+        ensemble, columns = self.ensemble_, self.schema_.columns
+        if self.conditionals_ is None:
+            return mixture_values(ensemble, columns, query)
+        return blended_values(ensemble, columns, self.conditionals_, self.fill_blend_, query)
+
+    def _drawn_values(self, query: Query, random: np.random.Generator) -> np.ndarray:
+        """Start Gibbs sampling from a draw of the mixtures, in which the gaps already agree."""
+        schema, rows = self.schema_, np.isnan(query.numbers).any(axis=1)
+        n_modelled, start = len(schema.modelled), np.full(query.numbers.shape, np.nan)
+        drawn = draw(self.ensemble_, schema.columns, query.cells[rows], random)
+        start[rows, :n_modelled] = drawn.numbers[:, :n_modelled]
+        parameters = self.conditionals_.draw_parameters(random)
+        return self.conditionals_.draw(query.numbers, start, parameters, random)
 
     def sample(
         self, n_samples: int = 1, given: Mapping[Any, Any] | None = None, random_state: Seed = None
@@ -330,7 +406,7 @@ class BaseTableModel(BaseEstimator):
             drawn = draw(
                 self.ensemble_, schema.columns, cells, self._generator(random_state), target
             )
-        numbers = self._by_field(drawn.numbers, schema.constants)
+        numbers = schema.by_field(drawn.numbers, schema.constants)
         if self._target_fields():
             numbers = np.column_stack([numbers, self._decode_targets(drawn.targets)])
         numbers = np.where(np.isnan(fixed), numbers, fixed)
@@ -365,27 +441,70 @@ class BaseTableModel(BaseEstimator):
             keeps falling beyond the training range. Two rows are comparable only if the same cells
             are missing in both; otherwise use ``surprise``.
         """
-        numbers, cells = self._read(X)
-        return row_log_probability(
-            self.ensemble_, self.schema_.columns, cells, numbers, self.n_jobs
-        )
+        columns = self.schema_.columns
 
-    def surprise(self, X: Any) -> Any:
+        def score(members: Ensemble, _: int | None, query: Query) -> np.ndarray:
+            numbers = query.numbers[:, : len(self.schema_.modelled)]
+            return row_log_probability(members, columns, query.cells, numbers)
+
+        return self._out_of_fold(score, self._query(self._named_frame(X)), np.minimum)
+
+    def surprise(self, X: Any, y: Any = None) -> Any:
         """Return how unusual each cell is, given the rest of its row.
 
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
-            The rows, which may have missing cells.
+            The rows, which may have missing cells. They may be the training rows, because no row is
+            scored by members that trained on it.
+        y : array-like of shape (n_samples,), default=None
+            For a classifier or regressor, the rows' labels. They are then scored too, and help to
+            score the other cells.
 
         Returns
         -------
-        surprise : DataFrame of shape (n_samples, n_features)
-            The negative log-probability of each cell's category or bin, so columns are comparable
-            whatever their units. It keeps growing beyond the training range. It is NaN for a
-            missing cell, for a category not seen in ``fit``, and for a column that ``fit`` set
-            aside.
+        surprise : DataFrame of shape (n_samples, n_features) or (n_samples, n_features + 1)
+            The negative logarithm of the chance that a correct cell is this unusual, so columns are
+            comparable whatever their units. With ``y``, the last column is the label's. It is NaN
+            for a missing cell, for a category not seen in ``fit``, and for a column that ``fit``
+            set aside.
         """
-        numbers, cells = self._read(X)
-        surprise = cell_surprise(self.ensemble_, self.schema_.columns, cells, numbers, self.n_jobs)
-        return frames.cell_frame(self._by_field(surprise, np.nan), self._names_in(X), X)
+        frame = self._named_frame(X)
+        surprise = self._out_of_fold(self._surprise, self._query(frame, y), np.maximum)
+        by_field, names = self.schema_.by_field(surprise), self._names_in(X)
+        if y is not None:
+            by_field = np.column_stack([by_field, surprise[:, -1]])
+            names = pd.Index([*names, self._target_fields()[0].name], tupleize_cols=False)
+        return frames.cell_frame(by_field, names, X)
+
+    def _surprise(self, members: Ensemble, fold: int | None, query: Query) -> np.ndarray:
+        columns, n_modelled = self.schema_.columns, len(self.schema_.modelled)
+        of_cells = cell_surprise(members, columns, query.cells, query.numbers[:, :n_modelled])
+        of_label = self._label_surprise(members, query)
+        if fold is None:
+            return np.hstack([of_cells, of_label])
+        chances = self.conditionals_.chances_beyond(query.numbers, np.full(len(query), fold))
+        return combined_surprise(columns, of_cells, of_label, chances)
+
+    def _label_surprise(self, members: Ensemble, query: Query) -> np.ndarray:
+        """Return −log of the members' chance of so unusual a label, in a column if there is one."""
+        return np.empty((len(query), 0))
+
+    def _out_of_fold(
+        self,
+        answer: Callable[[Ensemble, int | None, Query], np.ndarray],
+        query: Query,
+        worse: np.ufunc,
+    ) -> np.ndarray:
+        """Answer for each row with the members and the fold that did not train on it."""
+        if self.conditionals_ is None:
+            return in_blocks(partial(answer, self.ensemble_, None), query, self.n_jobs)
+
+        def of_fold(fold: int, rows: Query) -> np.ndarray:
+            return in_blocks(partial(answer, self.ensemble_.fold(fold), fold), rows, self.n_jobs)
+
+        if self.fold_rule_ is None:  # A row gains nothing from the folds that trained on it.
+            return reduce(worse, (of_fold(f, query) for f in range(len(self.ensemble_.members))))
+        folds = self.fold_rule_(query.numbers[:, : len(self.schema_.modelled)])
+        by_fold = np.concatenate([of_fold(f, query[folds == f]) for f in np.unique(folds)])
+        return by_fold[np.argsort(folds, kind="stable").argsort()]

@@ -1,7 +1,7 @@
 """Choosing the weight of each kind of member, from rows that the members did not train on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from multicond.tables.cells import Cells
 from multicond.tables.ensemble import Question, in_blocks
+from multicond.tables.folds import N_QUARTERS, Folds
 from multicond.tables.member import Member
 from multicond.tables.problem import Problem
 from multicond.threads import one_blas_thread
@@ -25,22 +26,29 @@ class HeldOut:
 
     rows: np.ndarray
     folds: np.ndarray
+    quarters: np.ndarray
     weights: np.ndarray
     whole: Cells
     masked: Cells
 
     @classmethod
     def draw(
-        cls, problem: Problem, folds: np.ndarray, max_rows: int, random: np.random.Generator
+        cls, problem: Problem, folds: Folds, max_rows: int, random: np.random.Generator
     ) -> Self:
         """Take the labelled rows, or ``max_rows`` of them, and mask a copy as training does."""
         rows = random.permutation(np.flatnonzero(problem.labelled))[:max_rows]
-        rows = rows[np.argsort(folds[rows], kind="stable")]
+        rows = rows[np.lexsort((folds.quarters[rows], folds.of_rows[rows]))]
         whole = problem.cells[rows]
         shares = random.uniform(0, MASK_SHARE, (len(rows), 1))
         hidden = (random.random(whole.codes.shape) < shares)[:, problem.sources]
         weights = problem.weights[rows] / problem.weights[rows].mean()
-        return cls(rows, folds[rows], weights, whole, whole.hiding(hidden))
+        return cls(
+            rows, folds.of_rows[rows], folds.quarters[rows], weights, whole, whole.hiding(hidden)
+        )
+
+    def by_quarters(self) -> Self:
+        """Return the same rows, with each quarter of a fold as a fold."""
+        return replace(self, folds=N_QUARTERS * self.folds + self.quarters)
 
     def by_fold(self, answer: Callable[[int, np.ndarray], np.ndarray]) -> np.ndarray:
         """Call ``answer`` with each fold and a mask of its rows, and join the results."""

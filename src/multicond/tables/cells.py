@@ -38,3 +38,25 @@ class Cells:
     def hiding(self, hidden: np.ndarray) -> "Cells":
         """Return the rows with a gap wherever ``hidden``, which is broadcast, is true."""
         return Cells(np.where(hidden, GAP, self.codes), np.where(hidden, np.nan, self.warped))
+
+    def filled_from(self, other: "Cells") -> "Cells":
+        """Return the rows with the other's cell in each gap."""
+        is_gap = self.codes == GAP
+        return Cells(
+            np.where(is_gap, other.codes, self.codes), np.where(is_gap, other.warped, self.warped)
+        )
+
+
+@dataclass(frozen=True)
+class Query:
+    """Rows to answer for: as the members take them, and as the regressions do."""
+
+    cells: Cells
+    numbers: np.ndarray
+    """The modelled columns and then, for a predictor, the label."""
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, rows: Any) -> "Query":
+        return Query(self.cells[rows], self.numbers[rows])

@@ -1,19 +1,29 @@
 """The table classifier."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.stats import entropy
 
 from multicond.errors import listed
-from multicond.fitting import fit_method
+from multicond.fitting import fit_method, generators
 from multicond.labels import UNLABELLED, PartlyLabelledClassifierMixin, class_codes, encode_labels
+from multicond.tables.base import Fit
 from multicond.tables.blending import blend_likelihoods
+from multicond.tables.cells import Cells, Query
+from multicond.tables.ensemble import Ensemble
 from multicond.tables.fields import Field
-from multicond.tables.predictor import BaseTablePredictor, target_series, unwrap_target
+from multicond.tables.member import Member
+from multicond.tables.predictor import BaseTablePredictor
+from multicond.tables.preparation import Label, Prepared
 from multicond.tables.problem import ClassProblem
 from multicond.tables.recipes import FOR_CLASSES
+from multicond.tables.surprise import LEAST_PROBABILITY
+from multicond.tables.targets import read_labels, target_series, unwrap_target
+from multicond.threads import one_blas_thread
 
 
 class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
@@ -143,10 +153,13 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         labelled = ~np.isnan(rows.targets)
         present, strata = np.unique(rows.targets[labelled].astype(int), return_inverse=True)
         self.classes_ = classes[present]  # This drops any class whose weights are all 0.
-        targets = np.zeros(len(labelled), np.intp)
-        targets[labelled] = strata
-        fit = self._fit_members(fields, rows, targets, strata)
-        self.base_value_ = self._finish_predictor(fit)
+        label = Label(np.full(len(labelled), np.nan), strata, None)
+        label.numbers[labelled] = strata
+        (random,) = generators(self.random_state)
+        with one_blas_thread():
+            prepared = Prepared.of(fields, rows, label, self.n_folds, random)
+            fit = self._fit_members(prepared, np.intp, random)
+            self.base_value_ = self._finish_predictor(fit, strata)
         self.target_ = self._name_target(self._label_field(target_series(y)), y)
         return self
 
@@ -155,15 +168,45 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
             return Field.of(labels)
         return Field(None, "category", labels.dtype, self.classes_.tolist())
 
+    def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
+        return member.class_probabilities(cells)
+
     def _blend(
-        self, whole: np.ndarray, masked: np.ndarray, targets: np.ndarray, weights: np.ndarray
-    ) -> tuple[np.ndarray, float]:
-        true_class, masked = (each[np.arange(len(targets)), targets] for each in (whole, masked))
-        shares = blend_likelihoods(np.vstack([true_class, masked]), np.tile(weights, 2) / 2)
+        self, whole: np.ndarray, masked: np.ndarray, labels: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        of_true_class = [each[np.arange(len(labels)), np.intp(labels)] for each in (whole, masked)]
+        return blend_likelihoods(np.vstack(of_true_class), np.tile(weights, 2) / 2)
+
+    def _score(self, fit: Fit, predictions: np.ndarray) -> None:
+        labels, weights = fit.prepared.labels
+        losses = -np.log(predictions[np.arange(len(labels)), np.intp(labels)])
+        self.oof_score_ = float(np.average(losses, weights=weights))
+        self.oof_baseline_ = float(entropy(np.bincount(np.intp(labels), weights)))
         self.oof_accuracy_ = float(
-            np.average((whole @ shares).argmax(axis=1) == targets, weights=weights)
+            np.average(predictions.argmax(axis=1) == labels, weights=weights)
         )
-        return shares, float(np.average(-np.log(true_class @ shares), weights=weights))
+
+    def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
+        """A class that ``fit`` did not see counts as unknown."""
+        if y is None:
+            return np.full((n_rows, 1), np.nan)
+        labelled, present = read_labels(y, n_rows)
+        index_of = {label: index for index, label in enumerate(self.classes_.tolist())}
+        labels = np.full((n_rows, 1), np.nan)
+        labels[labelled, 0] = [index_of.get(label, np.nan) for label in present.tolist()]
+        return labels
+
+    def _as_labels(self, numbers: np.ndarray) -> np.ndarray:
+        return self.classes_[np.intp(numbers)]
+
+    def _label_surprise(self, members: Ensemble, query: Query) -> np.ndarray:
+        labels = query.numbers[:, -1:]
+        chances = replace(members, weights=self.blend_).average_block(
+            Member.class_probabilities, query.cells
+        )
+        own = np.take_along_axis(chances, np.intp(np.nan_to_num(labels)), axis=1)
+        beyond = np.where(chances > own, 0, chances).sum(axis=1, keepdims=True)
+        return np.where(np.isnan(labels), np.nan, -np.log(np.clip(beyond, LEAST_PROBABILITY, 1)))
 
     def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
         return predictions / predictions.sum(axis=1, keepdims=True)

@@ -114,7 +114,7 @@ class Numbers:
             values[knots],
             warped[knots],
             values[np.concatenate([[0], inner, [-1]])],
-            _decimals(values),
+            decimal_places(values),
         )
 
     @property
@@ -187,7 +187,7 @@ def _bin_starts(shares: np.ndarray, warped: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.append(True, changes))
 
 
-def _decimals(values: np.ndarray) -> int | None:
+def decimal_places(values: np.ndarray) -> int | None:
     """Return the fewest decimal places, up to 6, that represent every value exactly, or None."""
     if np.abs(values).max() >= 2**53:
         return None

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
+from typing import TypeVar
 
 import numpy as np
 
-from multicond.tables.cells import Cells
+from multicond.tables.cells import Cells, Query
 from multicond.tables.member import Member
 from multicond.threads import map_in_threads, one_blas_thread
 
 BLOCK_ROWS = 1024
 """Rows are processed in fixed blocks, which fit in the CPU cache and are spread over threads."""
+Block = TypeVar("Block", Cells, Query)
 Question = Callable[[Member, Cells], np.ndarray]
 """Something to compute from one member, with a result for each row, such as ``Member.predict``."""
 
@@ -41,10 +43,8 @@ class Ensemble:
         return reduce(np.add, (share * question(member, cells) for share, member in self))
 
 
-def in_blocks(
-    answer: Callable[[Cells], np.ndarray], cells: Cells, n_jobs: int | None
-) -> np.ndarray:
+def in_blocks(answer: Callable[[Block], np.ndarray], rows: Block, n_jobs: int | None) -> np.ndarray:
     """Apply ``answer`` to blocks of rows, and join the results."""
-    blocks = [cells[start : start + BLOCK_ROWS] for start in range(0, len(cells), BLOCK_ROWS)]
+    blocks = [rows[start : start + BLOCK_ROWS] for start in range(0, len(rows), BLOCK_ROWS)]
     with one_blas_thread():
         return np.concatenate(map_in_threads(answer, blocks, n_jobs))

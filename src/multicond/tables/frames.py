@@ -69,6 +69,21 @@ def to_polars(frame: pd.DataFrame) -> Any:
     return pl.from_pandas(frame).cast(ordered)
 
 
+def select_columns(names: pd.Index, selection: Any, parameter: str) -> list[Any]:
+    """Return the names of the columns that are given by name, by position or as a boolean mask."""
+    wanted = [selection] if isinstance(selection, str) else list(selection)
+    if wanted and all(isinstance(each, bool | np.bool_) for each in wanted):
+        if len(wanted) != len(names):
+            raise ValueError(
+                f"{parameter} is a mask of length {len(wanted)}, but X has {len(names)} columns."
+            )
+        return names[wanted].tolist()
+    by_name = dict(enumerate(names)) | {name: name for name in names}
+    if unknown := [each for each in wanted if each not in by_name]:
+        raise ValueError(f"{parameter} has {listed(unknown)}, which X lacks.")
+    return [by_name[each] for each in wanted]
+
+
 def with_columns(X: Any, frame: pd.DataFrame, columns: Mapping[int, pd.Series]) -> Any:
     """Return a copy of ``X`` with some columns replaced. ``frame`` is ``as_frame(X)``."""
     if is_polars(X):

@@ -121,10 +121,13 @@ class Member:
         """Return Var[y | seen cells, component], without the variance of hidden levels' effects."""
         return scored.variances[:, 0] + LEAST_TARGET_VARIANCE
 
-    def predict(self, cells: Cells) -> np.ndarray:
-        """Return p(class | seen cells), a column for each, or E[y | seen cells] as one column."""
-        scored = self.posterior(cells)
-        if self.gaussians.n_targets:
-            means = self.target_means(cells.codes, scored)
-            return np.einsum("nk,nk->n", scored.scores, means)[:, None].astype(np.float64)
-        return (scored.scores @ self.ownership.T).astype(np.float64)
+    def target_normals(self, cells: Cells) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each component's responsibility, and its mean and variance of the target."""
+        levels, scored = self.levels, self.posterior(cells)
+        variances = self.noise_variances(scored)
+        sum_levels(cells.codes, levels.columns, levels.starts, levels.effect_variances, variances)
+        return scored.scores, self.target_means(cells.codes, scored), variances
+
+    def class_probabilities(self, cells: Cells) -> np.ndarray:
+        """Return p(class | seen cells), with a column for each class."""
+        return (self.posterior(cells).scores @ self.ownership.T).astype(np.float64)

@@ -9,12 +9,14 @@ from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
-from multicond.fitting import fit_method
+from multicond.fitting import fit_method, generators
 from multicond.tables import frames
-from multicond.tables.base import BaseTableModel
+from multicond.tables.base import BaseTableModel, Fit
+from multicond.tables.preparation import Prepared
 from multicond.tables.problem import Problem
 from multicond.tables.recipes import FOR_NO_TARGET
 from multicond.tables.surprise import log_bin_probability
+from multicond.threads import one_blas_thread
 
 ROWS_FOR_SCORE = 10_000
 
@@ -126,16 +128,24 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
             The fitted estimator.
         """
         fields, rows = self._training_rows(X, None, sample_weight, groups)
-        held_out = self._fit_members(fields, rows, rows.targets, None).held_out(ROWS_FOR_SCORE)
-        question = partial(log_bin_probability, self.schema_.columns)
+        (random,) = generators(self.random_state)
+        with one_blas_thread():
+            prepared = Prepared.of(fields, rows, None, self.n_folds, random)
+            self._score(self._fit_members(prepared, np.zeros_like, random))
+        return self
+
+    def _score(self, fit: Fit) -> None:
+        held_out, columns = fit.held_out(ROWS_FOR_SCORE).by_quarters(), self.schema_.columns
         whole, masked = (
-            held_out.answers(self.ensemble_.members, question, cells)
+            held_out.answers(fit.scoring_members, partial(log_bin_probability, columns), cells)
             for cells in (held_out.whole, held_out.masked)
         )
         losses = -logsumexp(whole - masked, b=self.ensemble_.weights, axis=1)
-        n_masked = (held_out.whole.codes != held_out.masked.codes).sum(axis=1)
-        self.oof_score_ = float(held_out.weights @ losses / (held_out.weights @ n_masked or 1))
-        return self
+        codes, was_masked = held_out.whole.codes, held_out.whole.codes != held_out.masked.codes
+        alone = np.column_stack([-np.log(c.shares[codes[:, j]]) for j, c in enumerate(columns)])
+        n_masked = held_out.weights @ was_masked.sum(axis=1) or 1
+        self.oof_score_ = float(held_out.weights @ losses / n_masked)
+        self.oof_baseline_ = float(held_out.weights @ (alone * was_masked).sum(axis=1) / n_masked)
 
     def transform(self, X: Any) -> Any:
         """Fill each missing cell as ``impute`` does, for the next step of a ``Pipeline``.

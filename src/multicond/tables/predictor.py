@@ -3,6 +3,7 @@
 from abc import ABCMeta, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from multicond.tables.cells import Cells
 from multicond.tables.effects import Sweep
 from multicond.tables.ensemble import Ensemble
 from multicond.tables.fields import Field
+from multicond.tables.folds import N_QUARTERS
 from multicond.tables.member import Member
 from multicond.tables.shapley import CELLS_AT_ONCE, shapley_values, squared_steps
 
@@ -26,27 +28,56 @@ IMPORTANCE_ROWS = 100, 2000
 
 class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
     @abstractmethod
+    def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
+        """Return the probability of each class, or the target's mean as one column."""
+
+    @abstractmethod
     def _blend(
-        self, whole: np.ndarray, masked: np.ndarray, targets: np.ndarray, weights: np.ndarray
-    ) -> tuple[np.ndarray, float]:
-        """Return the blend and ``oof_score_``. Predictions have shape (rows, outputs, kinds)."""
+        self, whole: np.ndarray, masked: np.ndarray, labels: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        """Return the kinds' shares, from predictions of shape (rows, outputs, kinds)."""
+
+    @abstractmethod
+    def _score(self, fit: Fit, predictions: np.ndarray) -> None:
+        """Set the out-of-fold scores, and anything that ``_in_target_units`` needs."""
 
     @abstractmethod
     def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
-        """Convert the members' averaged predictions to probabilities, or to the unit of ``y``."""
+        """Finish the average of the members' predictions."""
 
-    def _finish_predictor(self, fit: Fit) -> np.ndarray:
-        """Blend the kinds for predicting, and measure importances. Return the base value."""
-        members, held_out = self.ensemble_.members, fit.held_out(ROWS_FOR_BLEND)
+    def _finish_predictor(self, fit: Fit, strata: np.ndarray) -> np.ndarray:
+        """Blend the kinds, score them, and measure importances. Return the base value."""
+        held_out, labels = fit.held_out(ROWS_FOR_BLEND), fit.prepared.numbers[:, -1]
         whole, masked = (
-            held_out.answers(members, Member.predict, cells)
+            held_out.answers(self.ensemble_.members, self._member_prediction, cells)
             for cells in (held_out.whole, held_out.masked)
         )
-        targets = fit.problem.targets[held_out.rows]
-        self.blend_, self.oof_score_ = self._blend(whole, masked, targets, held_out.weights)
-        n_rows = np.clip(len(fit.folds) // 20, *IMPORTANCE_ROWS)
+        self.blend_, *by_quarter = (
+            self._blend(whole, masked, labels[held_out.rows], held_out.weights * is_used)
+            for is_used in (1, *(held_out.quarters != each for each in range(N_QUARTERS)))
+        )
+        self._score(fit, self._unseen_predictions(fit, strata, by_quarter))
+        n_rows = np.clip(len(labels) // 20, *IMPORTANCE_ROWS)
         self.feature_importances_ = self._importances(fit.held_out(n_rows), fit.random)
         return self._predict_cells(held_out.whole[:1].hiding(np.array(True)))[0]
+
+    def _unseen_predictions(
+        self, fit: Fit, strata: np.ndarray, blends: list[np.ndarray]
+    ) -> np.ndarray:
+        """Predict each labelled row by members, columns and a blend that other rows chose."""
+        labelled, folds = fit.problem.labelled, fit.prepared.folds
+        cells, of_rows = fit.problem.cells[labelled], folds.of_rows[labelled]
+        is_kept = [
+            self.schema_.gaps_chosen_by(cells.codes, strata, of_rows != fold)
+            for fold in range(folds.count)
+        ]
+        parts, predictions = N_QUARTERS * of_rows + folds.quarters[labelled], []
+        for part in np.unique(parts):
+            fold, quarter = divmod(part, N_QUARTERS)
+            members = Ensemble([fit.scoring_members[part]], blends[quarter])
+            own = cells[parts == part].hiding(~is_kept[fold])
+            predictions.append(members.average(self._member_prediction, own, self.n_jobs))
+        return np.vstack(predictions)[np.argsort(parts, kind="stable").argsort()]
 
     def _importances(self, held_out: HeldOut, random: np.random.Generator) -> np.ndarray:
         predictor, sources = self._predictor, self.schema_.sources
@@ -54,12 +85,13 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
         n_at_once = max(1, CELLS_AT_ONCE // len(sources) ** 2)
 
         def of_fold(fold: int, rows: np.ndarray) -> np.ndarray:
-            cells, members = held_out.whole[rows], predictor.fold(fold)
+            cells = held_out.whole[rows]
+            predict = partial(predictor.fold(fold).average, self._member_prediction)
             parts = gen_batches(len(cells), n_at_once)
-            return np.vstack([squared_steps(members, cells[p], sources, random) for p in parts])
+            return np.vstack([squared_steps(predict, cells[p], sources, random) for p in parts])
 
         squares = held_out.by_fold(of_fold)
-        importances = self._by_field((held_out.weights @ squares)[None], 0)[0]
+        importances = self.schema_.by_field((held_out.weights @ squares)[None], 0)[0]
         return importances / (importances.sum() or 1)
 
     @property
@@ -74,6 +106,9 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
             name = f"{name}_"
         return replace(field, name=name)
 
+    def _best_labels(self, frame: pd.DataFrame) -> np.ndarray:
+        return self.predict(frame) if len(frame) else np.empty(0)
+
     def _target_fields(self) -> list[Field]:
         return [self.target_]
 
@@ -84,12 +119,16 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
         return schema.encode(numbers, derive=True, is_unseen=is_unseen)
 
     def _predict_cells(self, cells: Cells) -> np.ndarray:
-        return self._in_target_units(self._predictor.average(Member.predict, cells, self.n_jobs))
+        return self._in_target_units(
+            self._predictor.average(self._member_prediction, cells, self.n_jobs)
+        )
 
     def _predict_by_fold(self, cells: Cells) -> np.ndarray:
         """Return the predictions of each fold's members, of shape (folds, rows, outputs)."""
         folds = map(self._predictor.fold, range(len(self.ensemble_.members)))
-        return np.array([self._in_target_units(f.average(Member.predict, cells)) for f in folds])
+        return np.array(
+            [self._in_target_units(f.average(self._member_prediction, cells)) for f in folds]
+        )
 
     def _sweep(self, column: Any, given: Mapping[Any, Any] | None) -> Sweep:
         return Sweep.of(self.schema_, column, given)
@@ -101,22 +140,4 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
             return self._predict_cells(copies)[np.arange(len(rows)), outputs[rows]]
 
         values = shapley_values(value, cells, self.schema_.sources)
-        return frames.cell_frame(self._by_field(values, 0), self._names_in(X), X)
-
-
-def unwrap_target(y: Any) -> Any:
-    """Return a target with its gaps marked as pandas marks them, and its type kept."""
-    if frames.is_polars(y):
-        y = frames.as_frame(y if hasattr(y, "columns") else y.to_frame())
-    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
-        return y.iloc[:, 0]
-    if np.ma.isMaskedArray(y):
-        return np.where(np.ma.getmaskarray(y), np.nan, y.data.astype(object))
-    return pd.Series(y) if isinstance(y, pd.api.extensions.ExtensionArray) else y
-
-
-def target_series(y: Any) -> pd.Series:
-    """Return a series that has the type of a target, which has been unwrapped and checked."""
-    if isinstance(y, pd.Series):
-        return y
-    return pd.Series(np.ravel(np.asarray(y, dtype=object))).dropna().infer_objects()
+        return frames.cell_frame(self.schema_.by_field(values, 0), self._names_in(X), X)

@@ -134,10 +134,11 @@ class Problem:
         softmax_rows(scored.scores)
         return Gradient(scored.scores * batch.terms[:, 1:2], NO_ROWS, NO_ROWS)
 
-    def losses(self, member: Member, batch: Batch) -> np.ndarray:
-        """Return the mean loss of the whole rows, and that of the masked rows."""
-        by_row = self._row_losses(member, batch, member.score(batch.codes, batch.values))
-        return by_row.reshape(2, -1) @ batch.weights / batch.weights.sum()
+    def row_losses(self, member: Member, batch: Batch) -> np.ndarray:
+        """Return the losses of the whole rows and of the masked rows, of shape (2, rows)."""
+        return self._row_losses(member, batch, member.score(batch.codes, batch.values)).reshape(
+            2, -1
+        )
 
     def criterion(self, losses: np.ndarray) -> float:
         """Return the figure that early stopping minimises."""
@@ -179,7 +180,7 @@ class ClassProblem(SupervisedProblem):
 
 
 class NumberProblem(SupervisedProblem):
-    """``targets`` are standardised numbers. The loss is the squared error.
+    """``targets`` are the scores of ``TargetWarp``. The loss is the squared error.
 
     In log p(y | x_S), training takes the sum of the hidden levels' effects to be normal, with its
     exact mean and variance. Predictions make no such approximation.

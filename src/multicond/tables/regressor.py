@@ -1,6 +1,6 @@
 """The table regressor."""
 
-import math
+from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
 
@@ -8,30 +8,36 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.interpolate import make_interp_spline
+from scipy.special import ndtr
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils import check_consistent_length
 
-from multicond.fitting import check_magnitude, check_unmasked, fit_method, warn_user
+from multicond.fitting import check_magnitude, check_unmasked, fit_method, generators, warn_user
 from multicond.labels import present_labels
 from multicond.tables.base import Fit
 from multicond.tables.blending import blend_errors
-from multicond.tables.cells import Cells
+from multicond.tables.cells import Cells, Query
 from multicond.tables.columns import GAP, Numbers, centre_and_scale
-from multicond.tables.ensemble import in_blocks
+from multicond.tables.ensemble import Ensemble, in_blocks
 from multicond.tables.fields import Field
-from multicond.tables.predictor import BaseTablePredictor, target_series, unwrap_target
+from multicond.tables.member import Member
+from multicond.tables.predictor import BaseTablePredictor
+from multicond.tables.preparation import Label, Prepared
 from multicond.tables.problem import NumberProblem
 from multicond.tables.quantiles import TargetDistribution, Window, calibration_curve
 from multicond.tables.recipes import FOR_NUMBERS
+from multicond.tables.shapes import Shape
+from multicond.tables.surprise import LEAST_PROBABILITY, beyond_range
+from multicond.tables.target_warp import TargetWarp
+from multicond.tables.targets import read_labels, target_series, unwrap_target
+from multicond.threads import one_blas_thread
 
 ROWS_FOR_CALIBRATION = 1500
 CALIBRATED_GAP_SHARES = (0.0, 0.4, 1.0)
 """Quantiles are calibrated with these shares of the cells hidden, and interpolated between."""
-OUTLIER_DISTANCE = 10
-"""A target is an outlier if it is this far outside the range of the middle 99% of the values,
-measured in widths of that range."""
-MIN_VALUES_TO_CLIP = 20
+MAX_TYPOS, MAX_TYPO_SHARE = 4, 0.001
+"""More wild targets than both of these are a part of the distribution."""
 
 
 class TableRegressor(RegressorMixin, BaseTablePredictor):
@@ -162,15 +168,26 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
             The fitted estimator.
         """
         y = unwrap_target(y)
-        fields, rows = self._training_rows(X, _numeric_targets(y), sample_weight, groups)
+        fields, rows = self._training_rows(
+            X, _numeric_targets(*present_labels(y)), sample_weight, groups
+        )
         labelled = ~np.isnan(rows.targets)
-        known, weights = _clip_outliers(rows.targets[labelled]), rows.weights[labelled]
-        self.target_column_ = Numbers.fit(known, weights)
-        self.target_mean_, self.target_scale_ = centre_and_scale(known, weights / weights.sum())
-        standardised = np.nan_to_num(self._encode_target(rows.targets)).astype(np.float32)
+        known = rows.targets[labelled]
         quartiles = np.searchsorted(np.quantile(known, [0.25, 0.5, 0.75]), known)
-        fit = self._fit_members(fields, rows, standardised, quartiles)
-        self.base_value_ = float(self._finish_predictor(fit)[0])
+        shape = _target_shape(known)
+        (random,) = generators(self.random_state)
+        with one_blas_thread():
+            label = Label(rows.targets, quartiles, shape)
+            prepared = Prepared.of(fields, rows, label, self.n_folds, random)
+            tame = np.clip(rows.targets, shape.least, shape.greatest)
+            completed = np.where(labelled, tame, prepared.completed[:, -1])
+            self.target_column_ = Numbers.fit(completed, rows.weights)
+            self.target_warp_, scores = TargetWarp.fit(completed, rows.weights, random)
+            weights = prepared.weights[labelled] / prepared.weights[labelled].sum()
+            counted = known if shape.unit else tame[labelled]
+            self.target_mean_, self.target_scale_ = centre_and_scale(counted, weights)
+            fit = self._fit_members(prepared, lambda _: np.float32(scores), random)
+            self.base_value_ = float(self._finish_predictor(fit, quartiles)[0])
         if known.min() == known.max():  # The predictions then vary only by rounding.
             self.feature_importances_[:] = 0
         self.calibration_ = self._calibrate(fit)
@@ -179,14 +196,49 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         self.target_ = self._name_target(Field(None, "number", dtype, []), y)
         return self
 
+    def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
+        return self.target_warp_.mean(member, cells)
+
     def _blend(
-        self, whole: np.ndarray, masked: np.ndarray, targets: np.ndarray, weights: np.ndarray
-    ) -> tuple[np.ndarray, float]:
-        errors = [each[:, 0] - targets[:, None] for each in (whole, masked)]
+        self, whole: np.ndarray, masked: np.ndarray, labels: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        labels = np.clip(labels, *self._range)[:, None]
+        errors = [(each[:, 0] - labels) / self.target_scale_ for each in (whole, masked)]
         relative = [each / (np.sqrt(np.mean(each**2)) + 1e-9) for each in errors]
-        shares = blend_errors(np.vstack(relative), np.tile(weights, 2) / 2)
-        mean_square = np.average((errors[0] @ shares) ** 2, weights=weights)
-        return shares, float(np.sqrt(mean_square) * self.target_scale_)
+        return blend_errors(np.vstack(relative), np.tile(weights, 2) / 2)
+
+    def _score(self, fit: Fit, predictions: np.ndarray) -> None:
+        labelled, (labels, weights) = fit.problem.labelled, fit.prepared.labels
+        # The mean of a skewed target depends on a thin tail, which the members estimate poorly.
+        lowest = self._range[0]
+        above = np.average(predictions[:, 0] - lowest, weights=fit.prepared.weights[labelled])
+        self.mean_factor_ = float((self.target_mean_ - lowest) / above) if above > 0 else 1.0
+        errors = self._in_target_units(predictions)[:, 0] - labels
+        self.oof_score_ = float(np.sqrt(np.average(errors**2, weights=weights)))
+        deviations = labels - np.average(labels, weights=weights)
+        self.oof_baseline_ = float(np.sqrt(np.average(deviations**2, weights=weights)))
+
+    def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
+        if y is None:
+            return np.full((n_rows, 1), np.nan)
+        return _numeric_targets(*read_labels(y, n_rows))[:, None]
+
+    def _best_labels(self, frame: pd.DataFrame) -> np.ndarray:
+        means, column = super()._best_labels(frame), self.target_column_
+        return column.rounded(means) if column.decimals == 0 else means
+
+    def _label_surprise(self, members: Ensemble, query: Query) -> np.ndarray:
+        labels = query.numbers[:, -1]
+        least, greatest = self.target_warp_.scores_of(labels)[:, :, None]
+
+        def tails(member: Member, cells: Cells) -> np.ndarray:
+            shares, means, variances = member.target_normals(cells)
+            distances = np.array([greatest - means, means - least]) / np.sqrt(variances)
+            return np.einsum("nk,snk->ns", shares, ndtr(distances))
+
+        chances = 2 * replace(members, weights=self.blend_).average_block(tails, query.cells)
+        surprise = -np.log(np.clip(chances.min(axis=1), LEAST_PROBABILITY, 1))
+        return (surprise + beyond_range(self.target_column_, labels))[:, None]
 
     def _calibrate(self, fit: Fit) -> np.ndarray:
         held_out, window = fit.held_out(ROWS_FOR_CALIBRATION), self._window()
@@ -206,17 +258,19 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         )
 
     def _window(self) -> Window:
-        return Window.around(self._predictor, *self._encode_target(self._range))
+        return Window.around(self._predictor, *self.target_warp_.scores_of(self._range).diagonal())
 
     @property
     def _range(self) -> np.ndarray:
         return self.target_column_.quantiles[[0, -1]]
 
     def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
-        return np.clip(self.target_mean_ + self.target_scale_ * predictions, *self._range)
+        lowest, highest = self._range
+        scaled = lowest + self.mean_factor_ * (predictions - lowest)
+        return np.clip(scaled, lowest, max(highest, self.target_mean_))
 
-    def _encode_target(self, number: Any) -> Any:
-        return (np.clip(number, *self._range) - self.target_mean_) / self.target_scale_
+    def _encode_target(self, number: float) -> float:
+        return self.target_warp_.scores_of(np.clip(number, *self._range)).mean()
 
     def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
         return self.target_column_.at_ranks(drawn)
@@ -274,8 +328,8 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
             gap_shares = (block.codes[:, : len(importances)] == GAP) @ importances
             return window.invert(distribution(block), levels_at(gap_shares))
 
-        values = self._in_target_units(in_blocks(of_block, cells, self.n_jobs))
-        values = self.target_column_.rounded(values)
+        values = self.target_warp_.values_at(in_blocks(of_block, cells, self.n_jobs))
+        values = self.target_column_.rounded(np.clip(values, *self._range))
         return values.reshape(len(cells), *wanted.shape)
 
     def predict_interval(self, X: Any, level: float = 0.9) -> np.ndarray:
@@ -334,7 +388,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         score : float
             1 for perfect predictions, and 0 for always predicting the mean.
         """
-        targets, predictions = _numeric_targets(unwrap_target(y)), self.predict(X)
+        targets, predictions = _numeric_targets(*present_labels(unwrap_target(y))), self.predict(X)
         check_unmasked(sample_weight, "sample_weight")
         check_consistent_length(predictions, targets, sample_weight)
         labelled = ~np.isnan(targets)
@@ -342,26 +396,26 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         return r2_score(targets[labelled], predictions[labelled], sample_weight=weights)
 
 
-def _clip_outliers(targets: np.ndarray) -> np.ndarray:
-    """Clip targets that lie far beyond the rest, since one typo would set the scale for all."""
-    values = np.unique(targets)
-    if len(values) < MIN_VALUES_TO_CLIP:
-        return targets
-    n_outer = math.ceil(len(values) / 200)  # 0.5% at each end
-    low, high = values[n_outer], values[-1 - n_outer]
-    bounds = low - OUTLIER_DISTANCE * (high - low), high + OUTLIER_DISTANCE * (high - low)
-    clipped = np.clip(targets, *bounds)
-    if (is_outlier := clipped != targets).any():
-        warn_user(
-            f"99% of the values of y lie between {low:g} and {high:g}, but it also has "
-            f"{targets[is_outlier][0]:g}. Such values are clipped to {clipped[is_outlier][0]:g}. "
-            "If they are correct, consider predicting log(y) or log1p(y)."
+def _target_shape(targets: np.ndarray) -> Shape:
+    """Learn the target's shape, and warn of values that look like typos."""
+    shape = Shape.fit(targets)
+    wild = targets[shape.is_wild(targets)]
+    if len(wild) > max(MAX_TYPOS, MAX_TYPO_SHARE * len(targets)):
+        return Shape.fit(targets, may_be_wild=False)
+    if len(wild):
+        outcome = (
+            "y is skewed, so such values count in the mean."
+            if shape.unit
+            else "Such values are taken for typos, and count as the nearer end of that range."
         )
-    return clipped
+        warn_user(
+            f"Most values of y lie between {shape.least:g} and {shape.greatest:g}, but it also has "
+            f"{wild[0]:g}. {outcome}"
+        )
+    return shape
 
 
-def _numeric_targets(y: Any) -> np.ndarray:
-    labelled, present = present_labels(y)
+def _numeric_targets(labelled: np.ndarray, present: np.ndarray) -> np.ndarray:
     if np.iscomplexobj(present):
         raise ValueError("Complex data not supported.")
     if pd.Index(present).dtype.kind in "mM":

@@ -1,17 +1,14 @@
-"""The training rows in one canonical order, and their folds.
+"""The training rows in one canonical order.
 
 Duplicate rows are merged into one weighted row. So a weight of 3 is the same as three copies, the
 order of the rows makes no difference, and a row is not validated against its own duplicate. The
 exception is duplicates that new data would have too, which ``recur_by_chance`` finds.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-
-from multicond.errors import counted
 
 MAX_UNMERGED_ROWS = 20_000
 MIN_ASSUMED_ROWS = 100
@@ -32,8 +29,8 @@ def canonical_rows(
     numbers: np.ndarray, targets: np.ndarray, weights: np.ndarray, groups: np.ndarray | None
 ) -> Rows:
     """Drop the rows of weight 0, merge copies, and sort by a hash of the contents."""
-    inputs = _hash(*numbers.T)
-    keys = _hash(inputs, targets, *([] if groups is None else [groups]))
+    inputs = hash_rows(*numbers.T)
+    keys = hash_rows(inputs, targets, *([] if groups is None else [groups]))
     present = np.flatnonzero(weights)
     _, first, copy_of = np.unique(keys[present], return_index=True, return_inverse=True)
     # Whole-number weights are counts of observations. Others, such as survey weights, are not.
@@ -52,7 +49,8 @@ def canonical_rows(
     return Rows(numbers.T[:, chosen].T, targets[chosen], weights / weights.mean(), units)
 
 
-def _hash(*columns: np.ndarray) -> np.ndarray:
+def hash_rows(*columns: np.ndarray) -> np.ndarray:
+    """Return a 64-bit hash of each row. Stored models rely on it to find a row's fold."""
     hashes = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         if column.dtype.kind == "f":  # Zero has two patterns of bits, and NaN has many.
@@ -76,25 +74,3 @@ def recur_by_chance(numbers: np.ndarray, inputs: np.ndarray, counts: np.ndarray)
         if expected.max() < 1:
             break
     return (expected >= 1) | pd.Series(inputs).duplicated(keep=False).to_numpy()
-
-
-def assign_folds(rows: Rows, n_folds: int, random: np.random.Generator) -> np.ndarray:
-    """Return each row's fold. Every fold has a labelled row, so there may be fewer folds."""
-    _, units = np.unique(rows.units, return_inverse=True)
-    labelled = ~np.isnan(rows.targets)
-    sizes = np.bincount(units, labelled)
-    if (n_usable := int(np.count_nonzero(sizes))) < 2:
-        raise ValueError(
-            "At least 2 distinct labelled rows, in different groups, are needed so that one can be "
-            f"held out; got {counted(n_usable, 'sample')}."
-        )
-    # Sort the units by size and then by target, and assign them to the folds in turn, so that the
-    # folds are balanced in both.
-    mean_targets = np.bincount(units, np.nan_to_num(rows.targets)) / np.maximum(sizes, 1)
-    order = np.lexsort((random.random(len(sizes)), mean_targets, -sizes))
-    n_folds = min(n_folds, n_usable)
-    n_rounds = math.ceil(len(sizes) / n_folds)
-    shuffled_folds = random.permuted(np.tile(np.arange(n_folds), (n_rounds, 1)), axis=1)
-    folds = np.empty(len(sizes), int)
-    folds[order] = shuffled_folds.ravel()[: len(sizes)]
-    return folds[units]

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
 from multicond.errors import listed
@@ -62,8 +63,8 @@ class Schema:
     had_gaps: np.ndarray
 
     @classmethod
-    def fit(cls, fields: list[Field], rows: Rows, strata: np.ndarray | None) -> Self:
-        """Learn the columns.
+    def choose(cls, fields: list[Field], rows: Rows, strata: np.ndarray | None) -> Self:
+        """Choose what to model. ``with_columns`` then learns the columns.
 
         ``strata`` holds the labelled rows' classes or target quartiles. If it is given, derived
         columns are added where they help.
@@ -71,10 +72,10 @@ class Schema:
         gaps = np.isnan(rows.numbers)
         derived = [] if strata is None else _choose_derived(fields, rows, gaps, strata)
         flagged = {each.field for each in derived if each.aspect == "gap"}
-        constants, modelled, columns = np.full(len(fields), np.nan), [], []
+        constants, modelled = np.full(len(fields), np.nan), []
         set_aside: dict[str, list[Any]] = {reason: [] for reason in REASONS_TO_SET_ASIDE}
         for j, field in enumerate(fields):
-            numbers, weights = rows.numbers[~gaps[:, j], j], rows.weights[~gaps[:, j]]
+            numbers = rows.numbers[~gaps[:, j], j]
             check_magnitude(numbers, f"Column {field.name!r}")
             if field.kind == "nested":
                 set_aside["nested"].append(field.name)
@@ -87,7 +88,6 @@ class Schema:
                 set_aside["identifier-like"].append(field.name)
             else:
                 modelled.append(j)
-                columns.append(fit_column(field, numbers, weights))
         reasons = [f"{reason} {listed(names)}" for reason, names in set_aside.items() if names]
         if not modelled:
             raise ValueError(
@@ -100,16 +100,22 @@ class Schema:
             warn_user(message)
 
         derived = [each for each in derived if each.field in modelled]
-        for each in derived:
-            numbers = each.read(fields, rows.numbers)
-            present = ~np.isnan(numbers)
-            columns.append(Numbers.fit(numbers[present], rows.weights[present]))
         # An identifier's values would identify the training rows, so they are not stored.
         fields = [
             replace(field, values=[]) if field.name in set_aside["identifier-like"] else field
             for field in fields
         ]
-        return cls(fields, np.array(modelled), derived, columns, constants, gaps.any(axis=0))
+        return cls(fields, np.array(modelled), derived, [], constants, gaps.any(axis=0))
+
+    def with_columns(self, rows: Rows, completed: np.ndarray) -> Self:
+        """Learn the levels and bins from a completion of the modelled columns."""
+        pairs = zip(self.modelled, completed.T, strict=False)
+        columns = [_fit_column(self.fields[j], own, rows.weights) for j, own in pairs]
+        by_field = self.by_field(completed) if self.derived else completed
+        for each in self.derived:
+            numbers = each.read(self.fields, rows.numbers if each.aspect == "gap" else by_field)
+            columns.append(Numbers.fit(numbers, rows.weights))
+        return replace(self, columns=columns)
 
     @property
     def names(self) -> list[Any]:
@@ -125,6 +131,20 @@ class Schema:
         """For each column, the position among ``modelled`` of the field that it comes from."""
         fields = [*self.modelled, *(each.field for each in self.derived)]
         return np.searchsorted(self.modelled, fields)
+
+    def by_field(self, by_column: np.ndarray, set_aside: ArrayLike = np.nan) -> np.ndarray:
+        """Expand the modelled columns to all input columns, with ``set_aside`` in the others."""
+        by_field = np.full((len(by_column), len(self.fields)), set_aside, np.float64, order="F")
+        by_field[:, self.modelled] = by_column[:, : len(self.modelled)]
+        return by_field
+
+    def gaps_chosen_by(self, codes: np.ndarray, strata: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return which columns some labelled rows alone would keep. Only gap indicators may fail."""
+        is_kept = np.ones(len(self.columns), bool)
+        for j, each in enumerate(self.derived, len(self.modelled)):
+            if each.aspect == "gap":
+                is_kept[j] = depends_on_target(codes[rows, j] == 1, strata[rows])
+        return is_kept
 
     def read(self, frame: pd.DataFrame) -> np.ndarray:
         """Return the numbers of a frame with the fields' names. Those set aside are left NaN."""
@@ -233,8 +253,7 @@ def _precision(field: Field) -> float:
     return 1e-3 if field.dtype.kind == "f" else 1e-12
 
 
-def fit_column(field: Field, numbers: np.ndarray, weights: np.ndarray) -> Column:
-    """Learn one column from its cells that are present."""
+def _fit_column(field: Field, numbers: np.ndarray, weights: np.ndarray) -> Column:
     if field.kind != "category":
         return Numbers.fit(numbers, weights)
     column = Categories.fit(numbers, weights, len(field.values), field.ordered)
@@ -259,7 +278,7 @@ def _choose_derived(
 ) -> list[Derived]:
     derived, labelled = [], ~np.isnan(rows.targets)
     for j, field in enumerate(fields):
-        if _gaps_depend_on_target(gaps[labelled, j], strata):
+        if depends_on_target(gaps[labelled, j], strata):
             derived.append(Derived(j, "gap"))
         if field.kind == "date" and not gaps[:, j].all():
             span = np.ptp(rows.numbers[~gaps[:, j], j]) * field.step
@@ -270,11 +289,11 @@ def _choose_derived(
     return derived
 
 
-def _gaps_depend_on_target(is_empty: np.ndarray, strata: np.ndarray) -> bool:
-    """Test by χ² whether a column's gaps depend on the target's class or quartile."""
-    if min(np.count_nonzero(is_empty), np.count_nonzero(~is_empty)) < MIN_GAPS_FOR_INDICATOR:
+def depends_on_target(is_marked: np.ndarray, strata: np.ndarray) -> bool:
+    """Test by χ² whether a mark, such as a gap, depends on the target's class or quartile."""
+    if min(np.count_nonzero(is_marked), np.count_nonzero(~is_marked)) < MIN_GAPS_FOR_INDICATOR:
         return False
-    sizes, share = np.bincount(strata), is_empty.mean()
-    excess = (np.bincount(strata, is_empty) - share * sizes)[sizes > 0]
+    sizes, share = np.bincount(strata), is_marked.mean()
+    excess = (np.bincount(strata, is_marked) - share * sizes)[sizes > 0]
     statistic = (excess**2 / sizes[sizes > 0]).sum() / (share * (1 - share))
     return bool(chdtrc(len(excess) - 1, statistic) < GAP_INDICATOR_P_VALUE)

@@ -10,8 +10,6 @@ import numpy as np
 from scipy import sparse
 
 from multicond.tables.cells import Cells
-from multicond.tables.ensemble import Ensemble
-from multicond.tables.member import Member
 
 MOST_ENUMERATED = 10
 N_COALITIONS = 2**MOST_ENUMERATED
@@ -66,7 +64,10 @@ def _sampled(n_columns: int) -> tuple[np.ndarray, sparse.csr_array]:
 
 
 def squared_steps(
-    ensemble: Ensemble, cells: Cells, sources: np.ndarray, random: np.random.Generator
+    predict: Callable[[Cells], np.ndarray],
+    cells: Cells,
+    sources: np.ndarray,
+    random: np.random.Generator,
 ) -> np.ndarray:
     """Reveal each row's cells in a random order, and return the square of each one's effect.
 
@@ -78,5 +79,5 @@ def squared_steps(
         -1, len(sources)
     )
     copies = cells[np.arange(len(cells)).repeat(n_columns + 1)].hiding(hidden)
-    paths = ensemble.average(Member.predict, copies).reshape(len(cells), n_columns + 1, -1)
+    paths = predict(copies).reshape(len(cells), n_columns + 1, -1)
     return np.take_along_axis((np.diff(paths, axis=1) ** 2).sum(axis=2), positions, axis=1)

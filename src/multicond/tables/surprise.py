@@ -17,16 +17,29 @@ NATS_PER_DEVIATION = 2.0
 
 
 def cell_surprise(
-    ensemble: Ensemble, columns: list[Column], cells: Cells, numbers: np.ndarray, n_jobs: int | None
+    ensemble: Ensemble, columns: list[Column], cells: Cells, numbers: np.ndarray
 ) -> np.ndarray:
     """Return −log p(a cell's level or bin | the rest of its row), or NaN for a gap."""
-    probabilities = ensemble.average(partial(cell_probabilities, columns), cells, n_jobs)
+    probabilities = ensemble.average_block(partial(cell_probabilities, columns), cells)
     surprise = -np.log(np.clip(probabilities, LEAST_PROBABILITY, 1))
     surprise = np.where(cells.codes == GAP, np.nan, surprise)[:, : numbers.shape[1]]
     for j, own in enumerate(numbers.T):
         if isinstance(column := columns[j], Numbers):
-            surprise[:, j] += _beyond_range(column, own)
+            surprise[:, j] += beyond_range(column, own)
     return surprise
+
+
+def combined_surprise(
+    columns: list[Column], of_cells: np.ndarray, of_label: np.ndarray, chances: np.ndarray
+) -> np.ndarray:
+    """Average the members' surprise and the regressions', each as −log of a tail probability.
+
+    Among K bins, those with probability p or less have a total of at most K p.
+    """
+    n_bins = [len(column.shares) for column in columns[: of_cells.shape[1]]]
+    of_members = np.hstack([np.maximum(of_cells - np.log(n_bins), 0), of_label])
+    of_regressions = -np.log(np.clip(chances, 1e-300, 1))
+    return np.where(np.isnan(chances), of_members, (of_members + of_regressions) / 2)
 
 
 def cell_probabilities(columns: list[Column], member: Member, cells: Cells) -> np.ndarray:
@@ -54,19 +67,19 @@ def cell_probabilities(columns: list[Column], member: Member, cells: Cells) -> n
 
 
 def row_log_probability(
-    ensemble: Ensemble, columns: list[Column], cells: Cells, numbers: np.ndarray, n_jobs: int | None
+    ensemble: Ensemble, columns: list[Column], cells: Cells, numbers: np.ndarray
 ) -> np.ndarray:
     """Return the members' mean log-probability of each row's seen values and bins.
 
     A mean of probabilities would be dominated by the broadest member, which hides outliers.
     """
-    total = ensemble.average(partial(log_bin_probability, columns), cells, n_jobs)
+    total = ensemble.average_block(partial(log_bin_probability, columns), cells)
     for j, own in enumerate(numbers.T):
         seen, column = cells.codes[:, j] != GAP, columns[j]
         if isinstance(column, Categories):
             total[seen] += np.log(column.shares_within_levels()[own[seen].astype(int)])
         else:
-            total[seen] -= _beyond_range(column, own[seen])
+            total[seen] -= beyond_range(column, own[seen])
     return total
 
 
@@ -81,7 +94,7 @@ def log_bin_probability(columns: list[Column], member: Member, cells: Cells) -> 
     return total
 
 
-def _beyond_range(column: Numbers, numbers: np.ndarray) -> np.ndarray:
+def beyond_range(column: Numbers, numbers: np.ndarray) -> np.ndarray:
     distance = np.abs(numbers - np.clip(numbers, column.lows[0], column.highs[-1]))
     scale = centre_and_scale(column.means, column.shares)[1]
     return NATS_PER_DEVIATION * np.minimum(distance, 1e100 * scale) / scale

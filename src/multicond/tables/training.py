@@ -8,6 +8,7 @@ import numpy as np
 
 from multicond.tables.adam import Adam, Arrays
 from multicond.tables.columns import Numbers
+from multicond.tables.folds import N_QUARTERS
 from multicond.tables.gaussian_part import GaussianPart
 from multicond.tables.level_part import LevelPart
 from multicond.tables.member import Member
@@ -36,6 +37,8 @@ SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.25, 0.17, 0.1)
 @dataclass(frozen=True)
 class Trained:
     member: Member
+    for_scoring: list[Member]
+    """For each quarter of the held-out rows, the member that the others would have kept."""
     history: list[float]
     """The least validation criterion so far, after each round."""
     converged: bool
@@ -93,9 +96,31 @@ class Learner:
             )
 
 
+class Judge:
+    """Keeps the member with the least loss on some validation rows, until its patience ends."""
+
+    def __init__(self, problem: Problem, weights: np.ndarray) -> None:
+        self.problem, self.weights = problem, weights / (weights.sum() or 1)
+        self.least_gain = MIN_GAIN / np.sqrt(np.count_nonzero(weights) or 1)
+        self.least, self.n_stale = math.inf, 0
+
+    def consider(self, member: Member, row_losses: np.ndarray, is_trained: bool) -> bool:
+        """Return whether the member is the best so far. Only trained ones use up patience."""
+        if self.n_stale >= PATIENCE:
+            return False
+        criterion = self.problem.criterion(row_losses @ self.weights)
+        if is_trained:
+            self.n_stale = 0 if criterion < self.least - self.least_gain else self.n_stale + 1
+        if is_best := criterion < self.least or self.least == math.inf:
+            self.best, self.least = member, criterion
+        return is_best
+
+
 def train(
     problem: Problem,
+    completed: Problem,
     held_out: np.ndarray,
+    quarters: np.ndarray,
     recipe: Recipe,
     max_rounds: int,
     random: np.random.Generator,
@@ -105,12 +130,12 @@ def train(
     labelled, unlabelled, validation_rows = (
         random.permutation(np.flatnonzero(chosen))
         for chosen in (
-            ~held_out & problem.labelled,
-            ~held_out & ~problem.labelled,
+            ~held_out & completed.labelled,
+            ~held_out & ~completed.labelled,
             held_out & problem.labelled,
         )
     )
-    learner = Learner(problem, labelled[:MAX_START_ROWS], recipe, random)
+    learner = Learner(completed, labelled[:MAX_START_ROWS], recipe, random)
     columns, streams = learner.gaussians.columns, random.integers(2**63, size=1, dtype=np.uint64)
     n_copies = np.clip(VALIDATION_ROWS[0] // len(validation_rows), 1, 4)
     validation_rows = np.tile(validation_rows[: VALIDATION_ROWS[1]], n_copies)
@@ -125,48 +150,39 @@ def train(
         learner.parameters, LEARNING_RATE, len(labelled) / recipe.penalty, max(0.9, 1 - 2 / n_steps)
     )
 
-    best, losses = _tempered_start(learner, optimiser.values, validation, recipe)
-    least, n_stale = problem.criterion(losses), 0
-    least_gain = MIN_GAIN / np.sqrt(len(validation_rows))
+    weights, quarters = validation.weights, quarters[validation_rows]
+    judge = Judge(problem, weights)
+    blind_judges = [Judge(problem, weights * (quarters != each)) for each in range(N_QUARTERS)]
+
+    def validate(member: Member, is_trained: bool) -> tuple[bool, np.ndarray]:
+        row_losses = problem.row_losses(member, validation)
+        for each in blind_judges:
+            each.consider(member, row_losses, is_trained)
+        return judge.consider(member, row_losses, is_trained), row_losses @ judge.weights
+
+    # A product over correlated columns counts their evidence many times, so on a wide table the
+    # initial model is so overconfident that training would not recover.
+    for sharpness in SHARPNESSES if recipe.tempered else SHARPNESSES[:1]:
+        learner.temper(sharpness)
+        is_best, own_losses = validate(learner.build(optimiser.values), is_trained=False)
+        if not is_best:
+            break
+        best_sharpness, losses = sharpness, own_losses
+    learner.temper(best_sharpness)
+
     history: list[float] = []
-    while len(history) < max_rounds and n_stale < PATIENCE:
+    while len(history) < max_rounds and judge.n_stale < PATIENCE:
         epoch = np.append(labelled, random.choice(unlabelled, n_unlabelled, replace=False))
         rows = _draw_rows(epoch, n_steps * batch_size, random).reshape(n_steps, batch_size)
-        for batch in problem.batches(rows, columns, recipe.noise, losses, streams):
+        for batch in completed.batches(rows, columns, recipe.noise, losses, streams):
             learner.differentiate(optimiser.values, batch, optimiser.gradients)
             optimiser.step()
 
-        member = learner.build(optimiser.averages)
-        losses = problem.losses(member, validation)
-        criterion = problem.criterion(losses)
-        n_stale = 0 if criterion < least - least_gain else n_stale + 1
-        if criterion < least:
-            best, least = member, criterion
-        history.append(least)
+        _, losses = validate(learner.build(optimiser.averages), is_trained=True)
+        history.append(judge.least)
         on_round()
-    return Trained(best, history, converged=n_stale >= PATIENCE)
-
-
-def _tempered_start(
-    learner: Learner, values: Arrays, validation: Batch, recipe: Recipe
-) -> tuple[Member, np.ndarray]:
-    """Temper the initial model while that lowers the validation loss. Return it and its losses.
-
-    A product over correlated columns counts their evidence many times, so on a wide table the
-    initial model is so overconfident that training does not recover.
-    """
-    problem = learner.problem
-    tried: list[tuple[float, Member, np.ndarray]] = []
-    for sharpness in SHARPNESSES if recipe.tempered else SHARPNESSES[:1]:
-        learner.temper(sharpness)
-        member = learner.build(values)
-        losses = problem.losses(member, validation)
-        if tried and not problem.criterion(losses) < problem.criterion(tried[-1][2]):
-            break
-        tried.append((sharpness, member, losses))
-    sharpness, member, losses = tried[-1]
-    learner.temper(sharpness)
-    return member, losses
+    for_scoring = [each.best for each in blind_judges]
+    return Trained(judge.best, for_scoring, history, converged=judge.n_stale >= PATIENCE)
 
 
 def _draw_rows(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:

@@ -1,0 +1,47 @@
+"""One multivariate normal over all the columns' lines, which gives a first guess at a row's gaps.
+
+If two columns are nearly collinear and both are missing, their regressions only keep them in step
+with each other. The normal's conditional mean also uses the rest of the row.
+"""
+
+import numpy as np
+
+from multicond.tables.conditionals.features import Basis
+
+N_STEPS = 12
+RIDGE = 0.25
+"""Each line's variance is raised by this share, times the number of lines per row."""
+
+
+def line_precisions(basis: Basis, design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return the inverse of the lines' second moments, with the constant first."""
+    lines = design[_constant_and_lines(basis)] * np.sqrt(np.float32(weights / weights.sum()))
+    moments = np.float64(lines @ lines.T)
+    ridge = (1e-4 + RIDGE * len(lines) / len(weights)) * moments.diagonal() + 1e-9
+    ridge[0] = 0
+    return np.float32(np.linalg.inv(moments + np.diag(ridge)))
+
+
+def guess_lines(
+    basis: Basis, precisions: np.ndarray, design: np.ndarray, is_gap: np.ndarray
+) -> None:
+    """Put the conditional means of the gaps' lines in the design, by conjugate gradients.
+
+    The means minimise xᵀ Λ x over the hidden entries of x. Each row has its own step sizes.
+    """
+    features = _constant_and_lines(basis)
+    is_hidden = is_gap.T[basis.sources[features]] & (features > 0)[:, None]
+    lines, precisions = np.float64(design[features]), np.float64(precisions)
+    direction = residual = -(precisions @ lines) * is_hidden
+    squares = np.einsum("pn,pn->n", residual, residual)
+    for _ in range(min(N_STEPS, is_hidden.sum(axis=0).max(initial=0))):
+        change = precisions @ direction * is_hidden
+        step = squares / (np.einsum("pn,pn->n", direction, change) + 1e-12)
+        lines, residual = lines + step * direction, residual - step * change
+        earlier, squares = squares, np.einsum("pn,pn->n", residual, residual)
+        direction = residual + squares / (earlier + 1e-12) * direction
+    design[features] = lines
+
+
+def _constant_and_lines(basis: Basis) -> np.ndarray:
+    return np.append(0, np.flatnonzero(basis.are_lines))

@@ -1,0 +1,100 @@
+"""Choosing the features on which one column is regressed."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from multicond.tables.conditionals.features import Basis
+
+MAX_LINES = 32
+MAX_REGRESSORS = 96
+MIN_EXTRAS = 12
+"""A number gets this many regressors besides its lines, whether or not they seem to help."""
+MIN_EXTRA_Z_SCORE = 2.0
+ROWS_PER_LINE = 4
+MAX_FACTORS = 16
+"""Products are sought among this many lines."""
+MAX_PRODUCTS = 6
+MIN_PRODUCT_Z_SCORE = 3.5
+CONSTANT, LINES, PRODUCTS = range(3)
+"""The first groups of regressors. Each later one has the remaining features of one column."""
+
+
+@dataclass(frozen=True)
+class Regressors:
+    features: np.ndarray
+    """Rows of the design, starting with the constant."""
+    products: np.ndarray
+    """Pairs of positions among ``features``. Their products are further regressors."""
+    groups: np.ndarray
+    """The group of each regressor. The coefficients of a group share a prior variance."""
+
+    @classmethod
+    def choose(cls, basis: Basis, column: int, design: np.ndarray, responses: np.ndarray) -> Self:
+        """Take the lines most correlated with the responses, and then what explains the residuals.
+
+        ``design`` has the rows in which the column is known.
+        """
+        n_rows, is_other = design.shape[1], (basis.sources != column) & (basis.sources >= 0)
+        norms = np.einsum("pn,pn->p", design, design) + 1e-6
+        responses = np.float32(responses - responses.mean(axis=1, keepdims=True))
+
+        def best(among: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+            candidates = np.flatnonzero(among)
+            return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
+
+        n_free = max(len(responses) - 1, 1)
+
+        def chi_squares(of: np.ndarray) -> np.ndarray:
+            """Return each feature's score statistic, which has ``n_free`` degrees of freedom."""
+            squares = (design @ of.T) ** 2 @ (1 / (of.var(axis=1) + 1e-9)) / norms
+            return squares * n_free / len(of)
+
+        n_lines = min(MAX_LINES, n_rows // ROWS_PER_LINE + 1)
+        lines = np.append(0, best(is_other & basis.are_lines, chi_squares(responses), n_lines))
+        chosen = design[lines]
+        gram = np.float64(chosen @ chosen.T) + np.eye(len(lines))
+        residuals = responses - np.float32(np.linalg.solve(gram, chosen @ responses.T)).T @ chosen
+        is_other[lines] = False
+        # A feature is taken for its own sake, or with the rest of its column.
+        squares, sources = chi_squares(residuals) * is_other, basis.sources + 1
+        together = _z_scores(np.bincount(sources, squares), n_free * np.bincount(sources, is_other))
+        scores = np.maximum(_z_scores(squares, n_free), together[sources]) + 1e-3 * squares
+        n_extras = np.count_nonzero(scores[is_other] > MIN_EXTRA_Z_SCORE)
+        n_extras = max(n_extras, MIN_EXTRAS if len(responses) == 1 else MIN_EXTRAS // 3)
+        others = best(is_other, scores, min(n_extras, MAX_REGRESSORS - len(lines), n_rows // 2))
+        products = 1 + _interactions(chosen[1 : 1 + MAX_FACTORS], residuals)
+        sources = np.unique(basis.sources[others], return_inverse=True)[1]
+        groups = [CONSTANT], [LINES] * (len(lines) - 1), PRODUCTS + 1 + sources
+        return cls(
+            np.append(lines, others),
+            products,
+            np.concatenate([*groups, [PRODUCTS] * len(products)]).astype(np.int64),
+        )
+
+    def __call__(self, design: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the regressors of the rows at some positions, with a column for each row."""
+        regressors = np.empty((len(self.groups), len(rows)), np.float32)
+        n_features = len(self.features)
+        design.take(self.features, axis=0).take(rows, 1, regressors[:n_features], mode="clip")
+        if len(self.products):
+            np.multiply(*regressors[self.products.T], out=regressors[n_features:])
+        return regressors
+
+
+def _z_scores(chi_squares: np.ndarray, n_free: np.ndarray | int) -> np.ndarray:
+    """Apply Fisher's normal approximation."""
+    return np.sqrt(2 * chi_squares) - np.sqrt(np.maximum(2 * n_free - 1, 0))
+
+
+def _interactions(lines: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """Return the pairs of lines whose product is correlated with the residuals beyond chance.
+
+    The test uses the sandwich variance, so a few extreme rows cannot pass it by themselves.
+    """
+    main = residuals[np.einsum("cn,cn->c", residuals, residuals).argmax()]
+    weighted = lines * main
+    z_scores = np.abs(weighted @ lines.T) / np.sqrt(weighted**2 @ (lines**2).T + 1e-6)
+    pairs = np.argwhere(np.triu(z_scores, 1) > MIN_PRODUCT_Z_SCORE)
+    return pairs[np.argsort(-z_scores[tuple(pairs.T)], kind="stable")[:MAX_PRODUCTS]]
