@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 
 from multicond.tables.conditionals.chain import MAX_ROWS
 from multicond.tables.conditionals.features import Basis
-from multicond.tables.conditionals.regressors import Regressors
+from multicond.tables.conditionals.regressors import FOR_CHOICES, Regressors
 from multicond.tables.conditionals.softmax import SoftmaxRegression, softmax
 
 P_VALUE = 0.001
@@ -25,7 +25,7 @@ def inverse_propensities(
     if seen.all() or not seen.any():
         return factors
     design, label_column = basis.design(completed[:MAX_ROWS]), len(basis.columns) - 1
-    regressors = Regressors.choose(basis, label_column, design, np.array([~seen, seen]))
+    regressors = Regressors.choose(basis, label_column, design, np.array([~seen, seen]), FOR_CHOICES)
     matrix, weights = regressors(design, np.arange(len(seen))), weights[:MAX_ROWS]
     model = SoftmaxRegression(matrix, regressors.groups, seen, 2, weights)
     coefficients = np.float32(model.moved(model.first_posterior()).mean)

@@ -29,6 +29,8 @@ STEPS_PER_ROUND = 8, 200
 """The least and the greatest number of gradient steps between validations."""
 LEARNING_RATE = 0.02
 PATIENCE = 3
+STALENESS_OF_A_SETBACK = 1.5
+"""A round in which the loss does not fall at all uses up this much patience, and not 1."""
 MIN_GAIN = 0.02
 """A round counts as progress if the loss falls by this much divided by √(validation rows)."""
 SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.25, 0.17, 0.1)
@@ -102,15 +104,17 @@ class Judge:
     def __init__(self, problem: Problem, weights: np.ndarray) -> None:
         self.problem, self.weights = problem, weights / (weights.sum() or 1)
         self.least_gain = MIN_GAIN / np.sqrt(np.count_nonzero(weights) or 1)
-        self.least, self.n_stale = math.inf, 0
+        self.least, self.n_stale = math.inf, 0.0
 
     def consider(self, member: Member, row_losses: np.ndarray, is_trained: bool) -> bool:
         """Return whether the member is the best so far. Only trained ones use up patience."""
         if self.n_stale >= PATIENCE:
             return False
         criterion = self.problem.criterion(row_losses @ self.weights)
-        if is_trained:
-            self.n_stale = 0 if criterion < self.least - self.least_gain else self.n_stale + 1
+        if is_trained and criterion < self.least - self.least_gain:
+            self.n_stale = 0
+        elif is_trained:
+            self.n_stale += 1 if criterion < self.least else STALENESS_OF_A_SETBACK
         if is_best := criterion < self.least or self.least == math.inf:
             self.best, self.least = member, criterion
         return is_best

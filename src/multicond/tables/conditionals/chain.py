@@ -18,11 +18,10 @@ MAX_ROWS = 20_000
 """The regressions of a larger table are fitted to this many of its rows."""
 MIN_ROWS_PER_COLUMN = 200
 """But they keep this many known cells of each column."""
-SWEEPS_TO_FIT = 6
+SHARES_FOR_ANOTHER_SWEEP = 0.005, 0.05, 0.15, 0.35, 0.6
+"""A fit takes two sweeps, and one more for each of these shares of gaps that two columns have."""
 SWEEPS_TO_DRAW = 8
 SWEEPS_TO_AVERAGE = 3
-FEW_SHARED_GAPS = 0.01
-"""If all columns but one have a smaller share of gaps than this, two sweeps are enough."""
 BLOCK_ROWS = 8192
 
 
@@ -66,7 +65,7 @@ class Conditionals:
         learners = [ColumnLearner(own, weights, shape) for own, shape in pairs]
 
         design, gaps = basis.design(part), _gaps_by_column(part)
-        n_sweeps, columns = _n_sweeps(part, SWEEPS_TO_FIT), {}
+        n_sweeps, columns = _n_sweeps(part), {}
         for sweep in range(n_sweeps):
             for j, hidden in gaps.items():
                 if sweep == 0:
@@ -180,9 +179,7 @@ def _gaps_by_column(numbers: np.ndarray) -> dict[int, np.ndarray]:
     return {j: np.flatnonzero(is_gap[:, j]) for j in np.flatnonzero(is_gap.any(axis=0)).tolist()}
 
 
-def _n_sweeps(numbers: np.ndarray, most: int) -> int:
-    """Return fewer sweeps if the regressions hardly depend on each other's draws."""
-    shares = np.sort(np.isnan(numbers).mean(axis=0))[:-1]
-    if not shares.any():
-        return 1
-    return 2 if shares.max() < FEW_SHARED_GAPS else most
+def _n_sweeps(numbers: np.ndarray) -> int:
+    """Return more sweeps, the more that the regressions depend on each other's draws."""
+    second_largest_share = np.sort(np.isnan(numbers).mean(axis=0))[:-1].max(initial=0)
+    return 2 + int(np.searchsorted(SHARES_FOR_ANOTHER_SWEEP, second_largest_share))

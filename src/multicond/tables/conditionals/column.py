@@ -49,7 +49,9 @@ class Regression:
         return self.of_folds(regressors, folds[rows])
 
     def of_folds(self, regressors: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        return (self.by_fold @ regressors)[folds, :, np.arange(len(folds))].T
+        n_folds, n_outputs, size = self.by_fold.shape
+        of_all = np.float32(self.by_fold).reshape(-1, size) @ regressors
+        return np.take_along_axis(of_all.reshape(n_folds, n_outputs, -1), folds[None, None], 0)[0]
 
 
 @dataclass(frozen=True)

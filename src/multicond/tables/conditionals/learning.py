@@ -13,9 +13,9 @@ from multicond.tables.conditionals.column import (
     outcomes_of,
 )
 from multicond.tables.conditionals.features import Basis
-from multicond.tables.conditionals.linear import LinearRegression, Posterior
+from multicond.tables.conditionals.linear import LinearRegression, Posterior, determined_shares
 from multicond.tables.conditionals.noise import Noise, Tail
-from multicond.tables.conditionals.regressors import Regressors
+from multicond.tables.conditionals.regressors import FOR_AMOUNTS, FOR_CHOICES, FOR_COMPLETE_CHOICES, Regressors
 from multicond.tables.conditionals.softmax import SoftmaxRegression
 from multicond.tables.conditionals.support import Support
 from multicond.tables.shapes import Shape, compress, spikes
@@ -44,15 +44,17 @@ class _RegressionLearner:
         self.rows, self.weights = rows, weights[rows]
         self.posteriors: list[Posterior] = []
 
+    def known(self, design: np.ndarray) -> np.ndarray:
+        return design if len(self.rows) == design.shape[1] else design.take(self.rows, 1)
+
     def unpooled(self, posterior: Posterior) -> Regression:
         mean, none = posterior.mean, np.empty((0, *posterior.mean.shape))
         return Regression(self.regressors, mean, posterior.root, posterior.scales, none, none)
 
     def pooled(self, by_fold: np.ndarray) -> Regression:
         """Combine the last posteriors by Rubin's rules."""
-        means = np.array(
-            [each.mean for each in self.posteriors[min(1, len(self.posteriors) - 1) :][-N_SHIFTS:]]
-        )
+        settled = self.posteriors[1:] or self.posteriors  # The first saw means in the other gaps.
+        means = np.array([each.mean for each in settled[-N_SHIFTS:]])
         count, mean = len(means), means.mean(axis=0)
         shifts = (means - mean) * np.sqrt((1 + 1 / count) / max(count - 1, 1))
         root, scales = np.float32(self.posteriors[-1].root), self.posteriors[-1].scales
@@ -72,7 +74,8 @@ class _ChoiceLearner(_RegressionLearner):
 
     def choose(self, basis: Basis, column: int, design: np.ndarray) -> None:
         indicators = self.outcomes == np.arange(self.n_outcomes)[:, None]
-        self.regressors = Regressors.choose(basis, column, design.take(self.rows, 1), indicators)
+        budget = FOR_COMPLETE_CHOICES if len(self.rows) == design.shape[1] else FOR_CHOICES
+        self.regressors = Regressors.choose(basis, column, self.known(design), indicators, budget)
 
     def _model(self, design: np.ndarray) -> SoftmaxRegression:
         regressors, groups = self.regressors(design, self.rows), self.regressors.groups
@@ -86,7 +89,8 @@ class _ChoiceLearner(_RegressionLearner):
             posterior = model.moved(model.reshaped(self.posteriors[-1]))
         else:
             posterior = model.moved(self.posteriors[-1])
-        self.posteriors.append(posterior if folds is None else model.reshaped(posterior))
+        is_last_of_many = folds is not None and self.posteriors
+        self.posteriors.append(model.reshaped(posterior) if is_last_of_many else posterior)
         if folds is None:
             return self.unpooled(posterior)
         regression = self.pooled(model.by_fold(self.posteriors[-1], self.slices(folds)))
@@ -107,7 +111,7 @@ class _AmountLearner(_RegressionLearner):
         """Choose the regressors and, for a skewed column, the scale that gives better means."""
         self._use_scale(self.shape.unit)
         self.regressors = Regressors.choose(
-            basis, column, design.take(self.rows, 1), self.response[None]
+            basis, column, self.known(design), self.response[None], FOR_AMOUNTS
         )
         if self.shape.unit:
             regressors = self.regressors(design, self.rows)
@@ -128,14 +132,14 @@ class _AmountLearner(_RegressionLearner):
 
     def _means(self, regressors: np.ndarray) -> np.ndarray:
         """Return the fitted means on the current scale, in the column's own units."""
-        posterior = self._model(regressors, self.weights).posterior(None, 1)
+        posterior = self._model(regressors, self.weights).first_posterior(1)
         amount, predictions = self._amount(posterior, regressors)
         return amount.mean(predictions)
 
     def _amount(self, posterior: Posterior, regressors: np.ndarray) -> tuple[Amount, np.ndarray]:
         """Return an amount that can be drawn from but not scored, and its fitted values."""
         (predictions,), n_rows = np.float32(posterior.mean) @ regressors, len(self.rows)
-        degrees = max(n_rows - posterior.n_parameters, MIN_DEGREES_OF_FREEDOM)
+        degrees = max(n_rows - determined_shares(posterior).sum(), MIN_DEGREES_OF_FREEDOM)
         # Fitting makes residuals smaller than the noise.
         residuals = (self.response - predictions) * np.sqrt(max(n_rows / degrees, 1))
         noise = Noise.fit(predictions, residuals, self.weights)
@@ -149,9 +153,9 @@ class _AmountLearner(_RegressionLearner):
         regressors = self.regressors(design, self.rows)
         model = self._model(regressors, self.weights)
         if self.posteriors:
-            posterior = model.posterior(self.posteriors[-1].precisions, 1)
+            posterior = model.posterior(model.next_precisions(self.posteriors[-1]))
         else:
-            posterior = model.posterior(None, 4)
+            posterior = model.first_posterior(3)
         self.posteriors.append(posterior)
         amount, predictions = self._amount(posterior, regressors)
         if folds is None:
@@ -162,7 +166,7 @@ class _AmountLearner(_RegressionLearner):
         if is_gross.any():
             model = self._model(regressors, self.weights * ~is_gross)
         limit = n_rows / ROWS_PER_LINE_PRECISION
-        precisions = model.posterior(posterior.precisions, 2, limit).precisions
+        precisions = model.next_precisions(posterior, limit)
         amount = replace(
             amount, regression=self.pooled(model.by_fold(precisions, self.slices(folds)))
         )

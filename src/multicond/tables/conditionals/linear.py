@@ -8,7 +8,7 @@ MacKay's fixed point sets a group's precision to σ² Σ γ / Σ β², where γ 
 the data, and not the prior, determine a coefficient.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import lapack
@@ -33,8 +33,6 @@ class Posterior:
     scales: np.ndarray
     precisions: np.ndarray
     """The prior's."""
-    n_parameters: float
-    """The effective number, Σ γ."""
 
 
 class LinearRegression:
@@ -48,32 +46,39 @@ class LinearRegression:
         self.rooted *= np.sqrt(weights, dtype=np.float32)
         self.products = _products(self.rooted)
 
-    def posterior(
-        self, precisions: np.ndarray | None, n_updates: int, line_limit: float = LINE_PRECISION
-    ) -> Posterior:
-        """Update the prior's precisions some times, and return the posterior under the last."""
-        if precisions is None:
-            precisions = first_precisions(self.groups, self.n_rows)
-        gram, moments = self.products[:-1, :-1], self.products[-1, :-1]
-        for update in range(n_updates + 1):
-            root = _inverse_root(gram, precisions)
-            mean = root @ moments @ root
-            determined = 1 - precisions * np.einsum("ab,ab->b", root, root)
-            squares = self.products[-1, -1] - mean @ moments - precisions @ mean**2
-            variance = max(squares / max(self.n_rows - determined.sum(), 1), LEAST_VARIANCE)
-            if update < n_updates:
-                precisions = updated_precisions(
-                    self.groups, determined, mean**2 / variance, self.n_rows, line_limit
-                )
-        scales = np.full((1, len(mean)), np.sqrt(variance))
-        return Posterior(mean[None], root, scales, precisions, float(determined.sum()))
+    def first_posterior(self, n_updates: int) -> Posterior:
+        posterior = self.posterior(first_precisions(self.groups, self.n_rows))
+        for _ in range(n_updates):
+            posterior = self.posterior(self.next_precisions(posterior))
+        return posterior
+
+    def posterior(self, precisions: np.ndarray) -> Posterior:
+        moments = self.products[-1, :-1]
+        root = lapack.dtrtri(_cholesky(self.products[:-1, :-1], precisions), lower=True)[0]
+        mean = root @ moments @ root
+        posterior = Posterior(mean[None], root, np.ones((1, len(mean))), precisions)
+        squares = self.products[-1, -1] - mean @ moments - precisions @ mean**2
+        variance = squares / max(self.n_rows - determined_shares(posterior).sum(), 1)
+        return replace(posterior, scales=posterior.scales * max(variance, LEAST_VARIANCE) ** 0.5)
+
+    def next_precisions(self, posterior: Posterior, line_limit: float = LINE_PRECISION) -> np.ndarray:
+        (squares,) = (posterior.mean / posterior.scales) ** 2
+        determined = determined_shares(posterior)
+        return updated_precisions(self.groups, determined, squares, self.n_rows, line_limit)
 
     def by_fold(self, precisions: np.ndarray, folds: list[slice]) -> np.ndarray:
         """Return the coefficients without each fold's rows, of shape (folds, 1, regressors)."""
         products = np.array([_products(self.rooted[:, rows]) for rows in folds])
-        others = products.sum(axis=0) - products
-        roots = [_inverse_root(each[:-1, :-1], precisions) for each in others]
-        return np.array([[r @ each[-1, :-1] @ r] for r, each in zip(roots, others, strict=True)])
+        coefficients = [
+            lapack.dpotrs(_cholesky(each[:-1, :-1], precisions), each[-1, :-1], lower=True)[0]
+            for each in products.sum(axis=0) - products
+        ]
+        return np.array(coefficients)[:, None]
+
+
+def determined_shares(posterior: Posterior) -> np.ndarray:
+    """Return γ for each coefficient of a linear regression."""
+    return 1 - posterior.precisions * np.einsum("ab,ab->b", posterior.root, posterior.root)
 
 
 def first_precisions(groups: np.ndarray, n_rows: float) -> np.ndarray:
@@ -99,8 +104,7 @@ def _products(rows: np.ndarray) -> np.ndarray:
     return np.float64(rows @ rows.T)
 
 
-def _inverse_root(gram: np.ndarray, precisions: np.ndarray) -> np.ndarray:
-    """Return the triangular R for which Rᵀ R = (gram + diag(precisions))⁻¹."""
+def _cholesky(gram: np.ndarray, precisions: np.ndarray) -> np.ndarray:
+    """Return the lower triangular L for which L Lᵀ = gram + diag(precisions)."""
     # The sums were made in single precision, and the last term outweighs their rounding.
-    penalised = gram + np.diag(precisions + 1e-5 * gram.diagonal())
-    return lapack.dtrtri(np.linalg.cholesky(penalised), lower=True)[0]
+    return np.linalg.cholesky(gram + np.diag(precisions + 1e-5 * gram.diagonal()))

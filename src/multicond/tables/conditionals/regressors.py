@@ -7,11 +7,7 @@ import numpy as np
 
 from multicond.tables.conditionals.features import Basis
 
-MAX_LINES = 32
-MAX_REGRESSORS = 96
-MIN_EXTRAS = 12
-"""A number gets this many regressors besides its lines, whether or not they seem to help."""
-MIN_EXTRA_Z_SCORE = 2.0
+MIN_Z_SCORE = 2.0
 ROWS_PER_LINE = 4
 MAX_FACTORS = 16
 """Products are sought among this many lines."""
@@ -19,6 +15,23 @@ MAX_PRODUCTS = 6
 MIN_PRODUCT_Z_SCORE = 3.5
 CONSTANT, LINES, PRODUCTS = range(3)
 """The first groups of regressors. Each later one has the remaining features of one column."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How many regressors to take. Up to the least numbers, they need not seem to help."""
+
+    least_lines: int
+    most_lines: int
+    least_extras: int
+    most_regressors: int
+
+
+FOR_AMOUNTS = Budget(32, 32, 12, 96)
+# A softmax costs several times as much. If its column had no gaps, it serves only to score cells
+# and to fill new rows, so leaving out a weak relation biases no analysis of the training table.
+FOR_CHOICES = Budget(20, 24, 4, 48)
+FOR_COMPLETE_CHOICES = Budget(0, 20, 0, 40)
 
 
 @dataclass(frozen=True)
@@ -31,7 +44,7 @@ class Regressors:
     """The group of each regressor. The coefficients of a group share a prior variance."""
 
     @classmethod
-    def choose(cls, basis: Basis, column: int, design: np.ndarray, responses: np.ndarray) -> Self:
+    def choose(cls, basis: Basis, column: int, design: np.ndarray, responses: np.ndarray, budget: Budget) -> Self:
         """Take the lines most correlated with the responses, and then what explains the residuals.
 
         ``design`` has the rows in which the column is known.
@@ -40,19 +53,21 @@ class Regressors:
         norms = np.einsum("pn,pn->p", design, design) + 1e-6
         responses = np.float32(responses - responses.mean(axis=1, keepdims=True))
 
-        def best(among: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+        def best(among: np.ndarray, z_scores: np.ndarray, least: int, most: int) -> np.ndarray:
             candidates = np.flatnonzero(among)
-            return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
+            count = min(max(np.count_nonzero(z_scores[among] > MIN_Z_SCORE), least), most)
+            return candidates[np.argsort(-z_scores[among], kind="stable")[:count]]
 
         n_free = max(len(responses) - 1, 1)
 
         def chi_squares(of: np.ndarray) -> np.ndarray:
             """Return each feature's score statistic, which has ``n_free`` degrees of freedom."""
-            squares = (design @ of.T) ** 2 @ (1 / (of.var(axis=1) + 1e-9)) / norms
+            squares = (of @ design.T).T ** 2 @ (n_rows / (np.einsum("cn,cn->c", of, of) + 1e-6)) / norms
             return squares * n_free / len(of)
 
-        n_lines = min(MAX_LINES, n_rows // ROWS_PER_LINE + 1)
-        lines = np.append(0, best(is_other & basis.are_lines, chi_squares(responses), n_lines))
+        scores = _z_scores(chi_squares(responses), n_free)
+        most = min(budget.most_lines, n_rows // ROWS_PER_LINE + 1)
+        lines = np.append(0, best(is_other & basis.are_lines, scores, budget.least_lines, most))
         chosen = design[lines]
         gram = np.float64(chosen @ chosen.T) + np.eye(len(lines))
         residuals = responses - np.float32(np.linalg.solve(gram, chosen @ responses.T)).T @ chosen
@@ -61,9 +76,8 @@ class Regressors:
         squares, sources = chi_squares(residuals) * is_other, basis.sources + 1
         together = _z_scores(np.bincount(sources, squares), n_free * np.bincount(sources, is_other))
         scores = np.maximum(_z_scores(squares, n_free), together[sources]) + 1e-3 * squares
-        n_extras = np.count_nonzero(scores[is_other] > MIN_EXTRA_Z_SCORE)
-        n_extras = max(n_extras, MIN_EXTRAS if len(responses) == 1 else MIN_EXTRAS // 3)
-        others = best(is_other, scores, min(n_extras, MAX_REGRESSORS - len(lines), n_rows // 2))
+        most = min(budget.most_regressors - len(lines), n_rows // 2)
+        others = best(is_other, scores, budget.least_extras, most)
         products = 1 + _interactions(chosen[1 : 1 + MAX_FACTORS], residuals)
         sources = np.unique(basis.sources[others], return_inverse=True)[1]
         groups = [CONSTANT], [LINES] * (len(lines) - 1), PRODUCTS + 1 + sources
@@ -77,7 +91,10 @@ class Regressors:
         """Return the regressors of the rows at some positions, with a column for each row."""
         regressors = np.empty((len(self.groups), len(rows)), np.float32)
         n_features = len(self.features)
-        design.take(self.features, axis=0).take(rows, 1, regressors[:n_features], mode="clip")
+        if len(rows) == design.shape[1]:  # The rows are sorted, so these are all of them.
+            design.take(self.features, 0, regressors[:n_features], mode="clip")
+        else:
+            design.take(self.features, 0).take(rows, 1, regressors[:n_features], mode="clip")
         if len(self.products):
             np.multiply(*regressors[self.products.T], out=regressors[n_features:])
         return regressors

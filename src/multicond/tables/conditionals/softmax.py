@@ -20,7 +20,7 @@ N_STEPS = 3
 """The steps of L-BFGS in one ascent."""
 ROWS_PER_LINE_PRECISION = 100
 N_ROBUST_UPDATES = 2
-SHARPNESSES = 1.0, 1.5, 2.0, 3.0, 4.5
+SHARPNESSES = 1.0, 1.6, 2.7, 4.5
 WRONG_SHARE = 0.1
 """The share of the labels that ``by_fold`` allows to be wrong."""
 LOWEST_LOGIT = -30.0
@@ -116,7 +116,7 @@ class SoftmaxRegression:
         by_class = (impurities.sum(axis=1, dtype=np.float64) + 1e-3) / (1 - self.shares)
         by_class /= by_class @ (1 - self.shares)
         scales = (1 + np.outer(by_class, np.maximum(eigenvalues, 0))) ** -0.5
-        return Posterior(mean, vectors.T * prior_scales, scales, precisions, np.sum(1 - scales**2))
+        return Posterior(mean, vectors.T * prior_scales, scales, precisions)
 
     def _ascend(self, start: Posterior, weights: np.ndarray, wrong_share: float) -> np.ndarray:
         """Return better coefficients for each row of ``weights``, which is a fit of its own.
