@@ -50,6 +50,7 @@ RECORDS = {
     "tables.Gaussians": "multicond.tables.member",
     "tables.Indicators": "multicond.tables.conditionals.features",
     "tables.Levels": "multicond.tables.member",
+    "tables.MeanCalibration": "multicond.tables.mean_calibration",
     "tables.Member": "multicond.tables.member",
     "tables.Noise": "multicond.tables.conditionals.noise",
     "tables.Numbers": "multicond.tables.columns",

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from multicond.fitting import warn_user
+from multicond.tables.mean_calibration import MeanCalibration
 
 Named = dict[str, Any]
 
@@ -43,7 +44,7 @@ ADDED_LATER: dict[str, Named] = {
     "TableClassifier": TABLES,
     "TableEncoder": {"max_categories": None, "split_dates": False, "dates_": ()},
     "TableModel": TABLES,
-    "TableRegressor": TABLES | {"mean_factor_": 1.0},
+    "TableRegressor": TABLES,
     "TextEncoder": {"any_script_": False},
     "TopicModel": TOPICS,
 }
@@ -62,9 +63,7 @@ def migrate(name: str, params: Named, learnt: Named) -> tuple[Named, Named]:
     if name == "Pipeline":  # Another scikit-learn may have other options. Only `steps` predicts.
         params = {key: params[key] for key in params.keys() & signature(Pipeline).parameters}
     if name == "TableRegressor" and "target_mean_" in learnt and "target_warp_" not in learnt:
-        learnt = learnt | {
-            "target_warp_": _linear_warp(learnt["target_mean_"], learnt["target_scale_"])
-        }
+        learnt = learnt | _unwarped_target(learnt)
     added = ADDED_LATER.get(name, {})
     params = {key: value for key, value in added.items() if key[-1] != "_"} | params
     if any(key[-1] == "_" for key in learnt):  # An unfitted estimator must not look fitted.
@@ -72,12 +71,16 @@ def migrate(name: str, params: Named, learnt: Named) -> tuple[Named, Named]:
     return params, learnt
 
 
-def _linear_warp(mean: float, scale: float) -> Any:
-    """Return the warp of release 0.2's regressor, whose members saw the target's z-score."""
-    from multicond.tables.target_warp import TargetWarp  # Here, so that other models need no Numba.
+def _unwarped_target(learnt: Named) -> Named:
+    """Describe release 0.2's regressor, whose members saw the target's z-score."""
+    from multicond.tables.target_warp import TargetWarp  # Here, so other models need no Numba.
 
-    scores = np.array([-1e4, 1e4])
-    return TargetWarp(scores, mean + scale * scores)
+    scores, bounds = np.array([-1e4, 1e4]), learnt["target_column_"].quantiles[[0, -1]]
+    values = learnt["target_mean_"] + learnt["target_scale_"] * scores
+    return {
+        "target_warp_": TargetWarp(scores, values),
+        "mean_calibration_": MeanCalibration(*bounds.tolist()),
+    }
 
 
 def covariance_shapes(n_components: int, n_features: int) -> dict[str, tuple[int, ...]]:

@@ -42,13 +42,14 @@ def table_classifier(model: Any, check: Checker) -> None:
 def table_regressor(model: Any, check: Checker) -> None:
     table_model(model, check, n_targets=1)
     _numbers(model.target_column_)
+    names = "lowest", "highest", "factor", "power", "base_factor", "stretch"
+    Checker(model.mean_calibration_)(**dict.fromkeys(names, "float"))
     Checker(model.target_warp_)(scores="float64[knots]", values="float64[knots]")
     check(
         blend_="float64[kinds]",
         feature_importances_="float64[features]",
         calibration_="float64[3, 101]",
         base_value_="float",
-        mean_factor_="float",
         target_mean_="float",
         target_scale_="float",
     )

@@ -11,10 +11,10 @@ from scipy.stats import entropy
 from multicond.errors import listed
 from multicond.fitting import fit_method, generators
 from multicond.labels import UNLABELLED, PartlyLabelledClassifierMixin, class_codes, encode_labels
-from multicond.tables.base import Fit
 from multicond.tables.blending import blend_likelihoods
 from multicond.tables.cells import Cells, Query
 from multicond.tables.ensemble import Ensemble
+from multicond.tables.estimator import Fit
 from multicond.tables.fields import Field
 from multicond.tables.member import Member
 from multicond.tables.predictor import BaseTablePredictor
@@ -67,8 +67,10 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted.
     oof_score_ : float
-        The out-of-fold log-loss: each training row is predicted by the members that held it out.
-        The same rows are used for early stopping, so the score is optimistic below 100 rows.
+        The out-of-fold log-loss: each training row is predicted by members that it neither trained
+        nor stopped. They are only a part of the ensemble, so new rows often score a bit better.
+    oof_baseline_ : float
+        The log-loss on the same rows from the classes' shares alone.
     oof_accuracy_ : float
         The accuracy of the same predictions. Older model files do not have it.
     base_value_ : ndarray of shape (n_classes,)
@@ -84,6 +86,13 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         The columns' types, levels and bins. Its contents are private.
     ensemble_ : object
         The members, with their weights for imputing and sampling. Its contents are private.
+    conditionals_ : object
+        A regression of each column on the others. Its contents are private.
+    fill_blend_ : ndarray of shape (2, n_modelled_columns)
+        The regression's weight beside the members' in each column's best fill: for rows without a
+        label, and for rows with one.
+    fold_rule_ : object
+        Finds the members that did not train on a row. Its contents are private.
     from_polars_ : bool
         Whether ``X`` was a polars frame.
     history_ : ndarray of shape (n_iter_,)
@@ -158,7 +167,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         (random,) = generators(self.random_state)
         with one_blas_thread():
             prepared = Prepared.of(fields, rows, label, self.n_folds, random)
-            fit = self._fit_members(prepared, np.intp, random)
+            fit = self._fit_members(prepared, np.nan_to_num(label.numbers).astype(np.intp), random)
             self.base_value_ = self._finish_predictor(fit, strata)
         self.target_ = self._name_target(self._label_field(target_series(y)), y)
         return self
@@ -204,11 +213,11 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         chances = replace(members, weights=self.blend_).average_block(
             Member.class_probabilities, query.cells
         )
-        own = np.take_along_axis(chances, np.intp(np.nan_to_num(labels)), axis=1)
+        own = np.take_along_axis(chances, np.nan_to_num(labels).astype(np.intp), axis=1)
         beyond = np.where(chances > own, 0, chances).sum(axis=1, keepdims=True)
         return np.where(np.isnan(labels), np.nan, -np.log(np.clip(beyond, LEAST_PROBABILITY, 1)))
 
-    def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
+    def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
         return predictions / predictions.sum(axis=1, keepdims=True)
 
     def _encode_target(self, number: float) -> float:

@@ -11,7 +11,8 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from multicond.fitting import fit_method, generators
 from multicond.tables import frames
-from multicond.tables.base import BaseTableModel, Fit
+from multicond.tables.base import BaseTableModel
+from multicond.tables.estimator import Fit
 from multicond.tables.preparation import Prepared
 from multicond.tables.problem import Problem
 from multicond.tables.recipes import FOR_NO_TARGET
@@ -61,10 +62,19 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
         The out-of-fold loss per hidden cell. Random cells of each training row are hidden, and the
         members that held the row out give the joint negative log-probability of those cells'
         categories or bins, given the other cells.
+    oof_baseline_ : float
+        The loss on the same cells from their columns' frequencies alone.
     schema_ : object
         The columns' types, levels and bins. Its contents are private.
     ensemble_ : object
         The members, with their weights for imputing and sampling. Its contents are private.
+    conditionals_ : object
+        A regression of each column on the others. Its contents are private.
+    fill_blend_ : ndarray of shape (2, n_modelled_columns)
+        The regression's weight beside the members' in each column's best fill: for rows without a
+        label, and for rows with one.
+    fold_rule_ : object
+        Finds the members that did not train on a row. Its contents are private.
     from_polars_ : bool
         Whether ``X`` was a polars frame.
     history_ : ndarray of shape (n_iter_,)
@@ -131,7 +141,7 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
         (random,) = generators(self.random_state)
         with one_blas_thread():
             prepared = Prepared.of(fields, rows, None, self.n_folds, random)
-            self._score(self._fit_members(prepared, np.zeros_like, random))
+            self._score(self._fit_members(prepared, rows.targets, random))
         return self
 
     def _score(self, fit: Fit) -> None:

@@ -11,11 +11,12 @@ import pandas as pd
 from sklearn.utils import gen_batches
 
 from multicond.tables import frames
-from multicond.tables.base import BaseTableModel, Fit
+from multicond.tables.base import BaseTableModel
 from multicond.tables.blending import HeldOut
 from multicond.tables.cells import Cells
 from multicond.tables.effects import Sweep
 from multicond.tables.ensemble import Ensemble
+from multicond.tables.estimator import Fit
 from multicond.tables.fields import Field
 from multicond.tables.folds import N_QUARTERS
 from multicond.tables.member import Member
@@ -42,7 +43,7 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
         """Set the out-of-fold scores, and anything that ``_in_target_units`` needs."""
 
     @abstractmethod
-    def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
+    def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
         """Finish the average of the members' predictions."""
 
     def _finish_predictor(self, fit: Fit, strata: np.ndarray) -> np.ndarray:
@@ -56,9 +57,9 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
             self._blend(whole, masked, labels[held_out.rows], held_out.weights * is_used)
             for is_used in (1, *(held_out.quarters != each for each in range(N_QUARTERS)))
         )
-        self._score(fit, self._unseen_predictions(fit, strata, by_quarter))
         n_rows = np.clip(len(labels) // 20, *IMPORTANCE_ROWS)
         self.feature_importances_ = self._importances(fit.held_out(n_rows), fit.random)
+        self._score(fit, self._unseen_predictions(fit, strata, by_quarter))
         return self._predict_cells(held_out.whole[:1].hiding(np.array(True)))[0]
 
     def _unseen_predictions(
@@ -120,14 +121,14 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
 
     def _predict_cells(self, cells: Cells) -> np.ndarray:
         return self._in_target_units(
-            self._predictor.average(self._member_prediction, cells, self.n_jobs)
+            self._predictor.average(self._member_prediction, cells, self.n_jobs), cells
         )
 
     def _predict_by_fold(self, cells: Cells) -> np.ndarray:
         """Return the predictions of each fold's members, of shape (folds, rows, outputs)."""
         folds = map(self._predictor.fold, range(len(self.ensemble_.members)))
         return np.array(
-            [self._in_target_units(f.average(self._member_prediction, cells)) for f in folds]
+            [self._in_target_units(f.average(self._member_prediction, cells), cells) for f in folds]
         )
 
     def _sweep(self, column: Any, given: Mapping[Any, Any] | None) -> Sweep:

@@ -14,7 +14,7 @@ from multicond.tables.conditionals.softmax import SoftmaxRegression, softmax
 
 P_VALUE = 0.001
 MAX_WEIGHT = 10.0
-"""Relative to a row with the average chance of a label. Larger weights add more noise than sense."""
+"""Relative to a row with the average chance of a label. Larger weights would be too noisy."""
 
 
 def inverse_propensities(
@@ -25,7 +25,9 @@ def inverse_propensities(
     if seen.all() or not seen.any():
         return factors
     design, label_column = basis.design(completed[:MAX_ROWS]), len(basis.columns) - 1
-    regressors = Regressors.choose(basis, label_column, design, np.array([~seen, seen]), FOR_CHOICES)
+    regressors = Regressors.choose(
+        basis, label_column, design, np.array([~seen, seen]), FOR_CHOICES
+    )
     matrix, weights = regressors(design, np.arange(len(seen))), weights[:MAX_ROWS]
     model = SoftmaxRegression(matrix, regressors.groups, seen, 2, weights)
     coefficients = np.float32(model.moved(model.first_posterior()).mean)

@@ -15,12 +15,13 @@ from sklearn.utils import check_consistent_length
 
 from multicond.fitting import check_magnitude, check_unmasked, fit_method, generators, warn_user
 from multicond.labels import present_labels
-from multicond.tables.base import Fit
 from multicond.tables.blending import blend_errors
 from multicond.tables.cells import Cells, Query
 from multicond.tables.columns import GAP, Numbers, centre_and_scale
 from multicond.tables.ensemble import Ensemble, in_blocks
+from multicond.tables.estimator import Fit
 from multicond.tables.fields import Field
+from multicond.tables.mean_calibration import MeanCalibration
 from multicond.tables.member import Member
 from multicond.tables.predictor import BaseTablePredictor
 from multicond.tables.preparation import Label, Prepared
@@ -47,7 +48,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
     target is a sum of one effect per column. The *members* of the ensemble come in several *kinds*,
     which model numbers by bins or by Gaussians. Each member is trained on complete rows and on
     random subsets of their cells, and marginalises out missing cells exactly. It needs no
-    preprocessing and no tuning.
+    preprocessing and no tuning, even if the target is skewed, counted, bounded or mostly zeros.
 
     Parameters
     ----------
@@ -80,9 +81,11 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
     Attributes
     ----------
     oof_score_ : float
-        The out-of-fold root mean squared error: each training row is predicted by the members that
-        held it out. Extreme outliers of ``y`` are clipped first. The same rows are used for early
-        stopping, so the score is optimistic below 100 rows.
+        The out-of-fold root mean squared error: each training row is predicted by members that it
+        neither trained nor stopped. They are only a part of the ensemble, so new rows tend to score
+        a little better.
+    oof_baseline_ : float
+        The error on the same rows and targets from always predicting their mean.
     base_value_ : float
         The prediction when every cell is missing. It is the baseline of ``explain``.
     feature_importances_ : ndarray of shape (n_features_in_,)
@@ -94,8 +97,12 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         The target's name and type. Its contents are private.
     target_column_ : object
         The target's range and quantiles. Its contents are private.
+    target_warp_ : object
+        The scale on which the members see the target. Its contents are private.
+    mean_calibration_ : object
+        The correction of their means by the out-of-fold rows. Its contents are private.
     target_mean_ : float
-        The mean of the training targets, after extreme outliers are clipped.
+        The mean of the training targets, after any typos are clipped.
     target_scale_ : float
         Their standard deviation.
     calibration_ : ndarray of shape (3, 101)
@@ -105,6 +112,13 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         The columns' types, levels and bins. Its contents are private.
     ensemble_ : object
         The members, with their weights for imputing and sampling. Its contents are private.
+    conditionals_ : object
+        A regression of each column on the others. Its contents are private.
+    fill_blend_ : ndarray of shape (2, n_modelled_columns)
+        The regression's weight beside the members' in each column's best fill: for rows without a
+        label, and for rows with one.
+    fold_rule_ : object
+        Finds the members that did not train on a row. Its contents are private.
     from_polars_ : bool
         Whether ``X`` was a polars frame.
     history_ : ndarray of shape (n_iter_,)
@@ -186,7 +200,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
             weights = prepared.weights[labelled] / prepared.weights[labelled].sum()
             counted = known if shape.unit else tame[labelled]
             self.target_mean_, self.target_scale_ = centre_and_scale(counted, weights)
-            fit = self._fit_members(prepared, lambda _: np.float32(scores), random)
+            fit = self._fit_members(prepared, scores.astype(np.float32), random)
             self.base_value_ = float(self._finish_predictor(fit, quartiles)[0])
         if known.min() == known.max():  # The predictions then vary only by rounding.
             self.feature_importances_[:] = 0
@@ -209,11 +223,17 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
 
     def _score(self, fit: Fit, predictions: np.ndarray) -> None:
         labelled, (labels, weights) = fit.problem.labelled, fit.prepared.labels
-        # The mean of a skewed target depends on a thin tail, which the members estimate poorly.
-        lowest = self._range[0]
-        above = np.average(predictions[:, 0] - lowest, weights=fit.prepared.weights[labelled])
-        self.mean_factor_ = float((self.target_mean_ - lowest) / above) if above > 0 else 1.0
-        errors = self._in_target_units(predictions)[:, 0] - labels
+        cells = fit.problem.cells[labelled]
+        base = self._predictor.average(self._member_prediction, cells[:1].hiding(np.array(True)))
+        self.mean_calibration_ = MeanCalibration(*self._range.tolist()).fitted(
+            predictions[:, 0],
+            self._gap_shares(cells),
+            base.item(),
+            labels,
+            fit.prepared.weights[labelled],
+            self.target_mean_,
+        )
+        errors = self._in_target_units(predictions, cells)[:, 0] - labels
         self.oof_score_ = float(np.sqrt(np.average(errors**2, weights=weights)))
         deviations = labels - np.average(labels, weights=weights)
         self.oof_baseline_ = float(np.sqrt(np.average(deviations**2, weights=weights)))
@@ -242,35 +262,45 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
 
     def _calibrate(self, fit: Fit) -> np.ndarray:
         held_out, window = fit.held_out(ROWS_FOR_CALIBRATION), self._window()
-        targets, sources = fit.problem.targets[held_out.rows], self.schema_.sources
+        labels, sources = fit.prepared.numbers[held_out.rows, -1], self.schema_.sources
+        # A value that stands for an interval of scores gets a random rank within that interval.
+        ends, mixes = self.target_warp_.scores_of(labels), fit.random.random((len(labels), 1))
         chances = fit.random.random(held_out.whole.codes.shape)[:, sources]
         copies = [held_out.whole.hiding(chances < share) for share in CALIBRATED_GAP_SHARES]
 
         def ranks(fold: int, rows: np.ndarray) -> np.ndarray:
             may_be_missing = np.ones(len(sources), bool)
             distribution = TargetDistribution(self._predictor.fold(fold), window, may_be_missing)
-            return np.column_stack(
-                [window.evaluate(distribution(cells[rows]), targets[rows]) for cells in copies]
+            curves = [distribution(cells[rows]) for cells in copies]
+            lows, highs = (
+                np.column_stack([window.evaluate(each, end[rows]) for each in curves])
+                for end in ends
             )
+            return lows + mixes[rows] * (highs - lows)
 
         return np.array(
             [calibration_curve(own, held_out.weights) for own in held_out.by_fold(ranks).T]
         )
 
     def _window(self) -> Window:
-        return Window.around(self._predictor, *self.target_warp_.scores_of(self._range).diagonal())
+        return Window.around(
+            self._predictor, *self.target_warp_.finite_scores_of(self._range).diagonal()
+        )
 
     @property
     def _range(self) -> np.ndarray:
         return self.target_column_.quantiles[[0, -1]]
 
-    def _in_target_units(self, predictions: np.ndarray) -> np.ndarray:
-        lowest, highest = self._range
-        scaled = lowest + self.mean_factor_ * (predictions - lowest)
-        return np.clip(scaled, lowest, max(highest, self.target_mean_))
+    def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
+        return self.mean_calibration_(predictions, self._gap_shares(cells)[:, None])
+
+    def _gap_shares(self, cells: Cells) -> np.ndarray:
+        """Weight each gap by its column's importance, as the main one may be most of the row."""
+        importances = self.feature_importances_[self.schema_.modelled]
+        return (cells.codes[:, : len(importances)] == GAP) @ importances
 
     def _encode_target(self, number: float) -> float:
-        return self.target_warp_.scores_of(np.clip(number, *self._range)).mean()
+        return self.target_warp_.finite_scores_of(np.clip(number, *self._range)).mean()
 
     def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
         return self.target_column_.at_ranks(drawn)
@@ -286,8 +316,8 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         Returns
         -------
         means : ndarray of shape (n_samples,)
-            The predictions, which lie within the range of the training targets. A cell outside its
-            column's training range is clipped to that range.
+            The predictions, in the target's own units. A cell outside its column's training range
+            is clipped to that range.
         """
         return self._predict_cells(self._cells(X))[:, 0]
 
@@ -318,15 +348,11 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         grid = np.linspace(0, 1, self.calibration_.shape[1])
         calibrated = [np.interp(wanted.ravel(), grid, curve) for curve in self.calibration_]
         levels_at = make_interp_spline(CALIBRATED_GAP_SHARES, calibrated, k=1)
-        importances = self.feature_importances_[self.schema_.modelled]
         window = self._window()
         distribution = TargetDistribution(self._predictor, window, (cells.codes == GAP).any(axis=0))
 
         def of_block(block: Cells) -> np.ndarray:
-            # Weight each gap by its column's importance, since losing the main column costs as much
-            # information as losing most of the cells.
-            gap_shares = (block.codes[:, : len(importances)] == GAP) @ importances
-            return window.invert(distribution(block), levels_at(gap_shares))
+            return window.invert(distribution(block), levels_at(self._gap_shares(block)))
 
         values = self.target_warp_.values_at(in_blocks(of_block, cells, self.n_jobs))
         values = self.target_column_.rounded(np.clip(values, *self._range))

@@ -139,7 +139,7 @@ class Schema:
         return by_field
 
     def gaps_chosen_by(self, codes: np.ndarray, strata: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Return which columns some labelled rows alone would keep. Only gap indicators may fail."""
+        """Return which columns some labelled rows alone would keep. Only gap indicators vary."""
         is_kept = np.ones(len(self.columns), bool)
         for j, each in enumerate(self.derived, len(self.modelled)):
             if each.aspect == "gap":

@@ -94,7 +94,7 @@ def _count_ordinary(distances: np.ndarray, reach: float) -> int:
 
 
 def spikes(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Return those of some sorted values that are far commoner than their neighbours, as 0 may be."""
+    """Return the sorted values that are far commoner than their neighbours, as 0 often is."""
     around = np.pad(shares, 1)
     neighbours = np.maximum(around[:-2], around[2:])
     return values[(shares >= MIN_SPIKE_SHARE) & (shares > SPIKE_RATIO * neighbours)]

@@ -1,8 +1,8 @@
 """The scale on which the members see a numeric target, and the way back to the user's units.
 
-A member's components are normal. So a target is replaced by a *score*: the mean of its z-score and
-the normal quantile at its rank, with ties broken at random. Going back, an interval of scores becomes one value,
-which gives the target its spikes and its bounds.
+A member's components are normal. So a target is replaced by a *score*: the mean of its z-score, on
+a log scale if it is skewed, and the normal quantile at its rank. Ties are broken at random. Going
+back, an interval of scores becomes one value, which gives the target its spikes and its bounds.
 """
 
 from dataclasses import dataclass
@@ -17,8 +17,13 @@ from multicond.kernels.jit import kernel
 from multicond.tables.cells import Cells
 from multicond.tables.columns import LARGEST_Z_SCORE, centre_and_scale
 from multicond.tables.member import Member
+from multicond.tables.shapes import Shape, compress
 
 N_KNOTS = 1025
+UNITS_BEFORE_LOG = 4
+"""A skewed target's z-score is on a scale that turns logarithmic at this many of its units."""
+JITTER = 0.5
+"""Tied targets spread over this share of their ranks. More would spill into their neighbours'."""
 TABLE_SHAPE = 64, 2048
 """The table of means has a row for each deviation, and a column for each mean score."""
 MARGIN = 6.0
@@ -41,15 +46,21 @@ class TargetWarp:
         values, inverse = np.unique(targets, return_inverse=True)
         shares = np.bincount(inverse, weights) / weights.sum()
         ranks, least_rank = shares.cumsum(), 0.25 / len(targets)
-        centre, scale = centre_and_scale(values, shares)
+        unit = UNITS_BEFORE_LOG * Shape.fit(targets).unit
+        centre, scale = centre_and_scale(compress(values, unit), shares)
 
         def scores(ranks: np.ndarray, values: np.ndarray) -> np.ndarray:
-            z_scores = np.clip((values - centre) / scale, -LARGEST_Z_SCORE, LARGEST_Z_SCORE)
+            z_scores = np.clip(
+                (compress(values, unit) - centre) / scale, -LARGEST_Z_SCORE, LARGEST_Z_SCORE
+            )
             return (z_scores + ndtri(np.clip(ranks, least_rank, 1 - least_rank))) / 2
 
         knot_ranks = ndtr(np.linspace(1, -1, N_KNOTS) * ndtri(least_rank))
         knots = values[np.searchsorted(ranks[:-1], knot_ranks)]
-        own_ranks = ranks[inverse] - shares[inverse] * random.random(len(targets))
+        own_ranks = (
+            ranks[inverse]
+            - shares[inverse] * (1 + JITTER * random.uniform(-1, 1, len(targets))) / 2
+        )
         return cls(scores(knot_ranks, knots), knots), scores(own_ranks, targets)
 
     def values_at(self, scores: np.ndarray) -> np.ndarray:
@@ -59,7 +70,15 @@ class TargetWarp:
         """Return the least and the greatest score that give each value, as two rows."""
         greatest = np.interp(values, self.values, self.scores)
         least = -np.interp(-values, -self.values[::-1], -self.scores[::-1])
-        return np.array([least, greatest])
+        return np.array(
+            [
+                np.where(values <= self.values[0], -np.inf, least),
+                np.where(values >= self.values[-1], np.inf, greatest),
+            ]
+        )
+
+    def finite_scores_of(self, values: np.ndarray) -> np.ndarray:
+        return np.clip(self.scores_of(values), self.scores[0], self.scores[-1])
 
     def mean(self, member: Member, cells: Cells) -> np.ndarray:
         """Return one member's E[y | seen cells] in the user's units, as one column."""

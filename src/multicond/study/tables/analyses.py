@@ -99,7 +99,9 @@ def bias_and_coverage(imputer: Imputer, design: Design, n_runs: int, seed: int =
     for run in range(n_runs):
         table = design.draw_table(random)
         results = [design.analyse(each) for each in imputer(table, N_DRAWS, run)]
-        estimates, variances = ([each[truth.index] for each in part] for part in zip(*results))
+        estimates, variances = (
+            [each[truth.index] for each in part] for part in zip(*results, strict=True)
+        )
         pooled = pool(estimates, variances, complete_df=len(table) - len(results[0][0]))
         errors = {
             "bias": pooled["estimate"] - truth,

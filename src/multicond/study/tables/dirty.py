@@ -36,7 +36,7 @@ def spoil_cells(table: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.Series
     """Spoil one cell in 2% of the rows. Return the table, and each spoilt row's column.
 
     By turns, a number is multiplied by 10 or 100, a number is replaced by a distant one from its
-    column, and a category is replaced by another. A table with no categories has only the first two.
+    column, and a category is replaced by another. A table with no categories skips the last.
     """
     random, numeric = np.random.default_rng(seed), numeric_columns(table)
     spoilt = table.astype(dict.fromkeys(numeric, float))

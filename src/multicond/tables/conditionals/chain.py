@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from multicond.tables.conditionals.column import Amount, Conditional, Parameters
+from multicond.tables.conditionals.column import Amount, Conditional, Parameters, RareValues
 from multicond.tables.conditionals.features import MAX_FEATURES, Basis, Curves, Indicators
 from multicond.tables.conditionals.learning import N_SHIFTS, ColumnLearner
 from multicond.tables.conditionals.normal import guess_lines, line_precisions
@@ -100,7 +100,7 @@ class Conditionals:
         random: np.random.Generator,
         max_sweeps: int = SWEEPS_TO_DRAW,
     ) -> np.ndarray:
-        """Return the rows with their gaps and wild cells drawn, by Gibbs sampling from ``start``."""
+        """Return the rows with gaps and wild cells drawn, by Gibbs sampling from ``start``."""
         basis, numbers = self.basis, self.basis.without_wild(numbers)
         gappy = np.flatnonzero(np.isnan(numbers).any(axis=1))
         for first in range(0, len(gappy), BLOCK_ROWS):
@@ -138,7 +138,7 @@ class Conditionals:
                     means = means + chances[-1] * amount.mean(predictions)
                     typical = amount.support.bounded(amount.decode(predictions))
                     mixed = mixed + chances[-1] * features(typical)
-                elif column.rest:
+                elif isinstance(column.rest, RareValues):  # They hardly differ in their features.
                     mixed = mixed + chances[-1] * features(column.rest.values[:1])
                 design[basis.spans[j], hidden] = mixed
                 expected[j] = Expected(hidden, chances, means)

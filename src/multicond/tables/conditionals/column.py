@@ -38,11 +38,11 @@ class Regression:
         return self.mean + within + (self.shifts.T @ shift_sizes[: len(self.shifts)]).T
 
     def apply(self, coefficients: np.ndarray, design: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Return the linear predictors. With a set of coefficients for each fold, it has them too."""
+        """Return the linear predictors."""
         return np.float32(coefficients) @ self.regressors(design, rows)
 
     def predict(self, design: np.ndarray, rows: np.ndarray, folds: np.ndarray | None) -> np.ndarray:
-        """Return the linear predictors of each row's own fold, or else their mean over the folds."""
+        """Return the linear predictors of each row's own fold, or else their mean."""
         regressors = self.regressors(design, rows)
         if folds is None:  # Double precision keeps a row's answer from depending on its block.
             return self.by_fold.mean(axis=0) @ regressors
@@ -79,7 +79,8 @@ class Amount:
         if not self.unit:
             return self.support.bounded(self.decode(predictions))
         # sinh(a + r) = sinh a cosh r + cosh a sinh r
-        middles, residuals = self.centre + self.scale * predictions, self.scale * noise.residuals
+        middles = self.centre + self.scale * predictions.astype(np.float64)
+        residuals = np.clip(self.scale * noise.residuals, -50, 50)
         even, odd = (noise.at(predictions, f(residuals).mean(axis=1)) for f in (np.cosh, np.sinh))
         plain = expand(middles, 1.0)
         return self.support.bounded(self.unit * (plain * even + np.hypot(plain, 1) * odd))
@@ -176,7 +177,7 @@ class Conditional:
         chances = self.chances(design, rows, folds, self.sharpness)
         outcomes = outcomes_of(numbers, self.atoms)
         own = np.vstack([chances, np.full(len(rows), np.nan)])[outcomes, rows]
-        beyond = np.where(chances > own, 0, chances).sum(axis=0)
+        beyond = np.where(chances > own, 0, chances).sum(axis=0, dtype=np.float64)
         if isinstance(self.rest, Amount):
             rows = np.flatnonzero(outcomes == len(self.atoms))
             sizes = self.rest.residual_sizes(design, rows, numbers[rows], folds)

@@ -15,7 +15,12 @@ from multicond.tables.conditionals.column import (
 from multicond.tables.conditionals.features import Basis
 from multicond.tables.conditionals.linear import LinearRegression, Posterior, determined_shares
 from multicond.tables.conditionals.noise import Noise, Tail
-from multicond.tables.conditionals.regressors import FOR_AMOUNTS, FOR_CHOICES, FOR_COMPLETE_CHOICES, Regressors
+from multicond.tables.conditionals.regressors import (
+    FOR_AMOUNTS,
+    FOR_CHOICES,
+    FOR_COMPLETE_CHOICES,
+    Regressors,
+)
 from multicond.tables.conditionals.softmax import SoftmaxRegression
 from multicond.tables.conditionals.support import Support
 from multicond.tables.shapes import Shape, compress, spikes
@@ -57,7 +62,7 @@ class _RegressionLearner:
         means = np.array([each.mean for each in settled[-N_SHIFTS:]])
         count, mean = len(means), means.mean(axis=0)
         shifts = (means - mean) * np.sqrt((1 + 1 / count) / max(count - 1, 1))
-        root, scales = np.float32(self.posteriors[-1].root), self.posteriors[-1].scales
+        root, scales = self.posteriors[-1].root.astype(np.float32), self.posteriors[-1].scales
         return Regression(self.regressors, mean, root, scales, shifts, by_fold)
 
     def slices(self, folds: np.ndarray) -> list[slice]:

@@ -61,7 +61,9 @@ class LinearRegression:
         variance = squares / max(self.n_rows - determined_shares(posterior).sum(), 1)
         return replace(posterior, scales=posterior.scales * max(variance, LEAST_VARIANCE) ** 0.5)
 
-    def next_precisions(self, posterior: Posterior, line_limit: float = LINE_PRECISION) -> np.ndarray:
+    def next_precisions(
+        self, posterior: Posterior, line_limit: float = LINE_PRECISION
+    ) -> np.ndarray:
         (squares,) = (posterior.mean / posterior.scales) ** 2
         determined = determined_shares(posterior)
         return updated_precisions(self.groups, determined, squares, self.n_rows, line_limit)
@@ -101,7 +103,7 @@ def updated_precisions(
 
 
 def _products(rows: np.ndarray) -> np.ndarray:
-    return np.float64(rows @ rows.T)
+    return (rows @ rows.T).astype(np.float64)
 
 
 def _cholesky(gram: np.ndarray, precisions: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ RIDGE = 0.25
 def line_precisions(basis: Basis, design: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return the inverse of the lines' second moments, with the constant first."""
     lines = design[_constant_and_lines(basis)] * np.sqrt(np.float32(weights / weights.sum()))
-    moments = np.float64(lines @ lines.T)
+    moments = (lines @ lines.T).astype(np.float64)
     ridge = (1e-4 + RIDGE * len(lines) / len(weights)) * moments.diagonal() + 1e-9
     ridge[0] = 0
     return np.float32(np.linalg.inv(moments + np.diag(ridge)))
@@ -31,7 +31,7 @@ def guess_lines(
     """
     features = _constant_and_lines(basis)
     is_hidden = is_gap.T[basis.sources[features]] & (features > 0)[:, None]
-    lines, precisions = np.float64(design[features]), np.float64(precisions)
+    lines, precisions = design[features].astype(np.float64), precisions.astype(np.float64)
     direction = residual = -(precisions @ lines) * is_hidden
     squares = np.einsum("pn,pn->n", residual, residual)
     for _ in range(min(N_STEPS, is_hidden.sum(axis=0).max(initial=0))):

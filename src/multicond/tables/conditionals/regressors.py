@@ -44,14 +44,16 @@ class Regressors:
     """The group of each regressor. The coefficients of a group share a prior variance."""
 
     @classmethod
-    def choose(cls, basis: Basis, column: int, design: np.ndarray, responses: np.ndarray, budget: Budget) -> Self:
+    def choose(
+        cls, basis: Basis, column: int, design: np.ndarray, responses: np.ndarray, budget: Budget
+    ) -> Self:
         """Take the lines most correlated with the responses, and then what explains the residuals.
 
         ``design`` has the rows in which the column is known.
         """
         n_rows, is_other = design.shape[1], (basis.sources != column) & (basis.sources >= 0)
         norms = np.einsum("pn,pn->p", design, design) + 1e-6
-        responses = np.float32(responses - responses.mean(axis=1, keepdims=True))
+        responses = (responses - responses.mean(axis=1, keepdims=True)).astype(np.float32)
 
         def best(among: np.ndarray, z_scores: np.ndarray, least: int, most: int) -> np.ndarray:
             candidates = np.flatnonzero(among)
@@ -62,7 +64,9 @@ class Regressors:
 
         def chi_squares(of: np.ndarray) -> np.ndarray:
             """Return each feature's score statistic, which has ``n_free`` degrees of freedom."""
-            squares = (of @ design.T).T ** 2 @ (n_rows / (np.einsum("cn,cn->c", of, of) + 1e-6)) / norms
+            squares = (
+                (of @ design.T).T ** 2 @ (n_rows / (np.einsum("cn,cn->c", of, of) + 1e-6)) / norms
+            )
             return squares * n_free / len(of)
 
         scores = _z_scores(chi_squares(responses), n_free)
@@ -96,7 +100,7 @@ class Regressors:
         else:
             design.take(self.features, 0).take(rows, 1, regressors[:n_features], mode="clip")
         if len(self.products):
-            np.multiply(*regressors[self.products.T], out=regressors[n_features:])
+            regressors[self.products].prod(axis=1, out=regressors[n_features:])
         return regressors
 
 

@@ -22,7 +22,7 @@ ROWS_PER_LINE_PRECISION = 100
 N_ROBUST_UPDATES = 2
 SHARPNESSES = 1.0, 1.6, 2.7, 4.5
 WRONG_SHARE = 0.1
-"""The share of the labels that ``by_fold`` allows to be wrong."""
+"""The most labels that ``by_fold`` expects to be wrong."""
 LOWEST_LOGIT = -30.0
 """Relative to the highest. A lower one could make numbers subnormal, which is slow."""
 
@@ -38,8 +38,8 @@ class SoftmaxRegression:
         n_classes: int,
         weights: np.ndarray,
     ) -> None:
-        self.regressors, self.groups, self.classes = regressors, groups, np.int32(classes)
-        self.weights, self.n_rows = np.float32(weights), float(weights.sum())
+        self.regressors, self.groups, self.classes = regressors, groups, classes.astype(np.int32)
+        self.weights, self.n_rows = weights.astype(np.float32), float(weights.sum())
         counts = np.bincount(classes, weights, n_classes) + 0.5
         self.shares = counts / counts.sum()
 
@@ -84,7 +84,7 @@ class SoftmaxRegression:
         If classes are separable, the prior stops the logits from growing once the margin is clear.
         A wrong label deep inside another class would then seem only mildly unusual.
         """
-        floor = np.float32(WRONG_SHARE * self.shares[self.classes])
+        floor = self._floor(WRONG_SHARE)
         likelihoods = [
             _likelihood(
                 np.multiply(logits, each, dtype=np.float32, order="C"),
@@ -95,6 +95,10 @@ class SoftmaxRegression:
             for each in SHARPNESSES
         ]
         return SHARPNESSES[np.argmax(likelihoods)]
+
+    def _floor(self, wrong_share: float) -> np.ndarray:
+        """Return the chance that each row got its label by mistake."""
+        return (wrong_share * self.shares[self.classes] + 1e-30).astype(np.float32)
 
     def _precisions(self, posterior: Posterior, line_limit: float) -> np.ndarray:
         mean = posterior.mean
@@ -124,7 +128,7 @@ class SoftmaxRegression:
         A label is taken to be drawn from the classes' shares with chance ``wrong_share``.
         """
         shape, n_regressors = (len(weights), *start.mean.shape), len(self.groups)
-        floor = np.float32(wrong_share * self.shares[self.classes] + 1e-30)
+        floor = self._floor(wrong_share)
 
         def coefficients(point: np.ndarray) -> np.ndarray:
             return start.mean + (point.reshape(shape) * start.scales) @ start.root

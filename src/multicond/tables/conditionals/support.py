@@ -45,7 +45,7 @@ class Support:
             len(values) <= min(MAX_LISTED_VALUES, counts.sum() / ROWS_PER_LISTED_VALUE)
             and not is_count
         ):
-            return cls(values, True, *ends.tolist(), decimals)
+            return cls(values, True, float(ends[0]), float(ends[1]), decimals)
         width = shape.greatest - shape.least
         low = max(shape.low_fence, shape.least - width)
         high = min(shape.high_fence, shape.greatest + width)
@@ -54,7 +54,8 @@ class Support:
             high = min([high, *(each for each in NATURAL_CEILINGS if shape.greatest <= each)])
         elif shape.greatest <= 0:
             high = min(high, 0)
-        return cls(ends, False, *np.where(is_shared, ends, [low, high]).tolist(), decimals)
+        low, high = np.where(is_shared, ends, [low, high]).tolist()
+        return cls(ends, False, low, high, decimals)
 
     @property
     def step(self) -> float:
