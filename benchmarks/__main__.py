@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import commands, files, growth, multi_conditional, start, tables, taggers, topics
 from benchmarks import rows as reporting
+from benchmarks import table_answers as answers
 from benchmarks.measuring import ROOT
 
 CASES = {
@@ -18,6 +19,12 @@ CASES = {
     for case in (
         tables.table_fits,
         tables.table_predictions,
+        answers.table_draws,
+        answers.simulated_analyses,
+        answers.real_analyses,
+        answers.best_fills,
+        answers.wrong_cells,
+        answers.amounts,
         files.reading,
         multi_conditional.mixture,
         multi_conditional.vowels,
@@ -31,6 +38,7 @@ CASES = {
         taggers.ocr,
         taggers.conll2000,
         growth.table_growth,
+        growth.imputation_growth,
         growth.growth,
         start.cold_start,
         commands.compare,

@@ -6,11 +6,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 import multicond
 from benchmarks.inputs import clusters, curved_table, documents
 from benchmarks.measuring import in_a_new_process, peak_gigabytes
 from benchmarks.rows import Growth
+from multicond.study.masking import hide_cells
+from multicond.study.tables.dirty import correlations_kept
 
 TEST_ROWS = 10_000
 NOISE = 0.005
@@ -90,6 +93,26 @@ def _rows(cases: list[Case]) -> Iterator[Growth]:
         yield Growth(
             f"`{case.name}`", case.sizes, case.unit, seconds, gigabytes, quality, is_no_worse
         )
+
+
+def _fit_and_draw(sizes: tuple[int, ...]) -> list[tuple[float, float, float]]:
+    """Return the seconds, the added GB and the share of the correlations that a draw keeps."""
+    results, before = [], 0.0
+    for size in 2000, *sizes:
+        truth = pd.DataFrame(clusters(size, seed=1)[0])
+        gappy, began = hide_cells(truth, 0.2, seed=0), time.process_time()
+        draws = multicond.TableModel(random_state=0).fit(gappy).impute(gappy, draws=10)
+        seconds, before = time.process_time() - began, before or peak_gigabytes()
+        results.append((seconds, peak_gigabytes() - before, correlations_kept(truth, draws[0])))
+    return results[1:]
+
+
+def imputation_growth() -> Iterator[Growth]:
+    in_a_new_process(_fit_and_draw, ())
+    seconds, gigabytes, kept = zip(*in_a_new_process(_fit_and_draw, SMALLER), strict=True)
+    quality = "correlations kept " + " / ".join(f"{each:.2f}" for each in kept)
+    work, is_sound = "`TableModel`: fit and ten draws, 20% gaps", abs(kept[-1] - 1) <= 0.03
+    yield Growth(work, SMALLER, "rows", seconds, gigabytes, quality, is_sound)
 
 
 def table_growth() -> Iterator[Growth]:

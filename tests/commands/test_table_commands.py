@@ -237,6 +237,36 @@ def test_outliers_finds_planted_cells_and_what_they_should_be(here, capsys, mode
     assert model == "cost.npz" or odd.expected[12] == "elm; wych"
 
 
+def test_outliers_lists_only_rows_beyond_chance_in_the_fitted_file(here, capsys):
+    table = loans(200, seed=2).drop(columns=["tick", "plot"])
+    for name, ages in ("clean", {}), ("dirty", {3: 999}):
+        table["age"] = [ages.get(row, 20 + 7 * row % 50) for row in range(200)]
+        table.to_csv(f"{name}.csv", index=False)
+        run("fit", f"{name}.csv", "--out", f"{name}.npz", "--cores", 1)
+        odd = answer(capsys, "outliers", f"{name}.npz", f"{name}.csv")
+        assert odd[["row", "column"]].to_numpy().tolist() == [[row + 2, "age"] for row in ages]
+    top = answer(capsys, "outliers", "dirty.npz", "dirty.csv", "--top", 5)
+    assert top.chance[0] < 1e-6 < 0.05 < top.chance[1] <= top.chance[4] <= 1
+    assert 20 <= float(top.expected[0]) < 70
+
+
+def test_impute_uses_the_label_and_fills_only_what_is_asked(here, capsys):
+    rows = "size,cost,plot,tick,day,kind\n,300,,,,\n,1000,,,,\n50,,,,,\n"
+    (here / "a.csv").write_text(rows)
+    for options in [], ["--draws", 1]:
+        filled = answer(capsys, "impute", "cost.npz", "a.csv", "--only", "size", *options)
+        assert_allclose(filled["size"], [15, 50, 50], atol=7)
+        assert filled[["cost", "kind"]].isna().sum().tolist() == [1, 3]
+
+
+def test_a_model_of_the_last_release_lists_outliers_but_does_not_draw(here, capsys):
+    old = ROOT / "tests" / "fixtures" / "compared" / "model.npz"
+    multicond.load(old)[-1].sample(5, random_state=0).to_csv("a.csv", index=False)
+    assert len(answer(capsys, "outliers", old, "a.csv", "--top", 2)) == 2
+    assert main(["impute", str(old), "a.csv", "--draws", "2"]) == 2
+    assert "Fit it again" in capsys.readouterr().err
+
+
 def test_a_model_fitted_in_python_reads_files_too(here, capsys):
     new = loans(30, seed=1)
     X = pd.DataFrame({" big": new["size"] > 55, "soil": pd.Categorical(new["size"] % 2)})
@@ -305,6 +335,7 @@ def test_documents_in_any_script_are_learnt(here, capsys, random, food, school, 
         ("impute kind.npz new.csv --out .", "is a folder"),
         ("impute kind.npz new.csv --draws 0", "--draws"),
         ("impute kind.npz new.csv --draws 1000000", "limit"),
+        ("impute kind.npz new.csv --only id", "can fill only 'size'"),
         ("sample all.npz --rows 5 --given size", "COLUMN=VALUE"),
         ("sample all.npz --rows 5 --given age=3", "no column 'age'"),
         ("sample all.npz --rows 5 --given size=big", "'big' is not a finite number"),

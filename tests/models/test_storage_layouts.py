@@ -49,8 +49,8 @@ ON_COUNTS = [
 ]
 ANY_PRECISION = {"history_", "frequencies_", "topic_shares_", "coherence_"}
 """No kernel reads these as they are."""
-ANY_LENGTH = {"constant_features_", "unseen_words_"}
-"""Lists of columns, which are safe at any length so long as their entries are in range."""
+ANY_LENGTH = {"constant_features_", "unseen_words_", "known"}
+"""Lists of columns or values, which are safe at any length if their entries are in range."""
 
 
 def on_counts(model, n_classes):
@@ -125,9 +125,7 @@ def test_every_estimator_has_a_variant():
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_every_array_is_checked(name):
-    model = copy.copy(variant(name))
-    if hasattr(model, "ensemble_"):  # The folds are alike, and one is quicker to decode.
-        model.ensemble_ = model.ensemble_.fold(-1)
+    model = variant(name)
     header, arrays = encoded(model)
     assert type(decode(header, arrays)) is type(model)
     places = list(stored_arrays(header))

@@ -25,6 +25,7 @@ from multicond.tables.quantiles import TargetDistribution, Window
 from multicond.tables.recipes import Recipe
 from multicond.tables.sampling import draw
 from multicond.tables.surprise import cell_probabilities
+from multicond.tables.target_warp import TargetWarp
 from multicond.tables.term_kernels import class_terms
 from multicond.tables.training import Learner
 from tests import table_references as reference
@@ -153,7 +154,7 @@ def test_class_probabilities_equal_ratios_of_sums(gaussian):
     member, _, cells = random_member("class", gaussian)
     shares = [reference.responsibilities(member, *row) for row in rows_of(member, cells)]
     expected = [np.bincount(member.owners, own) for own in shares]
-    assert_allclose(member.predict(cells), expected, atol=1e-5)
+    assert_allclose(member.class_probabilities(cells), expected, atol=1e-5)
 
 
 @either_kind
@@ -161,7 +162,8 @@ def test_a_numeric_target_has_the_enumerated_mean_and_distribution(gaussian):
     member, _, cells = random_member("number", gaussian)
     mixtures = [reference.target_mixture(member, *row) for row in rows_of(member, cells)]
     expected = [(shares * means).sum() for shares, means, _ in mixtures]
-    assert_allclose(member.predict(cells)[:, 0], expected, atol=1e-5)
+    unwarped = TargetWarp(*np.array([[-100.0, 100.0]] * 2))
+    assert_allclose(unwarped.mean(member, cells)[:, 0], expected, atol=1e-5)
 
     ensemble = Ensemble([[member]], np.ones(1))
     window = Window.around(ensemble, -8, 8)
@@ -240,7 +242,7 @@ def test_drawn_levels_match_their_probabilities(target, given, random):
 def test_drawn_classes_match_their_probabilities(random):
     member, columns, cells = random_member("class", gaussian=True)
     counts = np.bincount(draws_given(member, columns, cells[1:2], random).targets.astype(int))
-    expected = member.predict(cells[1:2])[0]
+    expected = member.class_probabilities(cells[1:2])[0]
     assert stats.chisquare(counts, counts.sum() * expected / expected.sum()).pvalue > 1e-3
 
 
@@ -266,7 +268,7 @@ def test_one_members_row_probabilities_sum_to_one():
     model = TableModel(8, categorical_features=[0, 1, 2], n_folds=2, max_iter=2, random_state=0)
     every_row = pd.DataFrame(np.ndindex(2, 3, 4), columns=X.columns)
     members = model.fit(X).ensemble_.members[0]
-    model.ensemble_ = Ensemble([members[:1]], np.ones(1))
+    model.ensemble_ = Ensemble([members[:1]] * 2, np.ones(1))
     assert logsumexp(model.score_samples(every_row)) == pytest.approx(0, abs=1e-5)
 
 

@@ -1,4 +1,7 @@
-"""The shapes, types and index ranges of the arrays in a table model's regressions."""
+"""The shapes, types and index ranges of the arrays in a table model's regressions.
+
+Their modules are imported only when one is checked, so that other models need no Numba.
+"""
 
 from typing import Any
 
@@ -12,6 +15,9 @@ def conditionals(fitted: Any, n_values: list[int | None], n_folds: int) -> None:
     Checker(basis).length("columns", len(n_values))
     for features, count in zip(basis.columns, n_values, strict=True):
         _curves(features) if count is None else _values_and_shares(features, count)
+    check.require(
+        len(basis.sources) == fitted.n_features, "basis", "has another number of features"
+    )
     check.sizes["lines"] = 1 + int(basis.are_lines.sum())
     check(precisions="float32[lines, lines]")
 
@@ -53,20 +59,24 @@ def _amount(amount: Any, n_features: int, n_folds: int) -> None:
     _regression(amount.regression, 1, n_features, n_folds)
     Checker(amount.noise)(predictions="float64[strata]", residuals=f"float64[strata, {N_POINTS}]")
     Checker(amount.tail)(scale="float", degrees_of_freedom="float")
-    Checker(amount.support)(values="float64[values]", low="float", high="float", decimals="int?")
+    Checker(amount.support)(known="float64[values]", low="float", high="float", decimals="int?")
 
 
 def _regression(regression: Any, n_outputs: int, n_features: int, n_folds: int) -> None:
+    from multicond.tables.conditionals.learning import N_SHIFTS
+    from multicond.tables.conditionals.regressors import PRODUCTS
+
     regressors = Checker(regression.regressors)
     regressors(features="int64[features]", products="int64[products*, 2]")
     regressors.indices("features", n_features)
     regressors.indices("products", regressors.sizes["features"])
     size = regressors.sizes["size"] = regressors.sizes["features"] + regressors.sizes["products*"]
     regressors(groups="int64[size]")
+    regressors.indices("groups", size + PRODUCTS + 1)
     Checker(regression, size=size, outputs=n_outputs, folds=n_folds)(
         mean="float64[outputs, size]",
         root="float32[size, size]",
         scales="float64[outputs, size]",
-        shifts="float64[shifts, outputs, size]",
+        shifts=f"float64[{N_SHIFTS}, outputs, size]",
         by_fold="float64[folds, outputs, size]",
     )

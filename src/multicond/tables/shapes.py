@@ -22,6 +22,7 @@ VOID_FACTOR = 2.0
 SKEW_RATIO = 2.0
 """A column is skewed if its 95% point is this many times as far from the median as its 5% point."""
 MAX_HIGH_TO_UNIT = 300
+"""The scale is linear below this fraction of the 95% point, so tiny values do not stretch it."""
 MAX_SHARE_OF_A_VALUE = 1 / 32
 """In finding those points, a commoner value counts only this much. So the shape of a column that is
 mostly zeros is that of its other values."""
@@ -56,7 +57,7 @@ class Shape:
         if is_skewed and n_outer:
             # The logarithms of the three points are evenly spaced once this is added to them.
             shift = (middle - low) ** 2 / (high + low - 2 * middle) - low
-            unit = max(low, 2 * shift, high / MAX_HIGH_TO_UNIT)
+            unit = max(low, 2 * shift, values[values > 0][0], high / MAX_HIGH_TO_UNIT)
 
         scaled = compress(values, unit)
         centre, half_width = scaled[points[1]], np.ptp(scaled[points]) / 2

@@ -42,6 +42,7 @@ class Conditionals:
     columns: list[Conditional]
     precisions: np.ndarray
     """Those of ``normal.line_precisions``."""
+    n_features: int
 
     @classmethod
     def fit(
@@ -79,7 +80,10 @@ class Conditionals:
             columns[j] = learners[j].update(design, folds)
 
         fitted = cls(
-            basis, [columns[j] for j in range(len(shapes))], line_precisions(basis, design, weights)
+            basis,
+            [columns[j] for j in range(len(shapes))],
+            line_precisions(basis, design, weights),
+            len(design),
         )
         numbers[rows] = part
         return fitted, fitted.draw(numbers, numbers, fitted.draw_parameters(random), random)

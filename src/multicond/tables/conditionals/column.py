@@ -35,7 +35,7 @@ class Regression:
     def draw(self, shift_sizes: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Draw coefficients. All columns share ``shift_sizes``, as they shared the completions."""
         within = (self.scales * random.standard_normal(self.mean.shape)) @ self.root
-        return self.mean + within + (self.shifts.T @ shift_sizes[: len(self.shifts)]).T
+        return self.mean + within + (self.shifts.T @ shift_sizes).T
 
     def apply(self, coefficients: np.ndarray, design: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return the linear predictors."""

@@ -53,15 +53,17 @@ class _RegressionLearner:
         return design if len(self.rows) == design.shape[1] else design.take(self.rows, 1)
 
     def unpooled(self, posterior: Posterior) -> Regression:
-        mean, none = posterior.mean, np.empty((0, *posterior.mean.shape))
-        return Regression(self.regressors, mean, posterior.root, posterior.scales, none, none)
+        """Return a regression that can be drawn from, but that has no folds."""
+        mean, zeros = posterior.mean, np.zeros((N_SHIFTS, *posterior.mean.shape))
+        return Regression(self.regressors, mean, posterior.root, posterior.scales, zeros, zeros[:0])
 
     def pooled(self, by_fold: np.ndarray) -> Regression:
         """Combine the last posteriors by Rubin's rules."""
         settled = self.posteriors[1:] or self.posteriors  # The first saw means in the other gaps.
         means = np.array([each.mean for each in settled[-N_SHIFTS:]])
         count, mean = len(means), means.mean(axis=0)
-        shifts = (means - mean) * np.sqrt((1 + 1 / count) / max(count - 1, 1))
+        shifts = np.zeros((N_SHIFTS, *mean.shape))
+        shifts[:count] = (means - mean) * np.sqrt((1 + 1 / count) / max(count - 1, 1))
         root, scales = self.posteriors[-1].root.astype(np.float32), self.posteriors[-1].scales
         return Regression(self.regressors, mean, root, scales, shifts, by_fold)
 

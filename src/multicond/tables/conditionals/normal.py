@@ -19,7 +19,7 @@ def line_precisions(basis: Basis, design: np.ndarray, weights: np.ndarray) -> np
     moments = (lines @ lines.T).astype(np.float64)
     ridge = (1e-4 + RIDGE * len(lines) / len(weights)) * moments.diagonal() + 1e-9
     ridge[0] = 0
-    return np.float32(np.linalg.inv(moments + np.diag(ridge)))
+    return np.linalg.inv(moments + np.diag(ridge)).astype(np.float32)
 
 
 def guess_lines(

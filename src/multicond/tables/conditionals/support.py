@@ -25,7 +25,7 @@ class Support:
     the training range beyond it.
     """
 
-    values: np.ndarray
+    known: np.ndarray
     """Every value, if the column has few. Otherwise the least and the greatest."""
     is_listed: bool
     low: float
@@ -60,18 +60,18 @@ class Support:
     @property
     def step(self) -> float:
         """The precision to which the numbers were rounded, or 0."""
-        if self.is_listed and len(self.values) > 1:
-            return float(np.diff(self.values).min())
+        if self.is_listed and len(self.known) > 1:
+            return float(np.diff(self.known).min())
         return 0.0 if self.decimals is None else 10.0**-self.decimals
 
     def bounded(self, numbers: np.ndarray) -> np.ndarray:
         """Replace a number that reaches a bound by the training value that is nearest to it."""
-        numbers = np.where(numbers <= self.low, self.values[0], numbers)
-        return np.where(numbers >= self.high, self.values[-1], numbers)
+        numbers = np.where(numbers <= self.low, self.known[0], numbers)
+        return np.where(numbers >= self.high, self.known[-1], numbers)
 
     def nearest(self, numbers: np.ndarray) -> np.ndarray:
         if self.is_listed:
-            return self.values[np.searchsorted((self.values[1:] + self.values[:-1]) / 2, numbers)]
+            return self.known[np.searchsorted((self.known[1:] + self.known[:-1]) / 2, numbers)]
         if self.decimals is not None:
             numbers = numbers.round(self.decimals) + 0.0  # Adding 0 turns −0.0 into 0.0.
         return self.bounded(numbers)
