@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 def completions(table, n_draws, seed):
-    """The mixtures only start the draws, so a brief fit is enough."""
+    """The mixtures have no part in the draws, so a brief fit is enough."""
     return tiny(TableModel, max_iter=1, random_state=seed).fit(table).impute(table, n_draws)
 
 

@@ -98,7 +98,9 @@ def test_a_curve_and_a_product_are_found_among_many_columns(random):
     numbers = random.normal(size=(600, 14))
     y = numbers[:, 1] ** 2 + 2 * numbers[:, 2] * numbers[:, 3] + random.normal(size=600)
     basis = basis_of(numbers)
-    chosen = Regressors.choose(basis, 0, basis.design(numbers), y[None], FOR_AMOUNTS)
+    chosen = Regressors.choose(
+        basis, 0, basis.design(numbers), np.arange(600), y[None], FOR_AMOUNTS
+    )
     sources = basis.sources[chosen.features]
     assert np.bincount(sources[1:])[:2].tolist() == [0, 4]
     assert sorted(sources[chosen.products[0]]) == [2, 3]
@@ -114,6 +116,16 @@ def test_the_first_guess_is_the_normals_conditional_mean(random):
     for lines, hidden in zip(design[basis.are_lines].T, is_gap, strict=True):
         slopes = np.linalg.solve(moments[~hidden][:, ~hidden], moments[~hidden][:, hidden])
         assert_allclose(lines[hidden], lines[~hidden] @ slopes, atol=1e-3)
+
+
+def test_a_drawn_first_guess_has_the_normals_conditional_covariance(random):
+    numbers = random.normal(size=(400, 4)) @ random.normal(size=(4, 4))
+    basis, is_gap = basis_of(numbers), np.tile([True, True, False, False], (20_000, 1))
+    precisions = line_precisions(basis, basis.design(numbers), np.ones(400))
+    design = basis.design(np.where(is_gap, np.nan, numbers[0]))
+    guess_lines(basis, precisions, design, is_gap, random)
+    expected = np.linalg.inv(precisions[1:3, 1:3])
+    assert_allclose(np.cov(design[basis.are_lines][:2]), expected, atol=0.03 * expected.max())
 
 
 def test_drawn_residuals_have_the_local_spread_and_skew(random):

@@ -118,7 +118,7 @@ class BaseTableModel(EnsembleEstimator):
             )
         random = self._generator(random_state)
         with one_blas_thread():
-            drawn = (self._drawn_values(query, random) for _ in range(draws))
+            drawn = (self.conditionals_.draw(query.numbers, random) for _ in range(draws))
             return [(filled_with(each), self._as_labels(each[unlabelled, -1])) for each in drawn]
 
     def _best_labels(self, frame: pd.DataFrame) -> np.ndarray:
@@ -133,15 +133,6 @@ class BaseTableModel(EnsembleEstimator):
         if self.conditionals_ is None:
             return mixture_values(ensemble, columns, query)
         return blended_values(ensemble, columns, self.conditionals_, self.fill_blend_, query)
-
-    def _drawn_values(self, query: Query, random: np.random.Generator) -> np.ndarray:
-        """Start Gibbs sampling from a draw of the mixtures, in which the gaps already agree."""
-        schema, rows = self.schema_, np.isnan(query.numbers).any(axis=1)
-        n_modelled, start = len(schema.modelled), np.full(query.numbers.shape, np.nan)
-        drawn = draw(self.ensemble_, schema.columns, query.cells[rows], random)
-        start[rows, :n_modelled] = drawn.numbers[:, :n_modelled]
-        parameters = self.conditionals_.draw_parameters(random)
-        return self.conditionals_.draw(query.numbers, start, parameters, random)
 
     def sample(
         self, n_samples: int = 1, given: Mapping[Any, Any] | None = None, random_state: Seed = None

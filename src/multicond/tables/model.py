@@ -48,7 +48,7 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
         with early stopping on the held-out rows.
     max_iter : int, default=100
         The maximum number of training rounds for a member. A round is about one pass over the rows,
-        and at most 200 gradient steps.
+        and at most 64 gradient steps.
     n_jobs : int, default=None
         The number of threads for fitting and prediction. The result does not depend on it.
     random_state : int, RandomState or None, default=None

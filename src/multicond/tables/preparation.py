@@ -100,8 +100,7 @@ class Prepared:
 
     def completed_without(self, fold: int, random: np.random.Generator) -> np.ndarray:
         """Redraw the gaps by the regressions that did not see a fold, which may then be scored."""
-        parameters = self.conditionals.parameters_without(fold)
-        return self.conditionals.draw(self.numbers, self.completed, parameters, random, 1)
+        return self.conditionals.redraw_without(fold, self.numbers, self.completed, random)
 
     def cells_of(self, completed: np.ndarray) -> Cells:
         """Return the known cells, with those of a completion in their gaps."""

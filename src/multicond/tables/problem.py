@@ -76,6 +76,10 @@ class Problem:
     objective: Objective
 
     n_numeric_targets = 0
+    negligible_gain = 5e-4
+    """A fall in the criterion that is not worth another round, however many rows confirm it."""
+    max_steps_per_round = 64
+    """With no target every cell is predicted, so a round needs fewer rows."""
 
     @cached_property
     def grid(self) -> Grid:
@@ -150,6 +154,8 @@ class Problem:
 
 
 class SupervisedProblem(Problem):
+    negligible_gain, max_steps_per_round = 0.0, 200
+
     def term_weights(self, losses: np.ndarray) -> np.ndarray:
         half = self.objective.conditional_weight / 2
         joint = self.objective.generative_weight / len(self.columns)

@@ -24,11 +24,12 @@ def inverse_propensities(
     factors, seen = np.ones(len(labelled)), labelled[:MAX_ROWS]  # The rows are in a random order.
     if seen.all() or not seen.any():
         return factors
+    rows = np.arange(len(seen))
     design, label_column = basis.design(completed[:MAX_ROWS]), len(basis.columns) - 1
     regressors = Regressors.choose(
-        basis, label_column, design, np.array([~seen, seen]), FOR_CHOICES
+        basis, label_column, design, rows, np.array([~seen, seen]), FOR_CHOICES
     )
-    matrix, weights = regressors(design, np.arange(len(seen))), weights[:MAX_ROWS]
+    matrix, weights = regressors(design, rows), weights[:MAX_ROWS]
     model = SoftmaxRegression(matrix, regressors.groups, seen, 2, weights)
     coefficients = np.float32(model.moved(model.first_posterior()).mean)
 

@@ -25,8 +25,7 @@ VALIDATION_ROWS = 400, 10_000
 masks, and a larger one is truncated."""
 BATCH_ROWS = 128, 512
 """The least and the greatest size of a batch."""
-STEPS_PER_ROUND = 8, 200
-"""The least and the greatest number of gradient steps between validations."""
+MIN_STEPS_PER_ROUND = 8
 LEARNING_RATE = 0.02
 PATIENCE = 3
 STALENESS_OF_A_SETBACK = 1.5
@@ -103,7 +102,9 @@ class Judge:
 
     def __init__(self, problem: Problem, weights: np.ndarray) -> None:
         self.problem, self.weights = problem, weights / (weights.sum() or 1)
-        self.least_gain = MIN_GAIN / np.sqrt(np.count_nonzero(weights) or 1)
+        self.least_gain = max(
+            problem.negligible_gain, MIN_GAIN / np.sqrt(np.count_nonzero(weights) or 1)
+        )
         self.least, self.n_stale = math.inf, 0.0
 
     def consider(self, member: Member, row_losses: np.ndarray, is_trained: bool) -> bool:
@@ -149,7 +150,7 @@ def train(
     n_unlabelled = min(len(unlabelled), len(labelled))
     n_rows = len(labelled) + n_unlabelled
     batch_size = min(n_rows, int(np.clip(n_rows // 100, *BATCH_ROWS)))
-    n_steps = int(np.clip(n_rows // batch_size, *STEPS_PER_ROUND))
+    n_steps = int(np.clip(n_rows // batch_size, MIN_STEPS_PER_ROUND, problem.max_steps_per_round))
     optimiser = Adam(
         learner.parameters, LEARNING_RATE, len(labelled) / recipe.penalty, max(0.9, 1 - 2 / n_steps)
     )

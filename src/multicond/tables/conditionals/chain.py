@@ -20,7 +20,7 @@ MIN_ROWS_PER_COLUMN = 200
 """But they keep this many known cells of each column."""
 SHARES_FOR_ANOTHER_SWEEP = 0.005, 0.05, 0.15, 0.35, 0.6
 """A fit takes two sweeps, and one more for each of these shares of gaps that two columns have."""
-SWEEPS_TO_DRAW = 8
+SWEEPS_TO_DRAW = 6
 SWEEPS_TO_AVERAGE = 3
 BLOCK_ROWS = 8192
 
@@ -86,37 +86,48 @@ class Conditionals:
             len(design),
         )
         numbers[rows] = part
-        return fitted, fitted.draw(numbers, numbers, fitted.draw_parameters(random), random)
+        return fitted, fitted.draw(numbers, random)
 
-    def draw_parameters(self, random: np.random.Generator) -> list[Parameters]:
-        """Draw every column's parameters from their posterior."""
-        shift_sizes = random.standard_normal(N_SHIFTS)
-        return [each.draw_parameters(shift_sizes, random) for each in self.columns]
+    def draw(self, numbers: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Draw the parameters, and then the rows' gaps and wild cells by Gibbs sampling."""
+        shift_sizes, basis = random.standard_normal(N_SHIFTS), self.basis
+        parameters = [each.draw_parameters(shift_sizes, random) for each in self.columns]
+        numbers = basis.without_wild(numbers)
+        for rows in _gappy_blocks(numbers):
+            own = numbers[rows]
+            gaps, design = _gaps_by_column(own), basis.design(own)
+            guess_lines(basis, self.precisions, design, np.isnan(own), random)
+            for _ in range(SWEEPS_TO_DRAW if len(gaps) > 1 else 1):
+                self._sweep(own, gaps, design, parameters, random)
+            numbers[rows] = own
+        return numbers
 
-    def parameters_without(self, fold: int) -> list[Parameters]:
-        return [each.parameters_without(fold) for each in self.columns]
+    def redraw_without(
+        self, fold: int, numbers: np.ndarray, completed: np.ndarray, random: np.random.Generator
+    ) -> np.ndarray:
+        """Redraw the gaps of a completion, by the coefficients that did not see one fold."""
+        parameters = [each.parameters_without(fold) for each in self.columns]
+        numbers, completed = self.basis.without_wild(numbers), completed.copy()
+        for rows in _gappy_blocks(numbers):
+            own, gaps = completed[rows], _gaps_by_column(numbers[rows])
+            self._sweep(own, gaps, self.basis.design(own), parameters, random)
+            completed[rows] = own
+        return completed
 
-    def draw(
+    def _sweep(
         self,
         numbers: np.ndarray,
-        start: np.ndarray,
+        gaps: dict[int, np.ndarray],
+        design: np.ndarray,
         parameters: list[Parameters],
         random: np.random.Generator,
-        max_sweeps: int = SWEEPS_TO_DRAW,
-    ) -> np.ndarray:
-        """Return the rows with gaps and wild cells drawn, by Gibbs sampling from ``start``."""
-        basis, numbers = self.basis, self.basis.without_wild(numbers)
-        gappy = np.flatnonzero(np.isnan(numbers).any(axis=1))
-        for first in range(0, len(gappy), BLOCK_ROWS):
-            rows = gappy[first : first + BLOCK_ROWS]
-            own, gaps = numbers[rows], _gaps_by_column(numbers[rows])
-            design = basis.design(np.where(np.isnan(own), basis.without_wild(start[rows]), own))
-            for _ in range(max_sweeps if len(gaps) > 1 else 1):
-                for j, hidden in gaps.items():
-                    values = self.columns[j].draw(parameters[j], design, hidden, random)
-                    numbers[rows[hidden], j] = values
-                    design[basis.spans[j], hidden] = basis.columns[j](values)
-        return numbers
+    ) -> None:
+        """Draw each column's gaps in turn, into both ``numbers`` and ``design``."""
+        for j, hidden in gaps.items():
+            numbers[hidden, j] = values = self.columns[j].draw(
+                parameters[j], design, hidden, random
+            )
+            design[self.basis.spans[j], hidden] = self.basis.columns[j](values)
 
     def expect(
         self, numbers: np.ndarray, folds: np.ndarray | None
@@ -175,6 +186,11 @@ def _features(
     if shape is None:
         return Indicators.fit(values, shares, max_features)
     return Curves.fit(values, shares, shape, max_features)
+
+
+def _gappy_blocks(numbers: np.ndarray) -> list[np.ndarray]:
+    rows = np.flatnonzero(np.isnan(numbers).any(axis=1))
+    return [rows[start : start + BLOCK_ROWS] for start in range(0, len(rows), BLOCK_ROWS)]
 
 
 def _gaps_by_column(numbers: np.ndarray) -> dict[int, np.ndarray]:

@@ -33,6 +33,10 @@ class Indicators:
     def are_lines(self) -> np.ndarray:
         return np.full(len(self.values), len(self.values) <= MAX_LEVELS_AS_LINES)
 
+    @property
+    def variances(self) -> np.ndarray:
+        return self.shares * (1 - self.shares) + 1e-9
+
     def __call__(self, numbers: np.ndarray) -> np.ndarray:
         return (numbers == self.values[:, None]) - self.shares[:, None]
 
@@ -68,6 +72,10 @@ class Curves:
     @property
     def are_lines(self) -> np.ndarray:
         return np.arange(len(self.mixing)) == 0
+
+    @property
+    def variances(self) -> np.ndarray:
+        return np.ones(len(self.mixing))
 
     @property
     def n_functions(self) -> int:
@@ -123,6 +131,11 @@ class Basis:
     @cached_property
     def are_lines(self) -> np.ndarray:
         return np.concatenate([[False], *(each.are_lines for each in self.columns)])
+
+    @cached_property
+    def variances(self) -> np.ndarray:
+        """Those of the features over the training rows, with 1 for the constant."""
+        return np.concatenate([[1], *(each.variances for each in self.columns)])
 
     def design(self, numbers: np.ndarray) -> np.ndarray:
         """Return the features of some rows. Those of a gap are 0, which is their mean."""

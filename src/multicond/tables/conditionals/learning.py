@@ -49,9 +49,6 @@ class _RegressionLearner:
         self.rows, self.weights = rows, weights[rows]
         self.posteriors: list[Posterior] = []
 
-    def known(self, design: np.ndarray) -> np.ndarray:
-        return design if len(self.rows) == design.shape[1] else design.take(self.rows, 1)
-
     def unpooled(self, posterior: Posterior) -> Regression:
         """Return a regression that can be drawn from, but that has no folds."""
         mean, zeros = posterior.mean, np.zeros((N_SHIFTS, *posterior.mean.shape))
@@ -82,7 +79,7 @@ class _ChoiceLearner(_RegressionLearner):
     def choose(self, basis: Basis, column: int, design: np.ndarray) -> None:
         indicators = self.outcomes == np.arange(self.n_outcomes)[:, None]
         budget = FOR_COMPLETE_CHOICES if len(self.rows) == design.shape[1] else FOR_CHOICES
-        self.regressors = Regressors.choose(basis, column, self.known(design), indicators, budget)
+        self.regressors = Regressors.choose(basis, column, design, self.rows, indicators, budget)
 
     def _model(self, design: np.ndarray) -> SoftmaxRegression:
         regressors, groups = self.regressors(design, self.rows), self.regressors.groups
@@ -118,7 +115,7 @@ class _AmountLearner(_RegressionLearner):
         """Choose the regressors and, for a skewed column, the scale that gives better means."""
         self._use_scale(self.shape.unit)
         self.regressors = Regressors.choose(
-            basis, column, self.known(design), self.response[None], FOR_AMOUNTS
+            basis, column, design, self.rows, self.response[None], FOR_AMOUNTS
         )
         if self.shape.unit:
             regressors = self.regressors(design, self.rows)

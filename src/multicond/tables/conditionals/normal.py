@@ -23,16 +23,25 @@ def line_precisions(basis: Basis, design: np.ndarray, weights: np.ndarray) -> np
 
 
 def guess_lines(
-    basis: Basis, precisions: np.ndarray, design: np.ndarray, is_gap: np.ndarray
+    basis: Basis,
+    precisions: np.ndarray,
+    design: np.ndarray,
+    is_gap: np.ndarray,
+    random: np.random.Generator | None = None,
 ) -> None:
-    """Put the conditional means of the gaps' lines in the design, by conjugate gradients.
+    """Put the conditional means of the gaps' lines in the design or, given a generator, a draw.
 
-    The means minimise xᵀ Λ x over the hidden entries of x. Each row has its own step sizes.
+    The means solve (Λ x)_h = 0 for the hidden entries h, by conjugate gradients with step sizes of
+    each row's own. A draw has noise of covariance Λ in place of that 0.
     """
     features = _constant_and_lines(basis)
     is_hidden = is_gap.T[basis.sources[features]] & (features > 0)[:, None]
     lines, precisions = design[features].astype(np.float64), precisions.astype(np.float64)
-    direction = residual = -(precisions @ lines) * is_hidden
+    noise = np.zeros(1)
+    if random:
+        root = np.linalg.cholesky(precisions + np.diag(1e-5 * precisions.diagonal()))
+        noise = root @ random.standard_normal(lines.shape)
+    direction = residual = (noise - precisions @ lines) * is_hidden
     squares = np.einsum("pn,pn->n", residual, residual)
     for _ in range(min(N_STEPS, is_hidden.sum(axis=0).max(initial=0))):
         change = precisions @ direction * is_hidden

@@ -45,34 +45,42 @@ class Regressors:
 
     @classmethod
     def choose(
-        cls, basis: Basis, column: int, design: np.ndarray, responses: np.ndarray, budget: Budget
+        cls,
+        basis: Basis,
+        column: int,
+        design: np.ndarray,
+        rows: np.ndarray,
+        responses: np.ndarray,
+        budget: Budget,
     ) -> Self:
         """Take the lines most correlated with the responses, and then what explains the residuals.
 
-        ``design`` has the rows in which the column is known.
+        ``responses`` are those of the ``rows`` in which the column is known.
         """
-        n_rows, is_other = design.shape[1], (basis.sources != column) & (basis.sources >= 0)
-        norms = np.einsum("pn,pn->p", design, design) + 1e-6
+        n_rows, is_other = len(rows), (basis.sources != column) & (basis.sources >= 0)
         responses = (responses - responses.mean(axis=1, keepdims=True)).astype(np.float32)
+        padded = np.zeros((len(responses), design.shape[1]), np.float32)
+
+        # The more features there are, the more would pass by chance.
+        threshold = max(MIN_Z_SCORE, np.sqrt(2 * np.log(len(design) / 10 + 1)))
 
         def best(among: np.ndarray, z_scores: np.ndarray, least: int, most: int) -> np.ndarray:
             candidates = np.flatnonzero(among)
-            count = min(max(np.count_nonzero(z_scores[among] > MIN_Z_SCORE), least), most)
+            count = min(max(np.count_nonzero(z_scores[among] > threshold), least), most)
             return candidates[np.argsort(-z_scores[among], kind="stable")[:count]]
 
         n_free = max(len(responses) - 1, 1)
 
         def chi_squares(of: np.ndarray) -> np.ndarray:
             """Return each feature's score statistic, which has ``n_free`` degrees of freedom."""
-            squares = (
-                (of @ design.T).T ** 2 @ (n_rows / (np.einsum("cn,cn->c", of, of) + 1e-6)) / norms
-            )
-            return squares * n_free / len(of)
+            padded[:, rows] = of  # Padding with zeros is quicker than copying the design's rows.
+            squares = 1 / (np.einsum("cn,cn->c", of, of) + 1e-6) @ (padded @ design.T) ** 2
+            return squares / basis.variances * n_free / len(of)
 
         scores = _z_scores(chi_squares(responses), n_free)
         most = min(budget.most_lines, n_rows // ROWS_PER_LINE + 1)
         lines = np.append(0, best(is_other & basis.are_lines, scores, budget.least_lines, most))
-        chosen = design[lines]
+        chosen = design[lines].take(rows, axis=1)
         gram = np.float64(chosen @ chosen.T) + np.eye(len(lines))
         residuals = responses - np.float32(np.linalg.solve(gram, chosen @ responses.T)).T @ chosen
         is_other[lines] = False
