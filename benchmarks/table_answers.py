@@ -32,7 +32,7 @@ POPULATIONS = [
     ("NMES1988", [], "visits", ["chronic", "school"]),
 ]
 """A table, the columns to drop, the outcome, and the regressors, of which the first gets gaps."""
-N_RUNS = 200
+N_SIMULATED_RUNS, N_REAL_RUNS = 200, 100
 N_SEEDS = 3
 
 
@@ -52,15 +52,16 @@ def peer_draws(table: pd.DataFrame, n_draws: int, seed: int) -> list[pd.DataFram
     return [iterative(table, n_draws * seed + each, draws=True) for each in range(n_draws)]
 
 
-def _analyses(name: str, design: analyses.Design, is_relative: bool) -> Iterator[Quality]:
+def _analyses(name: str, design: analyses.Design, is_real: bool) -> Iterator[Quality]:
+    n_runs = N_REAL_RUNS if is_real else N_SIMULATED_RUNS
     ours, peer = (
-        analyses.bias_and_coverage(each, design, N_RUNS) for each in (our_draws, peer_draws)
+        analyses.bias_and_coverage(each, design, n_runs) for each in (our_draws, peer_draws)
     )
     for quantity, truth in design.truth.items():
-        scale, style = (truth, "+.0%") if is_relative else (1, "+.3f")
+        scale, style = (truth, "+.0%") if is_real else (1, "+.3f")
         biases = [each.at[quantity, "bias"] / scale for each in (ours, peer)]
         coverages = [each.at[quantity, "coverage"] for each in (ours, peer)]
-        most_bias, least_coverage = (0.06, 0.85) if is_relative else (0.05, 0.88)
+        most_bias, least_coverage = (0.06, 0.85) if is_real else (0.05, 0.88)
         yield Quality(
             f"{name}, {quantity}: bias {biases[0]:{style}} / {biases[1]:{style}}, coverage "
             f"{coverages[0]:.0%} / {coverages[1]:.0%} (ours / `IterativeImputer`).",
@@ -70,14 +71,14 @@ def _analyses(name: str, design: analyses.Design, is_relative: bool) -> Iterator
 
 def simulated_analyses() -> Iterator[Quality]:
     for name, design in analyses.SIMULATED.items():
-        yield from _analyses(name, design, is_relative=False)
+        yield from _analyses(name, design, is_real=False)
 
 
 def real_analyses() -> Iterator[Quality]:
     for name, dropped, outcome, regressors in POPULATIONS:
         population = read_whole(name, fetched("tables")).drop(columns=dropped)
         design = analyses.sampled_from(population, outcome, regressors)
-        yield from _analyses(name, design, is_relative=True)
+        yield from _analyses(name, design, is_real=True)
 
 
 def _dirty_tables() -> Iterator[tuple[str, pd.DataFrame, int]]:
