@@ -55,6 +55,7 @@ def test_quantities_are_matched_by_label_or_else_by_position():
         ([1, 2], [1, -1], {}, "not be negative"),
         ([{"a": 1}] * 2, [{"b": 1}] * 2, {}, "same quantities"),
         ([[1, 2]] * 2, [np.eye(2)] * 2, {}, "one row of numbers"),
+        ({0: 1, 1: 2}, {0: 1, 1: 1}, {}, "not a dict"),
         (3, 3, {}, "for each draw"),
         ([1, 2], [1, 1], {"level": 95}, "between 0 and 1"),
         ([1, 2], [1, 1], {"complete_df": 0}, "positive"),

@@ -1,5 +1,6 @@
 """Rubin's rules: one result from the analyses of several completions of a table."""
 
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
@@ -79,6 +80,8 @@ def pool(
 
 def _by_draw(values: Any, name: str) -> pd.DataFrame:
     """Return a frame with a row for each draw and a column for each quantity."""
+    if isinstance(values, Mapping):
+        raise ValueError(f"{name} must be a list with an entry for each draw, and not a dict.")
     try:
         frame = values if isinstance(values, pd.DataFrame) else pd.DataFrame(list(values))
         frame = frame.astype(np.float64)

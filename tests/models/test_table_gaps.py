@@ -129,6 +129,27 @@ def test_a_typo_sets_neither_the_fills_nor_the_draws(random):
     assert model.sample(3000)["height"].max() < 210
 
 
+def test_a_rare_code_keeps_the_zero_bound_and_100_is_not_always_a_ceiling(random):
+    x = random.normal(size=400)
+    table = pd.DataFrame(
+        {"x": x, "cost": np.exp(x + random.normal(size=400)), "pulse": 88 + 10 * x}
+    )
+    table.loc[0, "cost"], table.loc[200:, "cost"], table.loc[x > 1, "pulse"] = -9, np.nan, np.nan
+    drawn = pd.concat(tiny(TableModel).fit(table).impute(table, draws=5)).drop(0)
+    assert drawn["cost"].min() > 0
+    assert_allclose(drawn["pulse"], 88 + 10 * drawn["x"], atol=1)
+
+
+@pytest.mark.parametrize("has_kind", [True, False])
+def test_a_small_subgroup_is_not_taken_for_typos(has_kind, random):
+    is_lorry = np.arange(300) < 5
+    weight = np.where(is_lorry, 10_000, 1500) * random.normal(1, 0.07, 300)
+    table = pd.DataFrame({"weight": weight, "fuel": weight / 300 + random.normal(0, 0.3, 300)})
+    table = table.assign(kind=np.where(is_lorry, "lorry", "car")) if has_kind else table
+    filled = tiny(TableModel, n_folds=5).fit(table).impute(table[:5].assign(fuel=np.nan))
+    assert_allclose(filled["fuel"], table["fuel"][:5], rtol=0.2)
+
+
 def test_a_saved_model_draws_for_new_rows_with_its_parameters_uncertainty(random, tmp_path):
     """Thirty rows give a slope a standard error of about 0.2, which all new rows share."""
     x = random.normal(size=30)
@@ -172,5 +193,7 @@ def test_bad_requests_say_why():
         model.impute(X, columns=["agee"])
     with pytest.raises(ValueError, match="takes no y"):
         model.impute(X, y=tiers(X))
+    with pytest.warns(UserWarning, match="y has '1', but the classes are 0, 1"):
+        tiny(TableClassifier).fit(X, np.arange(40) % 2).impute(X, y=["1"] * 40)
     with pytest.raises(ValueError, match=r"saved by multicond 0\.2.*Fit it again"):
         load(format2.FOLDER / "TableModel.npz").impute(format2.rows(3), draws=2)

@@ -56,6 +56,15 @@ def test_surprise_is_no_more_common_than_its_chance(random):
     assert chances.min() > 0.05 / chances.size
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_nearly_empty_column_makes_no_other_cell_odd(seed):
+    x, z, noise = np.random.default_rng(seed).normal(size=(3, 300))
+    X = pd.DataFrame(
+        {"x": x, "z": z, "rare": pd.Series(3 * z + 0.3 * noise)[:5].reindex(range(300))}
+    )
+    assert tiny(TableModel, n_folds=5).fit(X).surprise(X)[["x", "z"]].max(axis=None) < 10
+
+
 def test_wrong_labels_lead_the_fitted_table(random):
     classes = np.arange(300) % 2
     X, wrong = 3 * classes[:, None] + random.normal(size=(300, 4)), np.arange(300) < 10
@@ -110,6 +119,13 @@ def test_large_true_values_stay_in_the_mean(random):
         model = tiny(TableRegressor, max_iter=10).fit(X, y)
     assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.05)
     assert np.median(model.predict_interval(X)[:, 1]) < 100
+
+
+def test_a_code_in_a_skewed_target_is_left_out_of_the_mean(random):
+    X = random.normal(size=(300, 2))
+    y = np.append(999_999, np.exp(3 + X[1:, 0]))
+    with pytest.warns(UserWarning, match="taken for typos"):
+        assert tiny(TableRegressor).fit(X, y).base_value_ == pytest.approx(y[1:].mean(), rel=0.1)
 
 
 def test_the_score_and_its_baseline_have_the_same_extreme_target(random):

@@ -39,7 +39,7 @@ def conditionals(fitted: Any, n_values: list[int | None], n_folds: int) -> None:
 
 def _values_and_shares(record: Any, n_values: int) -> None:
     check = Checker(record)
-    check(values="float64[values]", shares="float64[values]")
+    check(values="float64[values*]", shares="float64[values*]")
     check.indices("values", n_values)
 
 

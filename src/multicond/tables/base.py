@@ -204,13 +204,13 @@ class BaseTableModel(EnsembleEstimator):
             keeps falling beyond the training range. Two rows are comparable only if the same cells
             are missing in both; otherwise use ``surprise``.
         """
-        columns = self.schema_.columns
+        query, columns = self._query(self._named_frame(X)), self.schema_.columns
 
         def score(members: Ensemble, _: int | None, query: Query) -> np.ndarray:
             numbers = query.numbers[:, : len(self.schema_.modelled)]
             return row_log_probability(members, columns, query.cells, numbers)
 
-        return self._out_of_fold(score, self._query(self._named_frame(X)), np.minimum)
+        return self._out_of_fold(score, query, np.minimum)
 
     def surprise(self, X: Any, y: Any = None) -> Any:
         """Return how unusual each cell is, given the rest of its row.

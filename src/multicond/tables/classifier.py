@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import entropy
 
 from multicond.errors import listed
-from multicond.fitting import fit_method, generators
+from multicond.fitting import fit_method, generators, warn_user
 from multicond.labels import UNLABELLED, PartlyLabelledClassifierMixin, class_codes, encode_labels
 from multicond.tables.blending import blend_likelihoods
 from multicond.tables.cells import Cells, Query
@@ -196,13 +196,17 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         )
 
     def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
-        """A class that ``fit`` did not see counts as unknown."""
         if y is None:
             return np.full((n_rows, 1), np.nan)
         labelled, present = read_labels(y, n_rows)
         index_of = {label: index for index, label in enumerate(self.classes_.tolist())}
         labels = np.full((n_rows, 1), np.nan)
         labels[labelled, 0] = [index_of.get(label, np.nan) for label in present.tolist()]
+        if len(unseen := pd.unique(present[np.isnan(labels[labelled, 0])])):
+            warn_user(
+                f"y has {listed(unseen.tolist())}, but the classes are {listed(index_of)}. Such "
+                "labels count as unknown."
+            )
         return labels
 
     def _as_labels(self, numbers: np.ndarray) -> np.ndarray:

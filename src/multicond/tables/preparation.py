@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import bdtrc
 
 from multicond.tables.cells import Cells
 from multicond.tables.conditionals.chain import MAX_ROWS, Conditionals
@@ -19,6 +20,9 @@ from multicond.tables.propensity import inverse_propensities
 from multicond.tables.rows import Rows
 from multicond.tables.schema import Schema, depends_on_target
 from multicond.tables.shapes import Shape
+
+MIN_ROWS_IN_A_SUBGROUP = 3
+SUBGROUP_P_VALUE = 0.001
 
 
 @dataclass(frozen=True)
@@ -61,10 +65,8 @@ class Prepared:
         strata = label.strata if label else np.zeros(len(rows.weights), int)
         folds = assign_folds(rows, schema.modelled, strata, n_folds, random)
         columns = [rows.numbers[:, j] for j in schema.modelled]
-        shapes = [
-            None if fields[j].kind == "category" else _shape(own, label)
-            for j, own in zip(schema.modelled, columns, strict=True)
-        ]
+        is_category = [fields[j].kind == "category" for j in schema.modelled]
+        shapes = _shapes(columns, is_category, label)
         if label:
             columns, shapes = [*columns, label.numbers], [*shapes, label.shape]
         numbers = np.array(columns).T
@@ -107,10 +109,28 @@ class Prepared:
         return self.cells.filled_from(self.schema.encode(self.schema.by_field(completed), True))
 
 
-def _shape(numbers: np.ndarray, label: Label | None) -> Shape:
-    """Learn a column's shape. Far values that say something about the target are not typos."""
-    known = numbers[~np.isnan(numbers)]
-    shape = Shape.fit(known)
-    if label and depends_on_target(shape.is_wild(numbers[~np.isnan(label.numbers)]), label.strata):
-        return Shape.fit(known, may_be_wild=False)
-    return shape
+def _shapes(
+    columns: list[np.ndarray], is_category: list[bool], label: Label | None
+) -> list[Shape | None]:
+    """Learn the numeric columns' shapes. Far values that other columns account for are not wild."""
+    known = {j: own[~np.isnan(own)] for j, own in enumerate(columns) if not is_category[j]}
+    shapes = {j: Shape.fit(own) for j, own in known.items()}
+    is_far = {j: shape.is_wild(columns[j]) for j, shape in shapes.items()}
+    is_far = {j: own for j, own in is_far.items() if own.sum() >= MIN_ROWS_IN_A_SUBGROUP}
+    categories = [own for own, chosen in zip(columns, is_category, strict=True) if chosen]
+    for j, rows in is_far.items():
+        predicts = label and depends_on_target(rows[~np.isnan(label.numbers)], label.strata)
+        others = [*categories, *(own for k, own in is_far.items() if k != j)]
+        is_one_code = np.ptp(columns[j][rows]) == 0
+        if predicts or (not is_one_code and any(_mark_out(rows, other) for other in others)):
+            shapes[j] = Shape.fit(known[j], may_be_wild=False)
+    return [shapes.get(j) for j in range(len(columns))]
+
+
+def _mark_out(rows: np.ndarray, categories: np.ndarray) -> bool:
+    """Return whether some rows share a category beyond chance, as a few lorries among cars do."""
+    values, counts = np.unique(categories[rows], return_counts=True, equal_nan=False)
+    share = np.mean(categories == values[counts.argmax()])
+    return bool(
+        0 < share < 0.5 and bdtrc(counts.max() - 2, rows.sum() - 1, share) < SUBGROUP_P_VALUE
+    )

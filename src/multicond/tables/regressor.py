@@ -1,5 +1,6 @@
 """The table regressor."""
 
+import re
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
@@ -39,6 +40,8 @@ CALIBRATED_GAP_SHARES = (0.0, 0.4, 1.0)
 """Quantiles are calibrated with these shares of the cells hidden, and interpolated between."""
 MAX_TYPOS, MAX_TYPO_SHARE = 4, 0.001
 """More wild targets than both of these are a part of the distribution."""
+HARMLESS_SHIFT = 0.25
+"""If y is not skewed, wild targets are typos if they move its mean by this many deviations."""
 
 
 class TableRegressor(RegressorMixin, BaseTablePredictor):
@@ -188,7 +191,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         labelled = ~np.isnan(rows.targets)
         known = rows.targets[labelled]
         quartiles = np.searchsorted(np.quantile(known, [0.25, 0.5, 0.75]), known)
-        shape = _target_shape(known)
+        shape, counted = _judge_wild_targets(known)
         (random,) = generators(self.random_state)
         with one_blas_thread():
             label = Label(rows.targets, quartiles, shape)
@@ -198,7 +201,6 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
             self.target_column_ = Numbers.fit(completed, rows.weights)
             self.target_warp_, scores = TargetWarp.fit(completed, rows.weights, random)
             weights = prepared.weights[labelled] / prepared.weights[labelled].sum()
-            counted = known if shape.unit else tame[labelled]
             self.target_mean_, self.target_scale_ = centre_and_scale(counted, weights)
             fit = self._fit_members(prepared, scores.astype(np.float32), random)
             self.base_value_ = float(self._finish_predictor(fit, quartiles)[0])
@@ -422,23 +424,25 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         return r2_score(targets[labelled], predictions[labelled], sample_weight=weights)
 
 
-def _target_shape(targets: np.ndarray) -> Shape:
-    """Learn the target's shape, and warn of values that look like typos."""
+def _judge_wild_targets(targets: np.ndarray) -> tuple[Shape, np.ndarray]:
+    """Return the target's shape, and the targets as they count in its mean. Warn of wild ones."""
     shape = Shape.fit(targets)
-    wild = targets[shape.is_wild(targets)]
-    if len(wild) > max(MAX_TYPOS, MAX_TYPO_SHARE * len(targets)):
-        return Shape.fit(targets, may_be_wild=False)
-    if len(wild):
-        outcome = (
-            "y is skewed, so such values count in the mean."
-            if shape.unit
-            else "Such values are taken for typos, and count as the nearer end of that range."
-        )
-        warn_user(
-            f"Most values of y lie between {shape.least:g} and {shape.greatest:g}, but it also has "
-            f"{wild[0]:g}. {outcome}"
-        )
-    return shape
+    wild, tame = targets[shape.is_wild(targets)], np.clip(targets, shape.least, shape.greatest)
+    if not 0 < len(wild) <= max(MAX_TYPOS, MAX_TYPO_SHARE * len(targets)):
+        return Shape.fit(targets, may_be_wild=False), targets
+    are_codes = all(re.fullmatch(r"-?9{2,}", f"{each:.15g}") for each in wild)
+    is_harmless = abs(targets.mean() - tame.mean()) < HARMLESS_SHIFT * tame.std()
+    are_true = not are_codes and (shape.unit or is_harmless)
+    outcome = (
+        "Such values count in the mean, so correct them if they are typos."
+        if are_true
+        else "Such values are taken for typos, and count as the nearer end of that range."
+    )
+    warn_user(
+        f"Most values of y lie between {shape.least:g} and {shape.greatest:g}, but it also has "
+        f"{wild[0]:g}. {outcome}"
+    )
+    return shape, targets if are_true else tame
 
 
 def _numeric_targets(labelled: np.ndarray, present: np.ndarray) -> np.ndarray:

@@ -20,6 +20,8 @@ MIN_ROWS_PER_COLUMN = 200
 """But they keep this many known cells of each column."""
 SHARES_FOR_ANOTHER_SWEEP = 0.005, 0.05, 0.15, 0.35, 0.6
 """A fit takes two sweeps, and one more for each of these shares of gaps that two columns have."""
+MIN_ROWS_TO_BE_A_REGRESSOR = 20
+"""A mostly empty column with fewer known cells would only echo the columns it is drawn from."""
 SWEEPS_TO_DRAW = 6
 SWEEPS_TO_AVERAGE = 3
 BLOCK_ROWS = 8192
@@ -181,6 +183,8 @@ def _features(
     numbers: np.ndarray, weights: np.ndarray, shape: Shape | None, max_features: int
 ) -> Indicators | Curves:
     is_known = ~np.isnan(numbers)
+    if is_known.sum() < min(MIN_ROWS_TO_BE_A_REGRESSOR, len(numbers) / 2):
+        max_features = 0
     values, inverse = np.unique(numbers[is_known], return_inverse=True)
     shares = np.bincount(inverse, weights[is_known]) / weights[is_known].sum()
     if shape is None:

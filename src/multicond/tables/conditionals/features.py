@@ -25,7 +25,7 @@ class Indicators:
 
     @classmethod
     def fit(cls, values: np.ndarray, shares: np.ndarray, max_features: int) -> Self:
-        n_features = 1 if len(values) == 2 else min(max_features, MAX_INDICATORS)
+        n_features = min(max_features, 1 if len(values) == 2 else MAX_INDICATORS)
         commonest = np.argsort(-shares, kind="stable")[:n_features]
         return cls(values[commonest], shares[commonest])
 

@@ -1,17 +1,18 @@
 """The values that a column of numbers can hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from multicond.tables.shapes import Shape
+from multicond.tables.shapes import MAX_WILD_SHARE, Shape
 
 MAX_LISTED_VALUES = 32
 ROWS_PER_LISTED_VALUE = 5
 MAX_RATING = 5
 NATURAL_CEILINGS = 1.0, 100.0
-"""The bounds of shares and percentages."""
+"""The bounds of shares and percentages. A column must reach one, or span most of the way to it."""
+MIN_SPAN_TO_A_CEILING = 0.75
 MIN_ROWS_AT_A_BOUND = 3
 MIN_SHARE_AT_A_BOUND = 0.01
 
@@ -37,6 +38,9 @@ class Support:
         cls, values: np.ndarray, counts: np.ndarray, shape: Shape, decimals: int | None
     ) -> Self:
         """Learn the support from the distinct values, and the number of rows that have each."""
+        is_code = len(values) > 2 and values[0] <= -1 and values[0] % 1 == 0 and values[1] >= 0
+        if is_code and counts[0] <= MAX_WILD_SHARE * counts.sum():  # such as −1 or −9 for a gap
+            values, counts, shape = values[1:], counts[1:], replace(shape, least=values[1])
         ends = values[[0, -1]]
         is_shared = counts[[0, -1]] >= max(MIN_ROWS_AT_A_BOUND, MIN_SHARE_AT_A_BOUND * counts.sum())
         # Unlike a rating, a count thins out with no last value.
@@ -51,7 +55,10 @@ class Support:
         high = min(shape.high_fence, shape.greatest + width)
         if shape.least >= 0:
             low = max(low, 0)
-            high = min([high, *(each for each in NATURAL_CEILINGS if shape.greatest <= each)])
+            for ceiling in NATURAL_CEILINGS:
+                is_wide = shape.least <= (1 - MIN_SPAN_TO_A_CEILING) * ceiling
+                if shape.greatest == ceiling or (shape.greatest < ceiling and is_wide):
+                    high = min(high, ceiling)
         elif shape.greatest <= 0:
             high = min(high, 0)
         low, high = np.where(is_shared, ends, [low, high]).tolist()
