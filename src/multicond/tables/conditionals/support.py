@@ -9,7 +9,7 @@ from multicond.tables.shapes import MAX_WILD_SHARE, Shape
 
 MAX_LISTED_VALUES = 32
 ROWS_PER_LISTED_VALUE = 5
-MAX_RATING = 5
+MAX_RATING = 10
 NATURAL_CEILINGS = 1.0, 100.0
 """The bounds of shares and percentages. A column must reach one, or span most of the way to it."""
 MIN_SPAN_TO_A_CEILING = 0.75
