@@ -180,6 +180,7 @@ if __name__ == "__main__":
     for estimator, y in zip((TableClassifier, TableRegressor, TableModel), targets, strict=True):
         model = estimator(8, n_folds=2, max_iter=3, random_state=0).fit(X, y)
         write(estimator.__name__, model, answers)
+        write(f"{estimator.__name__}-regressions", model, answers)
     for name, fit in NEWER_MODELS.items():
         write(name, fit(), newer_answers)
     version = ".".join(sklearn.__version__.split(".")[:2])

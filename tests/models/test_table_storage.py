@@ -27,10 +27,12 @@ def path(tmp_path):
 
 
 @pytest.mark.parametrize("estimator", TABLE_MODELS)
-def test_files_of_format_2_still_open_and_answer_the_same(estimator):
-    model = load(format2.FOLDER / f"{estimator.__name__}.npz")
+@pytest.mark.parametrize("suffix", ["", "-regressions"], ids=["of 0.2", "with regressions"])
+def test_files_of_format_2_still_open_and_answer_the_same(estimator, suffix):
+    name = f"{estimator.__name__}{suffix}"
+    model = load(format2.FOLDER / f"{name}.npz")
     stored, found = (
-        json.loads((format2.FOLDER / f"{estimator.__name__}.json").read_text()),
+        json.loads((format2.FOLDER / f"{name}.json").read_text()),
         format2.answers(model),
     )
     assert type(model) is estimator

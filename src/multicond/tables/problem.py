@@ -78,6 +78,8 @@ class Problem:
     n_numeric_targets = 0
     negligible_gain = 5e-4
     """A fall in the criterion that is not worth another round, however many rows confirm it."""
+    setback_cost = 1.5
+    """The patience that a round uses up if the criterion does not fall at all. Others use 1."""
     max_steps_per_round = 64
     """With no target every cell is predicted, so a round needs fewer rows."""
 
@@ -193,6 +195,7 @@ class NumberProblem(SupervisedProblem):
     """
 
     n_numeric_targets = 1
+    setback_cost = 1.0  # The squared error often falls again after a setback.
 
     def responses(self, rows: np.ndarray) -> np.ndarray:
         return self.targets[rows, None]

@@ -28,8 +28,6 @@ BATCH_ROWS = 128, 512
 MIN_STEPS_PER_ROUND = 8
 LEARNING_RATE = 0.02
 PATIENCE = 3
-STALENESS_OF_A_SETBACK = 1.5
-"""A round in which the loss does not fall at all uses up this much patience, and not 1."""
 MIN_GAIN = 0.02
 """A round counts as progress if the loss falls by this much divided by √(validation rows)."""
 SHARPNESSES = (1.0, 0.7, 0.5, 0.35, 0.25, 0.17, 0.1)
@@ -115,7 +113,7 @@ class Judge:
         if is_trained and criterion < self.least - self.least_gain:
             self.n_stale = 0
         elif is_trained:
-            self.n_stale += 1 if criterion < self.least else STALENESS_OF_A_SETBACK
+            self.n_stale += 1 if criterion < self.least else self.problem.setback_cost
         if is_best := criterion < self.least or self.least == math.inf:
             self.best, self.least = member, criterion
         return is_best
