@@ -143,7 +143,7 @@ class _AmountLearner(_RegressionLearner):
     def _amount(self, posterior: Posterior, regressors: np.ndarray) -> tuple[Amount, np.ndarray]:
         """Return an amount that can be drawn from but not scored, and its fitted values."""
         (predictions,), n_rows = np.float32(posterior.mean) @ regressors, len(self.rows)
-        degrees = max(n_rows - determined_shares(posterior).sum(), MIN_DEGREES_OF_FREEDOM)
+        degrees = max(n_rows - float(determined_shares(posterior).sum()), MIN_DEGREES_OF_FREEDOM)
         # Fitting makes residuals smaller than the noise.
         residuals = (self.response - predictions) * np.sqrt(max(n_rows / degrees, 1))
         noise = Noise.fit(predictions, residuals, self.weights)
