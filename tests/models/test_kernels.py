@@ -16,7 +16,7 @@ from multicond.kernels.elementary import (
     softmax_columns,
 )
 from multicond.kernels.lanes import larger, largest, load, splat, store, total
-from multicond.kernels.products import product
+from multicond.kernels.dense import product
 from multicond.kernels.random import (
     add_normal,
     draw_bernoulli,

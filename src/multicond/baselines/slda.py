@@ -21,7 +21,7 @@ from multicond.fitting import Seed, fit_method
 from multicond.kernels.elementary import exp, log_double
 from multicond.kernels.jit import kernel, step
 from multicond.kernels.lanes import LANES, load, splat, store
-from multicond.kernels.rows import add_scaled_row, row_dot, set_row_to_product
+from multicond.kernels.dense import add_scaled_row, row_dot, set_row_to_product
 from multicond.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from multicond._compat import Interval, StrOptions
 from multicond.fitting import Seed, fit_method, generators
 from multicond.kernels.jit import kernel
-from multicond.kernels.rows import add_scaled_row, row_dot, set_row_to_product
+from multicond.kernels.dense import add_scaled_row, row_dot, set_row_to_product
 from multicond.lbfgs import Function, maximize
 from multicond.margin.problem import ROOT, side_by_side
 from multicond.networks.tagging import TaggerMixin

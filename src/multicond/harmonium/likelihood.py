@@ -20,7 +20,7 @@ from multicond.harmonium.sampler import (
 )
 from multicond.kernels.elementary import f32, softplus_single
 from multicond.kernels.jit import kernel
-from multicond.kernels.products import product
+from multicond.kernels.dense import product
 from multicond.kernels.random import new_streams
 
 

@@ -28,7 +28,7 @@ import numpy as np
 from multicond.kernels.elementary import f32, sigmoid_single, softmax_columns, softplus_single
 from multicond.kernels.jit import kernel
 from multicond.kernels.lanes import LANES, load, padded, store
-from multicond.kernels.products import product
+from multicond.kernels.dense import product
 from multicond.kernels.random import add_normal, draw_bernoulli, draw_categorical, next_key, uniform
 from multicond.kernels.sparse import add_row, add_rows
 

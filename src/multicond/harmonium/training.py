@@ -22,7 +22,7 @@ from multicond.harmonium.sampler import (
 )
 from multicond.kernels.elementary import f32
 from multicond.kernels.jit import kernel
-from multicond.kernels.products import product
+from multicond.kernels.dense import product
 from multicond.kernels.sparse import copy_row, entries_of_rows
 from multicond.objective import Objective
 

@@ -27,7 +27,12 @@ IMPORT = re.compile(r"^ *from (multicond[\w.]*) import (\([^)]*\)|.*)", re.MULTI
 """Every process scans the sources, and parsing them would take a tenth of a second."""
 
 
-class KernelCache(FunctionCache):
+def cache_on_disk(dispatcher: Any) -> None:
+    """Do what ``njit(cache=True)`` does, with this cache in place of Numba's."""
+    dispatcher._cache = _KernelCache(dispatcher.py_func)
+
+
+class _KernelCache(FunctionCache):
     """Keeps Numba's choice of a folder and its format, and replaces its index."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -42,7 +47,7 @@ class _Entries:
 
     def __init__(self, stem: Path, sources: str) -> None:
         self._stem = stem
-        self._inputs = sources, numba.__version__, llvmlite.__version__
+        self._inputs = sources, numba.__version__, llvmlite.__version__, numba.config.BOUNDSCHECK
 
     def _path(self, key: Any) -> Path:
         name = sha256(repr((key, self._inputs)).encode()).hexdigest()[:20]

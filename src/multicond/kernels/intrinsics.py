@@ -7,9 +7,20 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-from multicond.kernels.shortcuts import field
+
+def vector_address(context: Any, builder: Any, kind: Any, vector: Any, array: Any, offset: Any) -> Any:
+    """Return a pointer to the LLVM vector at a flat offset of a contiguous array.
+
+    Like Numba's own indexing, it is checked under ``NUMBA_BOUNDSCHECK=1``.
+    """
+    fields = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        for index in offset, builder.add(offset, offset.type(vector.count - 1)):
+            cgutils.do_boundscheck(context, builder, index, fields.nitems)
+    return builder.bitcast(builder.gep(fields.data, [offset]), vector.as_pointer())
 
 
 @intrinsic
@@ -17,7 +28,7 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start loading the memory at a flat offset of an array, which will soon be read."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = field(context, builder, array, arguments[0], "data")
+        data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
         word = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])

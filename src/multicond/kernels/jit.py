@@ -1,20 +1,21 @@
-"""The ways in which this package compiles a function.
+"""The ways in which this package compiles a function with Numba.
 
-Python can call any of them, and so can other compiled functions. They are plain loops, with no
-closures, comprehensions, default arguments or recursion.
+Python can call any of them, and so can other compiled functions.
 """
 
 import os
 import sys
 from collections.abc import Callable
-from functools import partial, update_wrapper
-from typing import Any, ClassVar, TypeVar, cast
+from contextlib import suppress
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
+from numba.extending import overload
 from tqdm import tqdm
 
-from multicond.kernels.cache import KernelCache
-from multicond.kernels.compiler import Pipeline, link_into_callers
+from multicond.kernels.cache import cache_on_disk
 from multicond.threads import stop_if_cancelled
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -50,50 +51,50 @@ def scalar(function: Function) -> Function:
 
 def scalar_by_type(name: Function, choose: Callable[..., Callable[..., Any]]) -> None:
     """Make ``name`` a ``scalar``, whose body ``choose`` picks from the types of the arguments."""
-    link_into_callers(name, choose, _SCALAR)
+    overload(name, jit_options=_SCALAR, strict=False)(choose)
 
 
 def _compiled(function: Function, options: dict[str, Any]) -> Function:
-    try:
-        cache = KernelCache(function)
-    except RuntimeError:  # Numba found no folder that it may write to.
-        dispatcher = njit(function, pipeline_class=_AnnouncingUncached, **options)
-    else:
-        dispatcher = njit(function, pipeline_class=_Announcing, **options)
-        dispatcher._cache = cache
-    # Numba would compile a call to the bare dispatcher in its own, slower way.
-    name = update_wrapper(partial(_call, dispatcher), function)
-    link_into_callers(name, lambda *_: function, options)
-    return cast(Function, name)
+    """Return a function that Python calls through a dispatcher, and kernels as an overload."""
+    dispatcher = njit(function, **options)
+    _notice.texts[dispatcher] = "Set NUMBA_CACHE_DIR to a folder that you can write to, and it will"
+    with suppress(RuntimeError):  # Numba found no folder that it may write to.
+        cache_on_disk(dispatcher)
+        _notice.texts[dispatcher] = "It can take half a minute, and will"
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        stop_if_cancelled()
+        try:
+            return dispatcher(*arguments, **keywords)
+        except SystemError as error:
+            # Numba runs Python code to return an array, and a pending Ctrl-C is raised inside that.
+            cause: BaseException = error
+            while isinstance(cause, SystemError) and cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
+
+    overload(call, jit_options=options, strict=False)(wraps(function)(lambda *_, **__: function))
+    return cast(Function, call)
 
 
-def _call(dispatcher: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    stop_if_cancelled()
-    try:
-        return dispatcher(*arguments, **keywords)
-    except SystemError as error:
-        # Numba runs Python code to return an array, and a pending Ctrl-C is raised inside that.
-        cause: BaseException = error
-        while isinstance(cause, SystemError) and cause.__cause__:
-            cause = cause.__cause__
-        raise cause from None
-
-
-class _Announcing(Pipeline):
+class _Notice(event.Listener):
     """Explains the wait, the first time that a process finds a kernel missing from the cache."""
 
-    notice = "multicond: compiling for this machine. It takes a few seconds, and happens once."
-    has_spoken: ClassVar = False
+    def __init__(self) -> None:
+        self.texts: dict[Any, str] = {}
+        self.has_spoken = False
 
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        if not _Announcing.has_spoken and sys.stderr and os.environ.get(NOTICE_SWITCH) != "0":
-            _Announcing.has_spoken = True
-            tqdm.write(self.notice, file=sys.stderr)  # Any progress bar is redrawn below it.
-        return super().compile_extra(function)
+    def on_start(self, compilation: Any) -> None:
+        text = self.texts.get(compilation.data["dispatcher"])
+        if text and not self.has_spoken and sys.stderr and os.environ.get(NOTICE_SWITCH) != "0":
+            self.has_spoken = True
+            message = f"multicond: compiling for this machine. {text} happen only once."
+            tqdm.write(message, file=sys.stderr)  # Any progress bar is redrawn below it.
+
+    def on_end(self, compilation: Any) -> None:
+        pass
 
 
-class _AnnouncingUncached(_Announcing):
-    notice = (
-        "multicond: compiling for this machine. "
-        "Set NUMBA_CACHE_DIR to a folder that you can write to, and it will happen only once."
-    )
+_notice = _Notice()
+event.register("numba:compile", _notice)

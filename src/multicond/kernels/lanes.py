@@ -16,7 +16,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from multicond.kernels.shortcuts import field
+from multicond.kernels.intrinsics import vector_address
 
 LANES = 8
 
@@ -56,8 +56,8 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) 
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
-    start = builder.gep(field(context, builder, kind, array, "data"), [offset])
-    return builder.bitcast(start, context.get_value_type(Lanes(kind.dtype)).as_pointer())
+    vector = context.get_value_type(Lanes(kind.dtype))
+    return vector_address(context, builder, kind, vector, array, offset)
 
 
 @intrinsic

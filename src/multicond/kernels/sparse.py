@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from multicond.kernels.intrinsics import lowest_set_bit
+from multicond.kernels.intrinsics import lowest_set_bit, vector_address
 from multicond.kernels.jit import kernel, step
 from multicond.kernels.lanes import LANES, load, store
 
@@ -78,9 +78,8 @@ def _flags_as_bits(_: Any, flags: Any, offset: Any) -> Any:
     """Return a word whose bits say which of 64 bytes are not zero, and how many those are."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(flags)(context, builder, arguments[0]).data
         vector = ir.VectorType(ir.IntType(8), 64)
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
+        address = vector_address(context, builder, flags, vector, *arguments)
         is_set = builder.icmp_unsigned("!=", builder.load(address, align=1), vector(None))
         bits = builder.bitcast(is_set, ir.IntType(64))
         return context.make_tuple(builder, signature.return_type, (bits, builder.ctpop(bits)))

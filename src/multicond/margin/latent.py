@@ -16,7 +16,7 @@ import numpy as np
 from multicond.kernels.elementary import exp
 from multicond.kernels.jit import kernel, step
 from multicond.kernels.lanes import LANES, load, store
-from multicond.kernels.rows import add_scaled_row, clear, row_dot
+from multicond.kernels.dense import add_scaled_row, clear, row_dot
 from multicond.margin.duals import END, Duals, copy_of, labels_in, score_slots, slot_for, with_room
 from multicond.margin.oracle import decode, score_of
 from multicond.margin.problem import Problem

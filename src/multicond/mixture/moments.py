@@ -12,7 +12,7 @@ from multicond.kernels.elementary import exp, log_double
 from multicond.kernels.intrinsics import prefetch
 from multicond.kernels.jit import kernel
 from multicond.kernels.lanes import LANES, load, store
-from multicond.kernels.products import product
+from multicond.kernels.dense import product
 
 SQUARES, SQUARES_AND_GAPS, PRODUCTS = range(3)
 """What follows [1, x] among the features: x², x² and a gap flag, or x_d x_e for e ≤ d."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from multicond.kernels.elementary import exp
 from multicond.kernels.jit import kernel
-from multicond.kernels.rows import add_scaled_row, row_dot
+from multicond.kernels.dense import add_scaled_row, row_dot
 from multicond.margin.problem import ROOT
 
 

@@ -6,7 +6,7 @@ In the JSON, every object is one {kind: contents} pair. Format 1 has only the ki
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -37,36 +37,37 @@ PIPELINE_PARTS = {
     for part in (Pipeline, PosteriorAverage, ColumnMatcher, TableEncoder, TextColumn, TextEncoder)
 }
 RECORDS = {
-    "tables.Amount": "multicond.tables.conditionals.column",
-    "tables.Basis": "multicond.tables.conditionals.features",
-    "tables.Categories": "multicond.tables.columns",
-    "tables.Conditional": "multicond.tables.conditionals.column",
-    "tables.Conditionals": "multicond.tables.conditionals.chain",
-    "tables.Curves": "multicond.tables.conditionals.features",
-    "tables.Derived": "multicond.tables.schema",
-    "tables.Ensemble": "multicond.tables.ensemble",
-    "tables.Field": "multicond.tables.fields",
-    "tables.FoldRule": "multicond.tables.folds",
-    "tables.Gaussians": "multicond.tables.member",
-    "tables.Indicators": "multicond.tables.conditionals.features",
-    "tables.Levels": "multicond.tables.member",
-    "tables.MeanCalibration": "multicond.tables.mean_calibration",
-    "tables.Member": "multicond.tables.member",
-    "tables.Noise": "multicond.tables.conditionals.noise",
-    "tables.Numbers": "multicond.tables.columns",
-    "tables.RareValues": "multicond.tables.conditionals.column",
-    "tables.Regression": "multicond.tables.conditionals.column",
-    "tables.Regressors": "multicond.tables.conditionals.regressors",
-    "tables.Schema": "multicond.tables.schema",
-    "tables.Shape": "multicond.tables.shapes",
-    "tables.Support": "multicond.tables.conditionals.support",
-    "tables.Tail": "multicond.tables.conditionals.noise",
-    "tables.TargetWarp": "multicond.tables.target_warp",
+    "tables.Amount": "multicond.tables.conditionals.column:Amount",
+    "tables.Basis": "multicond.tables.conditionals.features:Basis",
+    "tables.Categories": "multicond.tables.columns:Categories",
+    "tables.Conditional": "multicond.tables.conditionals.column:Conditional",
+    "tables.Conditionals": "multicond.tables.conditionals.chain:Conditionals",
+    "tables.Curves": "multicond.tables.conditionals.features:Curves",
+    "tables.Derived": "multicond.tables.schema:Derived",
+    "tables.Ensemble": "multicond.tables.ensemble:Ensemble",
+    "tables.Field": "multicond.tables.fields:Field",
+    "tables.FoldRule": "multicond.tables.folds:FoldRule",
+    "tables.Gaussians": "multicond.tables.member:Gaussians",
+    "tables.Indicators": "multicond.tables.conditionals.features:Indicators",
+    "tables.Levels": "multicond.tables.member:Levels",
+    "tables.MeanCalibration": "multicond.tables.mean_calibration:MeanCalibration",
+    "tables.Member": "multicond.tables.member:Member",
+    "tables.Noise": "multicond.tables.conditionals.noise:Noise",
+    "tables.Numbers": "multicond.tables.columns:Numbers",
+    "tables.RareValues": "multicond.tables.conditionals.column:RareValues",
+    "tables.Regression": "multicond.tables.conditionals.column:Regression",
+    "tables.Regressors": "multicond.tables.conditionals.regressors:Regressors",
+    "tables.Schema": "multicond.tables.schema:Schema",
+    "tables.Shape": "multicond.tables.shapes:Shape",
+    "tables.Support": "multicond.tables.conditionals.support:Support",
+    "tables.Tail": "multicond.tables.conditionals.noise:Tail",
+    "tables.TargetWarp": "multicond.tables.target_warp:TargetWarp",
 }
-"""The only dataclasses that a file may hold, and their modules, which are imported when needed.
+"""The only dataclasses that a file may hold: each one's name in a file, and where it is defined.
 
-Files name these classes and their fields. So a name stays, and a new field needs a default.
+A name in a file never changes, and a new field needs a default. The class itself may move.
 """
+RECORD_NAMES = {home: name for name, home in RECORDS.items()}
 
 
 class Encoder:
@@ -108,9 +109,7 @@ class Encoder:
                 return {"estimator": self._parts(*_describe_estimator(value))}
         if steps.is_storable(value):
             return {"step": self._parts(*steps.describe(value))}
-        family = type(value).__module__.removeprefix("multicond.").partition(".")[0]
-        name = f"{family}.{type(value).__name__}"
-        if dataclasses.is_dataclass(value) and _record_class(name) is type(value):
+        if name := RECORD_NAMES.get(f"{type(value).__module__}:{type(value).__name__}"):
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
             return {"record": self.encode([name, fields], place)}
         if described := values.describe(value):
@@ -172,12 +171,6 @@ def _storable_class(name: str) -> type | None:
     return found if isinstance(found, type) else None
 
 
-def _record_class(name: str) -> type | None:
-    if name not in RECORDS:
-        return None
-    return getattr(import_module(RECORDS[name]), name.partition(".")[2])
-
-
 def _random_state(state: tuple[Any, ...]) -> np.random.RandomState:
     random_state = np.random.RandomState()
     random_state.set_state(state)
@@ -195,9 +188,9 @@ def _estimator(name: str, params: dict[str, Any], learnt: dict[str, Any]) -> Any
 
 
 def _record(name: str, fields: dict[str, Any]) -> Any:
-    if (found := _record_class(name)) is None:
+    if name not in RECORDS:
         raise InputError(f"The file holds a {name}, which this release of multicond does not have.")
-    return found(**fields)
+    return resolve_name(RECORDS[name])(**fields)
 
 
 BUILDERS: dict[str, Callable[[Any], Any]] = {

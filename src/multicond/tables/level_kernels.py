@@ -10,7 +10,7 @@ import numpy as np
 from multicond.kernels.elementary import exp, f32, log_lanes
 from multicond.kernels.jit import kernel
 from multicond.kernels.lanes import LANES, load, splat, store
-from multicond.kernels.rows import clear
+from multicond.kernels.dense import clear
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from multicond.kernels.jit import kernel
 from multicond.kernels.lanes import LANES, load, splat, store, total
-from multicond.kernels.rows import clear
+from multicond.kernels.dense import clear
 from multicond.tables.adam import Arrays, Parameter
 from multicond.tables.partition import Partition
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multicond.kernels.jit import kernel
-from multicond.kernels.rows import add_scaled_row, row_dot, set_row_to_product
+from multicond.kernels.dense import add_scaled_row, row_dot, set_row_to_product
 
 INFERENCE_PASSES = 15
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from multicond.kernels.elementary import digamma, exp, log_double
 from multicond.kernels.jit import kernel, step
-from multicond.kernels.rows import row_dot, set_row_to_product, sum_of
+from multicond.kernels.dense import row_dot, set_row_to_product, sum_of
 from multicond.margin.problem import forest_of, regression
 from multicond.topics.variational import (
     DOCUMENT_PASSES,

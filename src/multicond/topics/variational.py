@@ -15,7 +15,7 @@ from scipy import sparse
 
 from multicond.kernels.elementary import digamma, exp
 from multicond.kernels.jit import kernel
-from multicond.kernels.rows import add_scaled_row, clear, row_dot, set_row_to_product, sum_of
+from multicond.kernels.dense import add_scaled_row, clear, row_dot, set_row_to_product, sum_of
 from multicond.margin.duals import Duals, copy_of, new_duals, with_room
 from multicond.margin.latent import SPARE_LABELLINGS, latent_step, one_block
 from multicond.margin.problem import Problem, forest_of

@@ -1,4 +1,4 @@
-"""Arithmetic between a vector and a row of a float64 matrix, for short rows that are not padded."""
+"""Dense linear algebra for kernels. The rows here are short, of float64, and not padded."""
 
 import numpy as np
 
@@ -46,7 +46,13 @@ def set_row_to_product(
         target[row, column] = source[source_row, column] * vector[column] * scale
 
 
-# Numba compiles ``sum`` and ``array[:] = 0`` several times as slowly as these loops.
+# Numba compiles ``@``, ``sum`` and ``array[:] = 0`` several times as slowly as these.
+
+
+@kernel
+def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Return ``left @ right``, by BLAS."""
+    return np.dot(left, right, np.empty((len(left), right.shape[1]), left.dtype))
 
 
 @kernel
