@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from multicond.study.tables.dirty import correlations_kept
 
 import multicond
 from benchmarks.inputs import clusters, curved_table, documents
 from benchmarks.measuring import in_a_new_process, peak_gigabytes
 from benchmarks.rows import Growth
-from multicond.study.masking import hide_cells
-from multicond.study.tables.dirty import correlations_kept
+from multicond.study.protocol.masking import hide_cells
 
 TEST_ROWS = 10_000
 NOISE = 0.005

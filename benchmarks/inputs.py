@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.measuring import ROOT
-from multicond.data.catalogue import PUBLIC
-from multicond.data.dataset import Dataset
-from multicond.data.download import fetch
-from multicond.study.documents import read_yaml
+from multicond.study.datasets.catalogue import PUBLIC
+from multicond.study.datasets.dataset import Dataset
+from multicond.study.datasets.download import fetch
+from multicond.study.spec.documents import read_yaml
 
 
 def public(name: str) -> Dataset:

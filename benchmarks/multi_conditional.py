@@ -21,11 +21,11 @@ from benchmarks.inputs import clusters, public
 from benchmarks.measuring import in_turn
 from benchmarks.rows import Ratio
 from multicond import Harmonium, MixtureClassifier
-from multicond.data.dataset import Dataset
 from multicond.metrics import mean_average_precision, retrieval_curve
-from multicond.mixture.rows import canonical_rows
-from multicond.mixture.starts import START_ROWS
-from tests.references import diagonal_multi_objective
+from multicond.models.mixture.rows import canonical_rows
+from multicond.models.mixture.starts import START_ROWS
+from multicond.study.datasets.dataset import Dataset
+from tests.support.references import diagonal_multi_objective
 
 MULTI = {"objective": "multi", "generative_weight": 1, "covariance_type": "diag", "tol": 0}
 N_COMPONENTS = 8

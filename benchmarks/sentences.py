@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.inputs import customary_parts, fetched, public
-from multicond.data.sequences import TAG_WINDOWS, WORD_WINDOWS
+from multicond.study.datasets.sequences import TAG_WINDOWS, WORD_WINDOWS
 
 VALIDATION_SENTENCES = 1500
 

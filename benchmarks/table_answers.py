@@ -5,6 +5,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from multicond.study.tables import analyses, dirty
+from multicond.study.tables.measures import relative_crps
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
@@ -15,10 +17,8 @@ from benchmarks.measuring import in_turn
 from benchmarks.rows import Quality, Ratio
 from multicond import TableClassifier, TableModel, TableRegressor
 from multicond.baselines.mixed_tables import NearestRows, isolation_forest, mean_filled_encoder
-from multicond.data.rdatasets import AMOUNTS, SplitTable, load_table, read_whole
-from multicond.study.masking import hide_cells
-from multicond.study.tables import analyses, dirty
-from multicond.study.tables.measures import relative_crps
+from multicond.study.datasets.rdatasets import AMOUNTS, SplitTable, load_table, read_whole
+from multicond.study.protocol.masking import hide_cells
 
 DIRTY_TABLES = [
     *["credit_data", "mlc_churn", "wa_churn", "OJ", "olive", "concrete", "Sacramento"],

@@ -14,8 +14,8 @@ from benchmarks.measuring import in_turn
 from benchmarks.rows import Ratio
 from multicond import TableClassifier, TableRegressor
 from multicond.baselines import boosting
-from multicond.data.rdatasets import TASKS, load_table
-from multicond.study.masking import hide_cells
+from multicond.study.datasets.rdatasets import TASKS, load_table
+from multicond.study.protocol.masking import hide_cells
 
 TRAINING_ROWS = 4000
 TEST_ROWS = 100_000

@@ -13,10 +13,10 @@ from benchmarks.inputs import customary_parts, public
 from benchmarks.measuring import calibration_error
 from benchmarks.rows import Quality, Ratio
 from multicond import MedLDAClassifier, TopicModel
-from multicond.topics.fit import infer_shares
-from multicond.topics.quality import coherence, completion_log_likelihood
-from multicond.topics.texts import count_known_words
-from multicond.topics.variational import Corpus
+from multicond.models.topics.fit import infer_shares
+from multicond.models.topics.quality import coherence, completion_log_likelihood
+from multicond.models.topics.texts import count_known_words
+from multicond.models.topics.variational import Corpus
 
 EVERY_WORD = {"stop_words": None, "min_df": 1, "max_df": 1.0}
 """The corpus has already lost its stop words, and both sides must model the same tokens."""

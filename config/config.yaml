@@ -34,6 +34,16 @@ experiments:
   - ilsvm_wiki
   - cluster_growth
   - feature_growth
+on_request: # these run only as a target, such as `tables`
+  - table_classes
+  - table_numbers
+  - table_amounts
+  - table_fills
+  - table_pooling
+  - table_pooling_real
+  - table_wrong_cells
+  - table_wrong_labels
+  - table_samples
 restarts: 30
 block: 30 # seeds fitted by one job
 seed: 0

@@ -6,10 +6,10 @@ Snakemake deletes an output before remaking it, so the downloads themselves must
 import shutil
 from pathlib import Path
 
-from multicond.atomic import replacing
-from multicond.data.download import fetch
-from multicond.errors import InputError
-from multicond.study.jobs import DownloadJob, run_stage
+from multicond.study.datasets.download import fetch
+from multicond.study.planning.jobs import DownloadJob, run_stage
+from multicond.utils.atomic import replacing
+from multicond.utils.errors import InputError
 
 
 def main(job: DownloadJob, folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Score a method's selected models, and each of its restarts, on the test part."""
 
 import platform
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -10,15 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from multicond.data.dataset import Dataset
-from multicond.study import rows
-from multicond.study.estimates import Estimate, Sample
-from multicond.study.jobs import EvaluateJob, run_stage
+from multicond.baselines.boosting import peer_versions
+from multicond.study.datasets.dataset import Dataset
 from multicond.study.measures.base import Description, Metric, Statistic
 from multicond.study.measures.scorers import load_metric
-from multicond.study.records import Cell, Selection, library_versions, read, write
-from multicond.study.splits import Training
-from multicond.study.trial import Trial, trials_of
+from multicond.study.planning.jobs import EvaluateJob, run_stage
+from multicond.study.protocol.fits import Cell, Selection, library_versions, read, write
+from multicond.study.protocol.splits import Training
+from multicond.study.protocol.trial import Trial, trials_of
+from multicond.study.results import rows
+from multicond.study.results.bootstrap import Estimate, Sample
 
 RowKey = tuple[str, str]
 """The method and the case, with which every row starts."""
@@ -51,6 +53,7 @@ def main(job: EvaluateJob, train: Path, test: Path, selection: Path, evaluation:
             trial_of = partial(Trial, train=trainings[case].data, test=tests[case], seed=job.seed)
             found += restarts(row_key, chosen, metrics, trial_of)
     versions = {"python": platform.python_version()} | library_versions()
+    versions |= {name: number for name, number in peer_versions().items() if name in sys.modules}
     write(evaluation, rows.Evaluation(found, described, versions, list(samples.values())))
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from multicond.averaging import PosteriorAverage
-from multicond.errors import InputError
+from multicond.models.averaging import PosteriorAverage
 from multicond.preprocessing import ColumnMatcher
 from multicond.storage import save
-from multicond.study.jobs import ExportJob, run_stage
-from multicond.study.methods import fit_restart
-from multicond.study.records import Cell, Exported, Selection, keep, read, write
-from multicond.study.sources import load_source
+from multicond.study.datasets.loading import load_source
+from multicond.study.planning.jobs import ExportJob, run_stage
+from multicond.study.protocol.fits import Cell, Exported, Selection, keep, read, write
+from multicond.study.protocol.methods import fit_restart
+from multicond.utils.errors import InputError
 
 
 def main(

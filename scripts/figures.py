@@ -5,13 +5,13 @@ from pkgutil import resolve_name
 
 from matplotlib.figure import Figure
 
-from multicond.atomic import replacing
-from multicond.errors import InputError
-from multicond.study.charts.results import Results
-from multicond.study.charts.style import chart_style
-from multicond.study.jobs import FiguresJob, run_stage
-from multicond.study.records import read
-from multicond.study.rows import Tables
+from multicond.study.planning.jobs import FiguresJob, run_stage
+from multicond.study.protocol.fits import read
+from multicond.study.report.charts.results import Results
+from multicond.study.report.charts.style import chart_style
+from multicond.study.results.rows import Tables
+from multicond.utils.atomic import replacing
+from multicond.utils.errors import InputError
 
 
 def main(

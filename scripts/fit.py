@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from multicond.atomic import write_text
-from multicond.study.jobs import FitJob, run_stage
-from multicond.study.methods import fit_restart
-from multicond.study.records import Cell, Tuning, read, write
-from multicond.study.splits import Training
+from multicond.study.planning.jobs import FitJob, run_stage
+from multicond.study.protocol.fits import Cell, Tuning, read, write
+from multicond.study.protocol.methods import fit_restart
+from multicond.study.protocol.splits import Training
+from multicond.utils.atomic import write_text
 
 
 def main(job: FitJob, train: Path, tuning: Path | None, fits: Path, stamp: Path) -> None:

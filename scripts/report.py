@@ -9,23 +9,23 @@ import jinja2
 import pandas as pd
 
 import multicond
-from multicond.atomic import write_text
-from multicond.files.spreadsheet import as_csv
-from multicond.study.answers import (
+from multicond.files.writing.safe_csv import as_csv
+from multicond.study.claims.verdicts import pooled, verdict_on, worded
+from multicond.study.planning.jobs import ReportJob, run_stage
+from multicond.study.protocol.fits import Exported, read
+from multicond.study.report.charts.names import commonest_classes, short_names
+from multicond.study.report.formatting import as_figure, padded
+from multicond.study.report.opening import (
     VERDICT_HEADINGS,
     Answer,
     base_verdict,
     counts_by_kind,
     sentences_by_work,
 )
-from multicond.study.charts.names import commonest_classes, short_names
-from multicond.study.documents import TEMPLATES
-from multicond.study.formatting import as_figure, padded
-from multicond.study.jobs import ReportJob, run_stage
-from multicond.study.records import Exported, read
-from multicond.study.rows import Tables, Timing, Verdict, as_frame
-from multicond.study.takeaway import takeaway
-from multicond.study.verdicts import pooled, verdict_on, worded
+from multicond.study.report.takeaway import takeaway
+from multicond.study.results.rows import Tables, Timing, Verdict, as_frame
+from multicond.study.spec.documents import TEMPLATES
+from multicond.utils.atomic import write_text
 
 
 def main(
@@ -61,8 +61,9 @@ def main(
         for export in [result.experiment.export]
     }
     is_published = any(result.experiment.has_published_claims for result in results)
+    versions = {name: number for each in results for name, number in each.versions.items()}
 
-    context = {"results": results, "is_published": is_published, "run": job}
+    context = {"versions": versions, "results": results, "is_published": is_published, "run": job}
     context |= {"answers": answers, "openings": openings, "counts": counts_by_kind(answers)}
     context |= {
         "takeaways": takeaways,

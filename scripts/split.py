@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from multicond.data.dataset import Dataset
-from multicond.study.jobs import Source, SplitJob, run_stage
-from multicond.study.records import write
-from multicond.study.sources import is_generated, load_source, varies_by_repeat
-from multicond.study.splits import Origin, Training, split
+from multicond.study.datasets.dataset import Dataset
+from multicond.study.datasets.loading import is_generated, load_source, varies_by_repeat
+from multicond.study.planning.jobs import Source, SplitJob, run_stage
+from multicond.study.protocol.damage import damaged
+from multicond.study.protocol.fits import write
+from multicond.study.protocol.splits import Origin, Training, split
 
 
 def main(job: SplitJob, downloads: list[Path], train: Path, test: Path) -> None:
@@ -17,7 +18,7 @@ def main(job: SplitJob, downloads: list[Path], train: Path, test: Path) -> None:
     for source in job.sources:
         for repeat, (training, held_out) in enumerate(repeats_of(source, job, downloads)):
             case = f"{source.title}-{repeat}" if source.repeats else source.title
-            origin = Origin(source.title, repeat if job.varies_seeds else 0, is_generated(source))
+            origin = Origin(source.title, repeat, is_generated(source))
             trainings[case], tests[case] = replace(training, origin=origin), held_out
     write(train, trainings)
     write(test, tests)
@@ -31,9 +32,10 @@ def repeats_of(
     for repeat in range(source.repeats or 1):
         random = np.random.default_rng([job.seed, repeat])
         if repeat == 0 or varies_by_repeat(source):
-            data = load_source(source, downloads, random, repeat if job.varies_seeds else 0)
+            data = load_source(source, downloads, random, repeat)
         tuned_on = splits[0] if splits and shares_tuning else None
-        splits.append(split(data, job.split, random, tuned_on))
+        given = damaged(data, job.damage, int(random.integers(2**31))) if job.damage else data
+        splits.append(split(given, job.split, random, tuned_on))
     return splits
 
 

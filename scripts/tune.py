@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 from sklearn.model_selection import ParameterGrid
 
-from multicond.study.grids import search
-from multicond.study.jobs import TuneJob, run_stage
 from multicond.study.measures.base import Metric
 from multicond.study.measures.scorers import load_metric
-from multicond.study.methods import fit_restart, problem_with
-from multicond.study.records import Cell, Tuning, keep, read, write
-from multicond.study.spec import Params
-from multicond.study.splits import Training
-from multicond.study.trial import trials_of
+from multicond.study.planning.jobs import TuneJob, run_stage
+from multicond.study.protocol.fits import Cell, Tuning, keep, read, write
+from multicond.study.protocol.grid_search import search
+from multicond.study.protocol.methods import fit_restart, problem_with
+from multicond.study.protocol.splits import Training
+from multicond.study.protocol.trial import trials_of
+from multicond.study.spec.experiment import Params
 
 
 def main(job: TuneJob, train: Path, tuning: Path) -> None:

@@ -94,7 +94,7 @@ figures:
       Test accuracy and F1. Compare the linear iSVM with the mixture whose clusters never see the
       labels, and with the linear SVM, which is the same model with one cluster.
   - id: clusters
-    kind: multicond.study.charts.clusters:classes_in_clusters
+    kind: multicond.study.report.charts.clusters:classes_in_clusters
     methods: [isvm, isvm_default]
     caption: >-
       The test rows of each class in each cluster, on the first split. The lecture has few classes

@@ -132,7 +132,7 @@ figures:
     metrics: [class_divergence]
     caption: The test rows' hidden units in the first repeat, by t-SNE. Look at how far apart the classes lie.
   - id: topics
-    kind: multicond.study.charts.hidden_units:digit_topics
+    kind: multicond.study.report.charts.hidden_units:digit_topics
     methods: [mmh]
     caption: >-
       Example topics of MMH: for each class, a hidden unit that favours it, with the test rows that

@@ -36,14 +36,14 @@ methods:
 metrics: [error]
 figures:
   - id: best
-    kind: multicond.study.charts.choices:by_option
+    kind: multicond.study.report.charts.choices:by_option
     methods: [joint, conditional, multi]
     caption: >-
       Test error of the best of five restarts. A point is one setting's mean over the repeats, and
       appears once in each panel; a bar is the mean of its points. Compare the gaps between options
       with those between objectives. The paper reports 0.40, 0.40 and 0.36.
   - id: averaged
-    kind: multicond.study.charts.choices:by_option
+    kind: multicond.study.report.charts.choices:by_option
     methods: [joint_average, conditional_average, multi_average]
     caption: The same, with the posteriors of the five restarts averaged.
 # Entries that share an id are one claim, here and in vowel.yaml.

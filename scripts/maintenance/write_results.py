@@ -9,9 +9,9 @@ from pathlib import Path
 
 import jinja2
 import pandas as pd
-
-from multicond.study.charts.style import chart_style, new_panels
 from multicond.study.tables.charts import COLOURS_AND_MARKERS
+
+from multicond.study.report.charts.style import chart_style, new_panels
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "results" / "reference"

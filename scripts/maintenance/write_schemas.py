@@ -3,9 +3,9 @@
 import yaml
 from pydantic.json_schema import GenerateJsonSchema
 
-from multicond.study.config import Config
-from multicond.study.documents import PIPELINE, Document
-from multicond.study.spec import Experiment
+from multicond.study.spec.config import Config
+from multicond.study.spec.documents import PIPELINE, Document
+from multicond.study.spec.experiment import Experiment
 
 FOLDER = PIPELINE / "workflow" / "schemas"
 MODELS: dict[str, type[Document]] = {

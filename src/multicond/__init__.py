@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from multicond.files.reading import read_table
-    from multicond.harmonium.classifier import HarmoniumClassifier
-    from multicond.harmonium.embedding import Harmonium
-    from multicond.harmonium.max_margin import MaxMarginHarmonium
-    from multicond.mixture.classifier import MixtureClassifier
-    from multicond.networks.classifier import MaxMarginClassifier
-    from multicond.networks.latent import LatentMaxMarginTagger
-    from multicond.networks.tagger import MaxMarginTagger
-    from multicond.nonparametric.latent_svm import InfiniteLatentSVM
-    from multicond.nonparametric.svm import InfiniteSVM
-    from multicond.pooling import pool
-    from multicond.scenes.classifier import SceneClassifier
+    from multicond.models.harmonium.classifier import HarmoniumClassifier
+    from multicond.models.harmonium.embedding import Harmonium
+    from multicond.models.harmonium.max_margin import MaxMarginHarmonium
+    from multicond.models.linear.classifier import MaxMarginClassifier
+    from multicond.models.mixture.classifier import MixtureClassifier
+    from multicond.models.nonparametric.latent_svm import InfiniteLatentSVM
+    from multicond.models.nonparametric.svm import InfiniteSVM
+    from multicond.models.scenes.classifier import SceneClassifier
+    from multicond.models.tables.classifier import TableClassifier
+    from multicond.models.tables.model import TableModel
+    from multicond.models.tables.pooling import pool
+    from multicond.models.tables.regressor import TableRegressor
+    from multicond.models.taggers.latent import LatentMaxMarginTagger
+    from multicond.models.taggers.tagger import MaxMarginTagger
+    from multicond.models.topics.classifier import MedLDAClassifier
+    from multicond.models.topics.lda import TopicModel
+    from multicond.models.topics.regressor import MedLDARegressor
     from multicond.storage import load, save
-    from multicond.tables.classifier import TableClassifier
-    from multicond.tables.model import TableModel
-    from multicond.tables.regressor import TableRegressor
-    from multicond.topics.classifier import MedLDAClassifier
-    from multicond.topics.lda import TopicModel
-    from multicond.topics.regressor import MedLDARegressor
 
 __version__ = "0.2.0"
 __all__ = [
@@ -50,24 +50,24 @@ __all__ = [
 
 # Names are imported on first use, so that a pipeline job pays only for the family it runs.
 _HOMES = {
-    "Harmonium": "harmonium.embedding",
-    "HarmoniumClassifier": "harmonium.classifier",
-    "InfiniteLatentSVM": "nonparametric.latent_svm",
-    "InfiniteSVM": "nonparametric.svm",
-    "LatentMaxMarginTagger": "networks.latent",
-    "MaxMarginClassifier": "networks.classifier",
-    "MaxMarginHarmonium": "harmonium.max_margin",
-    "MaxMarginTagger": "networks.tagger",
-    "MedLDAClassifier": "topics.classifier",
-    "MedLDARegressor": "topics.regressor",
-    "MixtureClassifier": "mixture.classifier",
-    "SceneClassifier": "scenes.classifier",
-    "TableClassifier": "tables.classifier",
-    "TableModel": "tables.model",
-    "TableRegressor": "tables.regressor",
-    "TopicModel": "topics.lda",
+    "Harmonium": "models.harmonium.embedding",
+    "HarmoniumClassifier": "models.harmonium.classifier",
+    "InfiniteLatentSVM": "models.nonparametric.latent_svm",
+    "InfiniteSVM": "models.nonparametric.svm",
+    "LatentMaxMarginTagger": "models.taggers.latent",
+    "MaxMarginClassifier": "models.linear.classifier",
+    "MaxMarginHarmonium": "models.harmonium.max_margin",
+    "MaxMarginTagger": "models.taggers.tagger",
+    "MedLDAClassifier": "models.topics.classifier",
+    "MedLDARegressor": "models.topics.regressor",
+    "MixtureClassifier": "models.mixture.classifier",
+    "SceneClassifier": "models.scenes.classifier",
+    "TableClassifier": "models.tables.classifier",
+    "TableModel": "models.tables.model",
+    "TableRegressor": "models.tables.regressor",
+    "TopicModel": "models.topics.lda",
     "load": "storage",
-    "pool": "pooling",
+    "pool": "models.tables.pooling",
     "read_table": "files.reading",
     "save": "storage",
 }

@@ -17,8 +17,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.errors import InputError, listed
-from multicond.words import ENGLISH, split_words
+from multicond.utils.errors import InputError, listed
+from multicond.utils.words import ENGLISH, split_words
 
 
 def as_text(cell: Any) -> str:

@@ -5,7 +5,6 @@ Snakemake finds a logger by the name of its package, so this one cannot live ins
 
 import logging
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +18,8 @@ PROGRESS = "{n_fmt} of {total_fmt} jobs |{bar}| {elapsed}"
 class LogHandler(LogHandlerBase):
     """Buffers Snakemake's messages, and shows them only if it runs no jobs (as with ``--lint``).
 
-    The workflow logs two records for this handler: one with ``summaries``, a function that lists
-    the files to print at the end, and one with ``succeeded``.
+    The workflow logs two records for this handler: one with ``summary``, the file
+    to print at the end, and one with ``succeeded``.
     """
 
     writes_to_stream = True
@@ -31,7 +30,7 @@ class LogHandler(LogHandlerBase):
         self.buffered: list[logging.LogRecord] = []
         self.jobs: dict[int, str] = {}
         self.failures: dict[int, str] = {}
-        self.summaries: Callable[[], list[Path]] = list
+        self.summary: Path | None = None
         self.bar: tqdm | None = None
         self.succeeded = False
 
@@ -56,8 +55,8 @@ class LogHandler(LogHandlerBase):
                 pass
             case LogEvent.SHELLCMD if self.bar is not None:
                 self.bar.write(self.format(record), file=sys.stderr)
-            case _ if hasattr(record, "summaries"):
-                self.summaries = record.summaries
+            case _ if hasattr(record, "summary"):
+                self.summary = record.summary
             case _:
                 self.buffered.append(record)
                 is_up_to_date = record.getMessage().startswith("Nothing to be done") and not is_dry
@@ -70,8 +69,8 @@ class LogHandler(LogHandlerBase):
             if self.bar is None or not sys.stdout.isatty():  # No bar was drawn.
                 print("Nothing to be done." if self.bar is None else f"{self.bar.total} jobs done.")
             self._show([record for record in self.buffered if record.levelno == logging.WARNING])
-            for summary in filter(Path.exists, self.summaries()):
-                print(summary.read_text(encoding="utf-8"), end="", flush=True)
+            if self.summary and self.summary.exists():
+                print(self.summary.read_text(encoding="utf-8"), end="", flush=True)
         elif any("on user request" in record.getMessage() for record in self.buffered):
             print("Stopped. The same command will resume the run.", file=sys.stderr)
         elif self.failures:

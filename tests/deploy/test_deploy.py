@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
-from tests.running import MIXTURE, ROOT, command, copy_checkout, environment, write_study
-from tests.running import run_afresh as run
+from tests.support.running import MIXTURE, ROOT, command, copy_checkout, environment, write_study
+from tests.support.running import run_afresh as run
 
 pytestmark = pytest.mark.deploy
 QUICK = ROOT / "config" / "quick.yaml"
@@ -69,7 +69,8 @@ def test_the_cluster_script_leaves_an_existing_configuration_alone(tmp_path):
 
 def test_slurm_runs_the_study_and_retries_with_more_memory(cluster, tmp_path):
     write_study(
-        tmp_path, methods={"first": MIXTURE | {"estimator": "tests.pipeline.estimators.Watched"}}
+        tmp_path,
+        methods={"first": MIXTURE | {"estimator": "tests.support.faulty_estimators.Watched"}},
     )
     run(command("--config", "results=local"), tmp_path, environment(ROOT))
     (tmp_path / "fail_once").touch()

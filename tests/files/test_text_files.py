@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from multicond.files import sheet
-from multicond.files.dialects import Dialect
-from tests.files.saving import CLEAN, EUROPEAN, TEXT, assert_clean, read, saved, with_column
+from multicond.files.formats.dialects import Dialect
+from tests.support.saving import CLEAN, EUROPEAN, TEXT, assert_clean, read, saved, with_column
 
 SPACED = CLEAN.to_csv(index=False, sep=" ", na_rep="NA")
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from multicond.files.filling import copy_with
 from multicond.files.reading import read_sheet
 from multicond.files.sheet import ReadingOptions
-from tests.files.saving import CLEAN, TEXT, assert_clean, read, rows_of, saved, workbook
+from multicond.files.writing.filling import copy_with
+from tests.support.saving import CLEAN, TEXT, assert_clean, read, rows_of, saved, workbook
 
 
 def test_they_read_as_the_clean_file(tmp_path):

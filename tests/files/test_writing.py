@@ -6,9 +6,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from multicond.atomic import replacing, write_text
-from multicond.files.spreadsheet import as_csv
-from multicond.files.writing import write_table
+from multicond.files.writing.by_suffix import write_table
+from multicond.files.writing.safe_csv import as_csv
+from multicond.utils.atomic import replacing, write_text
 
 TABLE = pd.DataFrame({"=head": ["=1+1", "#N/A", None], "n": [1.5, None, 3]})
 

@@ -25,8 +25,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from tqdm.auto import tqdm
 
 import multicond
-from multicond.labels import PartlyLabelledClassifierMixin
-from tests.models.every import (
+from multicond.utils.labels import PartlyLabelledClassifierMixin
+from tests.support.estimators import (
     ESTIMATORS,
     TABLE_MODELS,
     TAGGERS,
@@ -201,7 +201,7 @@ def test_it_fits_with_nowhere_to_cache():
         (root / "home").touch()
         environment = {"PATH": os.environ["PATH"], "HOME": str(root / "home"), "PYTHONPATH": name}
         code = (
-            "from multicond import *; from multicond.lbfgs import _inner;"
+            "from multicond import *; from multicond.solvers.lbfgs import _inner;"
             "m = MixtureClassifier(1, covariance_type='diag');"
             "m.fit([[0], [1], [8], [9]], list('aabb'));"
             "print(*m.predict([[7]]), _inner.args[0].stats.cache_path)"

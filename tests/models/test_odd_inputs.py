@@ -24,8 +24,8 @@ from multicond import (
     plots,
 )
 from multicond.metrics import mean_average_precision
-from multicond.mixture.covariance import COVARIANCE_TYPES
-from tests.models.every import ESTIMATORS, TABLE_MODELS, TAGGERS, fitted, outputs
+from multicond.models.mixture.covariance import COVARIANCE_TYPES
+from tests.support.estimators import ESTIMATORS, TABLE_MODELS, TAGGERS, fitted, outputs
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -9,7 +9,7 @@ import time
 import pandas as pd
 import pytest
 
-from tests.running import (
+from tests.support.running import (
     MIXTURE,
     REPRODUCE,
     ROOT,
@@ -26,7 +26,7 @@ ENVIRONMENT = environment(ROOT)
 
 def method(name, **params):
     return MIXTURE | {
-        "estimator": f"tests.pipeline.estimators.{name}",
+        "estimator": f"tests.support.faulty_estimators.{name}",
         "params": MIXTURE["params"] | params,
     }
 

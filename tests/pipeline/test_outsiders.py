@@ -11,7 +11,7 @@ import yaml
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from snakemake_logger_plugin_multicond import LogHandler
-from tests.running import (
+from tests.support.running import (
     MIXTURE,
     REPRODUCE,
     ROOT,
@@ -78,7 +78,8 @@ def test_on_a_terminal_one_line_counts_the_jobs(monkeypatch, capsys):
 
 def test_a_failure_shows_the_job_the_cause_and_the_log(tmp_path):
     write_study(
-        tmp_path, methods={"first": MIXTURE | {"estimator": "tests.pipeline.estimators.Watched"}}
+        tmp_path,
+        methods={"first": MIXTURE | {"estimator": "tests.support.faulty_estimators.Watched"}},
     )
     (tmp_path / "fail_once").touch()
     reproduce = [*REPRODUCE, "--configfile", "study.yaml"]

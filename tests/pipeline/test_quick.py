@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from tests.running import ROOT, command, jobs, run
+from tests.support.running import ROOT, command, jobs, run
 
 QUICK = ROOT / "config" / "quick.yaml"
 

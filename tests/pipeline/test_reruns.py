@@ -5,8 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from multicond.study.records import read
-from tests.running import MIXTURE, command, copy_checkout, environment, jobs, run, write_study
+from multicond.study.protocol.fits import read
+from tests.support.running import (
+    MIXTURE,
+    command,
+    copy_checkout,
+    environment,
+    jobs,
+    run,
+    write_study,
+)
 
 METHODS = {
     "first": MIXTURE,
@@ -100,7 +108,7 @@ def test_fewer_restarts_fit_nothing(checkout):
     "edit",
     [
         ("tiny.yaml", "Scores.", "Others."),
-        ("src/multicond/study/charts/style.py", "WIDTH = 10", "WIDTH = 11"),
+        ("src/multicond/study/report/charts/style.py", "WIDTH = 10", "WIDTH = 11"),
     ],
 )
 def test_editing_a_figure_refits_nothing(checkout, edit):
@@ -109,9 +117,9 @@ def test_editing_a_figure_refits_nothing(checkout, edit):
 
 
 def test_editing_a_family_refits_that_family(checkout):
-    with checkout.edited("src/multicond/harmonium/sampler.py", "2**16", "2**15"):
+    with checkout.edited("src/multicond/models/harmonium/sampler.py", "2**16", "2**15"):
         assert checkout.scheduled() == refit("words", block="0-0") | ENDING
-    with checkout.edited("src/multicond/mixture/moments.py", "1200", "1000"):
+    with checkout.edited("src/multicond/models/mixture/moments.py", "1200", "1000"):
         assert checkout.scheduled() == refit("first", "second") | ENDING
 
 

@@ -6,10 +6,10 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 import pytest
+from multicond.study.tables.labels import METHODS, METRICS
 
 from multicond.baselines.boosting import PEERS
-from multicond.study.tables.labels import METHODS, METRICS
-from tests.running import command, jobs, run, write_study
+from tests.support.running import command, jobs, run, write_study
 
 HAS_PEERS = all(map(find_spec, PEERS))
 

@@ -6,14 +6,14 @@ from contextlib import ExitStack
 
 from snakemake.settings.types import DeploymentMethod
 
-from multicond import _compat
+from multicond.utils import compat
 from multicond.baselines.boosting import PEERS, require_peers
-from multicond.errors import InputError
-from multicond.study import rows
-from multicond.study.config import load_config
-from multicond.study.launch import lock_results, script_command
-from multicond.study.plan import TABLES_TARGET, Plan
-from multicond.study.preload import serving
+from multicond.utils.errors import InputError
+from multicond.study.results import rows
+from multicond.study.spec.config import load_config
+from multicond.study.planning.launch import lock_results, script_command
+from multicond.study.planning.run_plan import Plan
+from multicond.study.planning.fork_server import serving
 
 
 def exit_on_input_error(function, *arguments):
@@ -25,13 +25,12 @@ def exit_on_input_error(function, *arguments):
         sys.exit(2)
 
 
-IS_MODULE = _compat.is_imported_as_module(workflow)
+IS_MODULE = compat.is_imported_as_module(workflow)
 PLAN = exit_on_input_error(
     Plan, exit_on_input_error(load_config, config, [] if IS_MODULE else workflow.configfiles)
 )
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-HAS_TABLES_TARGET = TABLES_TARGET not in PLAN.targets  # A user's experiment may have that name.
-IS_QUIET = _compat.has_logger(workflow, "multicond")
+IS_QUIET = compat.has_logger(workflow, "multicond")
 
 RESULTS = Path(PLAN.config.results)
 WORK, LOGS = RESULTS / "work", RESULTS / "logs"
@@ -39,6 +38,7 @@ DOWNLOADS, EXPORTS = WORK / "_downloads", WORK / "_exports"
 EXPERIMENT, REPORTS = WORK / "{experiment}", RESULTS / "reports"
 TRAIN, TEST = EXPERIMENT / "train.pickle", EXPERIMENT / "test.pickle"
 TABLES, METHOD = EXPERIMENT / "tables.pickle", EXPERIMENT / "{method}"
+SUMMARY = RESULTS / "summary.txt"
 CSV_FILES = [f"{name}.csv" for name in rows.TABLES]
 
 RUN = "{params.script} --job {params.job:q} > {log:q} 2>&1"
@@ -51,48 +51,40 @@ wildcard_constraints:
 
 
 onstart:
-    if is_tables_requested() and not USES_CONDA:
+    plans = PLAN.scopes[PLAN.joint_target(requested_targets())]
+    if not USES_CONDA and any(any(map(plan.needs_peers, plan.spec.fitted)) for plan in plans):
         exit_on_input_error(require_peers, *PEERS)
     cleanup = ExitStack()
     atexit.register(cleanup.close)
     cleanup.callback(exit_on_input_error(lock_results, RESULTS).release)
     if workflow.local_exec:
-        _compat.lift_submission_limit(workflow)
+        compat.lift_submission_limit(workflow)
     if workflow.local_exec and not USES_CONDA:
         LOGS.mkdir(exist_ok=True)
-        cleanup.enter_context(serving(LOGS / "preload.log"))
+        cleanup.enter_context(serving(LOGS / "fork_server.log"))
 
 
 onsuccess:
     if IS_QUIET:
         logger.info("The run succeeded.", extra={"succeeded": True})
-    else:
-        for summary in filter(Path.exists, summaries()):
-            print(summary.read_text(encoding="utf-8"), flush=True)
+    elif SUMMARY.exists():
+        print(SUMMARY.read_text(encoding="utf-8"), flush=True)
 
 
 def requested_targets():
     """The targets on the command line."""
     names = "all", *PLAN.targets
-    return [name for name in names if _compat.is_requested(workflow, getattr(rules, name))]
-
-
-def is_tables_requested():
-    return HAS_TABLES_TARGET and _compat.is_requested(workflow, rules.tables)
-
-
-def summaries():
-    """The summary files to print at the end of the run."""
-    paths = []
-    if requested_targets() or not is_tables_requested():
-        paths.append(RESULTS / "summary.txt")
-    if is_tables_requested():
-        paths.append(RESULTS / TABLES_TARGET / "summary.txt")
-    return paths
+    return [name for name in names if compat.is_requested(workflow, getattr(rules, name))]
 
 
 if IS_QUIET and not IS_MODULE:
-    logger.info("The logger will print the summary.", extra={"summaries": summaries})
+    logger.info("The logger will print the summary.", extra={"summary": SUMMARY})
+
+
+def training_environment(wildcards):
+    """The conda environment of a job that fits or loads a method's models."""
+    needs_peers = PLAN[wildcards.experiment].needs_peers(wildcards.method)
+    return "../../envs/optional/peers.yaml" if needs_peers else "../../envs/train.yaml"
 
 
 def job(make):

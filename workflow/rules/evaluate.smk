@@ -8,7 +8,7 @@ rule evaluate:
     log:
         LOGS / "{experiment}" / "{method}" / "evaluate.log",
     conda:
-        "../../envs/train.yaml"
+        training_environment
     resources:
         mem_mb=times_attempt(2000),
         runtime=times_attempt(30),
@@ -35,7 +35,7 @@ rule tabulate:
         mem_mb=times_attempt(1000),
         runtime=times_attempt(5),
     params:
-        script=script("tabulate.py"),
+        script=script("tabulate_scores.py"),
         job=job(lambda w: PLAN[w.experiment].tabulate()),
     shell:
         RUN

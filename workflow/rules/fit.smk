@@ -10,7 +10,7 @@ rule tune:
         LOGS / "{experiment}" / "{method}" / "tune.log",
     priority: 2  # The longest jobs start first.
     conda:
-        "../../envs/train.yaml"
+        training_environment
     resources:
         mem_mb=times_attempt(2000),
         runtime=times_attempt(60),
@@ -32,7 +32,7 @@ rule fit:
         LOGS / "{experiment}" / "{method}" / "fit_{seeds}.log",
     priority: 1
     conda:
-        "../../envs/train.yaml"
+        training_environment
     resources:
         mem_mb=times_attempt(2000),
         runtime=times_attempt(60),
@@ -53,12 +53,12 @@ rule select:
         LOGS / "{experiment}" / "{method}" / "select.log",
     localrule: True
     conda:
-        "../../envs/train.yaml"
+        training_environment
     resources:
         mem_mb=times_attempt(1000),
         runtime=times_attempt(10),
     params:
-        script=script("select.py"),
+        script=script("select_restarts.py"),
         job=job(lambda w: PLAN[w.experiment].select(w.method)),
     shell:
         RUN

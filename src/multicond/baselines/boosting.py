@@ -5,6 +5,7 @@ libraries are in the optional extra ``peers``, and are imported only when a mode
 """
 
 from importlib import import_module
+from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_clas
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.errors import InputError
+from multicond.utils.errors import InputError
 
 PEERS = ("lightgbm", "catboost")
 N_FOLDS = 5
@@ -35,7 +36,8 @@ LIGHTGBM_SETTINGS = {
     "verbosity": -1,
 }
 MANY_CLASSES = 11
-ITERATIONS_FOR_MANY_CLASSES = 300
+SETTINGS_FOR_MANY_CLASSES = {"iterations": 300, "one_hot_max_size": 255}
+"""CatBoost keeps a statistic of each category for each class, which makes it slow with many."""
 
 
 def require_peers(*libraries: str) -> None:
@@ -45,6 +47,11 @@ def require_peers(*libraries: str) -> None:
             f"This needs {' and '.join(absent)}: install multicond with its [peers] extra. "
             "In a checkout, run: pip install --editable '.[peers]'"
         )
+
+
+def peer_versions() -> dict[str, str]:
+    """Return the version of each library that is installed."""
+    return {name: version(name) for name in PEERS if find_spec(name)}
 
 
 def _import_peer(library: str) -> Any:
@@ -173,13 +180,13 @@ class _DefaultCatBoost(_Booster):
         catboost = _import_peer("catboost")
         matrix, targets = self._read_training(X, y)
         estimator = catboost.CatBoostRegressor
-        iterations = None
+        settings = {}
         if is_classifier(self):
             estimator = catboost.CatBoostClassifier
             if len(self.classes_) > MANY_CLASSES:
-                iterations = ITERATIONS_FOR_MANY_CLASSES
+                settings = SETTINGS_FOR_MANY_CLASSES
         self.model_ = estimator(
-            iterations=iterations,
+            **settings,
             cat_features=list(self.levels_),
             random_seed=self.random_state,
             thread_count=1,
@@ -197,7 +204,7 @@ class _DefaultCatBoost(_Booster):
 
 
 class DefaultCatBoostClassifier(_LikeliestClassMixin, _DefaultCatBoost):
-    """CatBoost at its defaults, but with 300 iterations past 11 classes, where it is slow."""
+    """CatBoost at its defaults, unless there are over 11 classes."""
 
     def predict_proba(self, X: Any) -> np.ndarray:
         frame = self._with_integer_levels(self._matrix(X))

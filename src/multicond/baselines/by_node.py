@@ -9,10 +9,10 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.svm import LinearSVC
 
 from multicond.baselines.tree_crf import used_columns
-from multicond.fitting import Seed
-from multicond.networks.reading import read_trees
-from multicond.networks.tagging import TaggerMixin
-from multicond.networks.trees import Trees
+from multicond.models.taggers.reading import read_trees
+from multicond.models.taggers.tagging import TaggerMixin
+from multicond.models.taggers.trees import Trees
+from multicond.utils.fitting import Seed
 
 
 class NodeSVM(TaggerMixin, BaseEstimator):

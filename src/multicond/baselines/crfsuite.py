@@ -11,8 +11,8 @@ import pycrfsuite
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from multicond.networks.tagging import TaggerMixin
-from multicond.networks.trees import Trees
+from multicond.models.taggers.tagging import TaggerMixin
+from multicond.models.taggers.trees import Trees
 
 
 class CRFsuite(TaggerMixin, BaseEstimator):

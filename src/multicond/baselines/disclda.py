@@ -23,14 +23,19 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, check_non_negative
 
-from multicond._compat import Interval
-from multicond.fitting import Seed, fit_method, generators, validate_matrix
 from multicond.kernels.jit import kernel
-from multicond.labels import ScoringClassifierMixin, encode_all_labels
-from multicond.lbfgs import maximize
-from multicond.threads import one_blas_thread
-from multicond.topics.fit import Priors
-from multicond.topics.variational import DOCUMENT_PASSES, Corpus, topic_field, update_document
+from multicond.models.topics.fit import Priors
+from multicond.models.topics.variational import (
+    DOCUMENT_PASSES,
+    Corpus,
+    topic_field,
+    update_document,
+)
+from multicond.solvers.lbfgs import maximize
+from multicond.utils.compat import Interval
+from multicond.utils.fitting import Seed, fit_method, generators, validate_matrix
+from multicond.utils.labels import ScoringClassifierMixin, encode_all_labels
+from multicond.utils.threads import one_blas_thread
 
 INFERENCE_PASSES = 10
 MAX_HELD_OUT = 1000

@@ -14,11 +14,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from multicond._compat import Interval
-from multicond.fitting import Seed, fit_method, generators, validate_dense
-from multicond.labels import encode_all_labels
-from multicond.nonparametric.sticks import Sticks, first_shares
-from multicond.threads import one_blas_thread
+from multicond.models.nonparametric.sticks import Sticks, first_shares
+from multicond.utils.compat import Interval
+from multicond.utils.fitting import Seed, fit_method, generators, validate_dense
+from multicond.utils.labels import encode_all_labels
+from multicond.utils.threads import one_blas_thread
 
 NEGLIGIBLE_SHARE = 1e-6
 

@@ -18,10 +18,10 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.validation import check_is_fitted, check_non_negative
 
-from multicond._compat import Interval
 from multicond.baselines.views import BalancedViews
-from multicond.fitting import Seed, fit_method, validate_dense
-from multicond.threads import one_blas_thread
+from multicond.utils.compat import Interval
+from multicond.utils.fitting import Seed, fit_method, validate_dense
+from multicond.utils.threads import one_blas_thread
 
 TRAINING_PASSES, INFERENCE_PASSES = 3, 100
 TINY = 1e-12

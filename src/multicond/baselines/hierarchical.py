@@ -8,7 +8,7 @@ labels, each level its own set, and the nodes above them are hidden.
     likelihood     hierarchical CRF        partially observed hierarchical CRF
     margin         hierarchical M3N        PoMEN
 
-A CRF is a conditional random field. ``multicond.networks`` spells out M3N and PoMEN.
+A CRF is a conditional random field. ``multicond.models.taggers`` spells out M3N and PoMEN.
 """
 
 from numbers import Integral, Real
@@ -17,16 +17,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import rel_entr, softmax
 
-from multicond._compat import Interval
 from multicond.baselines.tree_crf import FORBIDDEN, Graph, TreeCRF
-from multicond.fitting import Seed, fit_method, generators
-from multicond.margin.latent import Links, tilts_of
-from multicond.margin.problem import ROOT, Problem, costed, side_by_side
-from multicond.margin.solver import Solution
-from multicond.networks.base import POSITIVE, BaseMaxMargin
-from multicond.networks.hidden import fit_prior, hidden_prior
-from multicond.networks.tagging import TaggerMixin
-from multicond.networks.trees import Trees
+from multicond.models.linear.base import POSITIVE, BaseMaxMargin
+from multicond.models.taggers.hidden import fit_prior, hidden_prior
+from multicond.models.taggers.tagging import TaggerMixin
+from multicond.models.taggers.trees import Trees
+from multicond.solvers.margin.latent import Links, tilts_of
+from multicond.solvers.margin.problem import ROOT, Problem, costed, side_by_side
+from multicond.solvers.margin.solver import Solution
+from multicond.utils.compat import Interval
+from multicond.utils.fitting import Seed, fit_method, generators
 
 COUNT = Interval(Integral, 1, None, closed="left")
 

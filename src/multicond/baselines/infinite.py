@@ -9,11 +9,11 @@ from scipy.special import softmax
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import fit_method, validate_dense
-from multicond.labels import encode_all_labels, flat_if_binary
-from multicond.margin.alternation import Classifier
-from multicond.nonparametric.latent_svm import InfiniteLatentSVM
-from multicond.nonparametric.svm import InfiniteSVM
+from multicond.models.nonparametric.latent_svm import InfiniteLatentSVM
+from multicond.models.nonparametric.svm import InfiniteSVM
+from multicond.solvers.margin.alternation import Classifier
+from multicond.utils.fitting import fit_method, validate_dense
+from multicond.utils.labels import encode_all_labels, flat_if_binary
 
 
 class MixtureThenSVMs(InfiniteSVM):

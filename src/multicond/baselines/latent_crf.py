@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 from sklearn.base import BaseEstimator
 
-from multicond._compat import Interval
 from multicond.baselines.tree_crf import TreeCRF, fit_weights, used_columns, with_constant
-from multicond.fitting import Seed, fit_method, generators
-from multicond.margin.problem import ROOT
-from multicond.networks.hidden import fit_prior, hidden_nodes, hidden_prior, state_mixing
-from multicond.networks.tagging import TaggerMixin
-from multicond.networks.trees import Trees
+from multicond.models.taggers.hidden import fit_prior, hidden_nodes, hidden_prior, state_mixing
+from multicond.models.taggers.tagging import TaggerMixin
+from multicond.models.taggers.trees import Trees
+from multicond.solvers.margin.problem import ROOT
+from multicond.utils.compat import Interval
+from multicond.utils.fitting import Seed, fit_method, generators
 
 
 class LatentChainCRF(TaggerMixin, BaseEstimator):

@@ -7,11 +7,11 @@ unit has a noise variance of 1, so the scale of a view decides how much of it co
 import numpy as np
 from numpy.typing import ArrayLike
 
-from multicond.harmonium.base import BaseHarmonium
-from multicond.harmonium.classifier import HarmoniumClassifier
-from multicond.harmonium.embedding import Harmonium
-from multicond.harmonium.max_margin import MaxMarginHarmonium
-from multicond.harmonium.units import Visible
+from multicond.models.harmonium.base import BaseHarmonium
+from multicond.models.harmonium.classifier import HarmoniumClassifier
+from multicond.models.harmonium.embedding import Harmonium
+from multicond.models.harmonium.max_margin import MaxMarginHarmonium
+from multicond.models.harmonium.units import Visible
 
 
 class _KeepsScale(BaseHarmonium):

@@ -16,24 +16,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length
 
-from multicond._compat import Interval
-from multicond.fitting import Seed, fit_method
+from multicond.kernels.dense import add_scaled_row, row_dot, set_row_to_product
 from multicond.kernels.elementary import exp, log_double
 from multicond.kernels.jit import kernel, step
 from multicond.kernels.lanes import LANES, load, splat, store
-from multicond.kernels.dense import add_scaled_row, row_dot, set_row_to_product
-from multicond.labels import (
-    ScoringClassifierMixin,
-    against_first_if_binary,
-    encode_all_labels,
-    flat_if_binary,
-)
-from multicond.lbfgs import maximize
-from multicond.margin.problem import bare_forest, labelling
-from multicond.topics.base import BaseTopicModel
-from multicond.topics.fit import Priors
-from multicond.topics.gibbs import Hinges
-from multicond.topics.variational import (
+from multicond.models.topics.base import BaseTopicModel
+from multicond.models.topics.fit import Priors
+from multicond.models.topics.gibbs import Hinges
+from multicond.models.topics.variational import (
     DOCUMENT_PASSES,
     Corpus,
     Margin,
@@ -41,6 +31,16 @@ from multicond.topics.variational import (
     exponentiated,
     log_topic_evidence,
     topic_field,
+)
+from multicond.solvers.lbfgs import maximize
+from multicond.solvers.margin.problem import bare_forest, labelling
+from multicond.utils.compat import Interval
+from multicond.utils.fitting import Seed, fit_method
+from multicond.utils.labels import (
+    ScoringClassifierMixin,
+    against_first_if_binary,
+    encode_all_labels,
+    flat_if_binary,
 )
 
 ASCENT_STEPS = 4

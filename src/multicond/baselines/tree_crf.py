@@ -7,15 +7,15 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from multicond._compat import Interval, StrOptions
-from multicond.fitting import Seed, fit_method, generators
-from multicond.kernels.jit import kernel
 from multicond.kernels.dense import add_scaled_row, row_dot, set_row_to_product
-from multicond.lbfgs import Function, maximize
-from multicond.margin.problem import ROOT, side_by_side
-from multicond.networks.tagging import TaggerMixin
-from multicond.networks.trees import Trees
-from multicond.threads import one_blas_thread
+from multicond.kernels.jit import kernel
+from multicond.models.taggers.tagging import TaggerMixin
+from multicond.models.taggers.trees import Trees
+from multicond.solvers.lbfgs import Function, maximize
+from multicond.solvers.margin.problem import ROOT, side_by_side
+from multicond.utils.compat import Interval, StrOptions
+from multicond.utils.fitting import Seed, fit_method, generators
+from multicond.utils.threads import one_blas_thread
 
 FORBIDDEN = -1e9
 """The score of a label that a node may not take. It is finite, so that sums stay comparable."""

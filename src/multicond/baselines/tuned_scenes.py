@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from multicond._compat import Interval
-from multicond.fitting import Seed, fit_method
-from multicond.labels import against_first_if_binary, encode_all_labels, flat_if_binary
-from multicond.scenes.classifier import SceneClassifier
-from multicond.scenes.training import softmax_regression
-from multicond.threads import one_blas_thread
+from multicond.models.scenes.classifier import SceneClassifier
+from multicond.models.scenes.training import softmax_regression
+from multicond.utils.compat import Interval
+from multicond.utils.fitting import Seed, fit_method
+from multicond.utils.labels import against_first_if_binary, encode_all_labels, flat_if_binary
+from multicond.utils.threads import one_blas_thread
 
 
 class TemperedSceneClassifier(SceneClassifier):

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.fitting import fit_method, validate_dense
-from multicond.objective import view_columns
+from multicond.solvers.objective import view_columns
+from multicond.utils.fitting import fit_method, validate_dense
 
 
 class BalancedViews(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from multicond.errors import InputError, listed
-from multicond.files import parquet
-from multicond.files.columns import type_columns
-from multicond.files.delimited import read_delimited
+from multicond.files.formats import parquet
+from multicond.files.formats.delimited import read_delimited
 from multicond.files.sheet import ReadingOptions, Sheet, check_size
+from multicond.files.types.whole_sheet import type_columns
 from multicond.preprocessing import as_text
+from multicond.utils.errors import InputError, listed
 
 WORKBOOK_SUFFIXES = ".xlsx", ".xlsm"
 UNSUPPORTED_SUFFIXES = ".xls", ".xlsb", ".ods", ".numbers", ".gz", ".zip", ".json", ".jsonl", ".npz"
@@ -33,7 +33,7 @@ def read_sheet(
     if suffix in parquet.SUFFIXES:
         sheet = parquet.read_parquet(path)
     elif suffix in WORKBOOK_SUFFIXES:
-        from multicond.files.workbooks import read_workbook  # openpyxl is slow to import.
+        from multicond.files.formats.workbooks import read_workbook  # openpyxl is slow to import.
 
         sheet = read_workbook(path, wanted, options)
     else:

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from multicond.errors import InputError, counted, joined, listed
-from multicond.files.column import Kind, is_nested
-from multicond.files.columns import type_columns, would_be_numbers
 from multicond.files.sheet import ReadingOptions, Sheet, as_trimmed_text
+from multicond.files.types.one_column import Kind, is_nested
+from multicond.files.types.whole_sheet import type_columns, would_be_numbers
 from multicond.preprocessing import as_text
+from multicond.utils.errors import InputError, counted, joined, listed
 
 MAX_CLASSES = 100
 MIN_LABELLED_ROWS = 10

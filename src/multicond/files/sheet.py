@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from multicond.errors import InputError, joined, listed
-from multicond.files.dialects import Dialect
+from multicond.files.formats.dialects import Dialect
 from multicond.preprocessing import as_text
+from multicond.utils.errors import InputError, joined, listed
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 1_000_000

@@ -8,7 +8,6 @@ another kind of CPU. Here an entry is a file that is named by a hash of all that
 
 import inspect
 import pickle
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -22,9 +21,9 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
-SOURCE_ROOT = Path(__file__).parents[2]
-IMPORT = re.compile(r"^ *from (multicond[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-"""Every process scans the sources, and parsing them would take a tenth of a second."""
+from multicond.utils.fingerprint import file_fingerprint
+
+_fingerprint = cache(file_fingerprint)
 
 
 def cache_on_disk(dispatcher: Any) -> None:
@@ -38,7 +37,7 @@ class _KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         # The sources are hashed at import, since an upgrade may replace them under a live process.
-        sources = _fingerprint(Path(inspect.getfile(function)))
+        sources = _fingerprint(Path(inspect.getfile(function)).resolve())
         self._cache_file = _Entries(Path(self.cache_path, self._impl.filename_base), sources)
 
 
@@ -68,28 +67,3 @@ class _Entries:
             temporary.write_bytes(dumps((key, code)))
             temporary.replace(self._path(key))
         temporary.unlink(missing_ok=True)
-
-
-def sources_of(file: Path) -> set[Path]:
-    """Return a file, and the modules of this package that it imports, however indirectly."""
-    pending, found = [file], set()
-    while pending:
-        if (file := pending.pop()) not in found:
-            found.add(file)
-            pending += _read(file)[1]
-    return found
-
-
-@cache
-def _fingerprint(file: Path) -> str:
-    return "".join(sorted(_read(source)[0] for source in sources_of(file)))
-
-
-@cache
-def _read(file: Path) -> tuple[str, list[Path]]:
-    """Return a file's hash, and the modules of this package that it imports."""
-    contents, modules = file.read_bytes(), []
-    for parent, names in IMPORT.findall(contents.decode()):
-        modules += [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
-    paths = (SOURCE_ROOT / f"{module.replace('.', '/')}.py" for module in modules)
-    return sha256(contents).hexdigest(), [path for path in paths if path.is_file()]

@@ -11,7 +11,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 
-def vector_address(context: Any, builder: Any, kind: Any, vector: Any, array: Any, offset: Any) -> Any:
+def vector_address(
+    context: Any, builder: Any, kind: Any, vector: Any, array: Any, offset: Any
+) -> Any:
     """Return a pointer to the LLVM vector at a flat offset of a contiguous array.
 
     Like Numba's own indexing, it is checked under ``NUMBA_BOUNDSCHECK=1``.

@@ -16,7 +16,7 @@ from numba.extending import overload
 from tqdm import tqdm
 
 from multicond.kernels.cache import cache_on_disk
-from multicond.threads import stop_if_cancelled
+from multicond.utils.threads import stop_if_cancelled
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

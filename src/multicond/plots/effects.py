@@ -16,7 +16,7 @@ from multicond.plots.predictors import check_predictor, class_text, column_text
 from multicond.plots.text import make_readable, short_text, short_texts
 
 if TYPE_CHECKING:
-    from multicond.tables.effects import Sweep
+    from multicond.models.tables.queries.effects import Sweep
 
 MAX_CLASSES = 6
 LONGEST_NAME_IN_TWO_COLUMNS = 18

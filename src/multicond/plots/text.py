@@ -12,8 +12,8 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
-from multicond.errors import joined
-from multicond.fitting import warn_user
+from multicond.utils.errors import joined
+from multicond.utils.fitting import warn_user
 
 LONGEST_TEXT = 28
 

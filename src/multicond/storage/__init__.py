@@ -19,9 +19,9 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 import multicond
-from multicond.atomic import replacing
-from multicond.errors import InputError
 from multicond.storage.encoding import PIPELINE_PARTS, RECORDS, Encoder, decode, fits_format_1
+from multicond.utils.atomic import replacing
+from multicond.utils.errors import InputError
 
 __all__ = ["FORMAT", "PIPELINE_PARTS", "RECORDS", "load", "save"]
 

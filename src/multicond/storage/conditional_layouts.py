@@ -53,7 +53,7 @@ def _curves(curves: Any) -> None:
 
 
 def _amount(amount: Any, n_features: int, n_folds: int) -> None:
-    from multicond.tables.conditionals.noise import N_POINTS
+    from multicond.models.tables.chained_equations.noise import N_POINTS
 
     Checker(amount)(unit="float", centre="float", scale="float", degrees_of_freedom="float")
     _regression(amount.regression, 1, n_features, n_folds)
@@ -63,8 +63,8 @@ def _amount(amount: Any, n_features: int, n_folds: int) -> None:
 
 
 def _regression(regression: Any, n_outputs: int, n_features: int, n_folds: int) -> None:
-    from multicond.tables.conditionals.learning import N_SHIFTS
-    from multicond.tables.conditionals.regressors import PRODUCTS
+    from multicond.models.tables.chained_equations.learning import N_SHIFTS
+    from multicond.models.tables.chained_equations.regressors import PRODUCTS
 
     regressors = Checker(regression.regressors)
     regressors(features="int64[features]", products="int64[products*, 2]")

@@ -15,12 +15,12 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 import multicond
-from multicond.averaging import PosteriorAverage
-from multicond.errors import InputError
+from multicond.models.averaging import PosteriorAverage
 from multicond.preprocessing import ColumnMatcher, TableEncoder, TextColumn, TextEncoder
 from multicond.storage import steps, values
 from multicond.storage.layouts import check_model
 from multicond.storage.migrations import migrate, with_fitted_covariance_type
+from multicond.utils.errors import InputError
 
 KINDS_OF_FORMAT_1 = {
     "tuple",
@@ -37,31 +37,31 @@ PIPELINE_PARTS = {
     for part in (Pipeline, PosteriorAverage, ColumnMatcher, TableEncoder, TextColumn, TextEncoder)
 }
 RECORDS = {
-    "tables.Amount": "multicond.tables.conditionals.column:Amount",
-    "tables.Basis": "multicond.tables.conditionals.features:Basis",
-    "tables.Categories": "multicond.tables.columns:Categories",
-    "tables.Conditional": "multicond.tables.conditionals.column:Conditional",
-    "tables.Conditionals": "multicond.tables.conditionals.chain:Conditionals",
-    "tables.Curves": "multicond.tables.conditionals.features:Curves",
-    "tables.Derived": "multicond.tables.schema:Derived",
-    "tables.Ensemble": "multicond.tables.ensemble:Ensemble",
-    "tables.Field": "multicond.tables.fields:Field",
-    "tables.FoldRule": "multicond.tables.folds:FoldRule",
-    "tables.Gaussians": "multicond.tables.member:Gaussians",
-    "tables.Indicators": "multicond.tables.conditionals.features:Indicators",
-    "tables.Levels": "multicond.tables.member:Levels",
-    "tables.MeanCalibration": "multicond.tables.mean_calibration:MeanCalibration",
-    "tables.Member": "multicond.tables.member:Member",
-    "tables.Noise": "multicond.tables.conditionals.noise:Noise",
-    "tables.Numbers": "multicond.tables.columns:Numbers",
-    "tables.RareValues": "multicond.tables.conditionals.column:RareValues",
-    "tables.Regression": "multicond.tables.conditionals.column:Regression",
-    "tables.Regressors": "multicond.tables.conditionals.regressors:Regressors",
-    "tables.Schema": "multicond.tables.schema:Schema",
-    "tables.Shape": "multicond.tables.shapes:Shape",
-    "tables.Support": "multicond.tables.conditionals.support:Support",
-    "tables.Tail": "multicond.tables.conditionals.noise:Tail",
-    "tables.TargetWarp": "multicond.tables.target_warp:TargetWarp",
+    "tables.Amount": "multicond.models.tables.chained_equations.conditional:Amount",
+    "tables.Basis": "multicond.models.tables.chained_equations.features:Basis",
+    "tables.Categories": "multicond.models.tables.encoding.columns:Categories",
+    "tables.Conditional": "multicond.models.tables.chained_equations.conditional:Conditional",
+    "tables.Conditionals": "multicond.models.tables.chained_equations.chain:Conditionals",
+    "tables.Curves": "multicond.models.tables.chained_equations.features:Curves",
+    "tables.Derived": "multicond.models.tables.encoding.schema:Derived",
+    "tables.Ensemble": "multicond.models.tables.mixtures.ensemble:Ensemble",
+    "tables.Field": "multicond.models.tables.encoding.fields:Field",
+    "tables.FoldRule": "multicond.models.tables.training.folds:FoldRule",
+    "tables.Gaussians": "multicond.models.tables.mixtures.member:Gaussians",
+    "tables.Indicators": "multicond.models.tables.chained_equations.features:Indicators",
+    "tables.Levels": "multicond.models.tables.mixtures.member:Levels",
+    "tables.MeanCalibration": "multicond.models.tables.training.mean_calibration:MeanCalibration",
+    "tables.Member": "multicond.models.tables.mixtures.member:Member",
+    "tables.Noise": "multicond.models.tables.chained_equations.noise:Noise",
+    "tables.Numbers": "multicond.models.tables.encoding.columns:Numbers",
+    "tables.RareValues": "multicond.models.tables.chained_equations.conditional:RareValues",
+    "tables.Regression": "multicond.models.tables.chained_equations.conditional:Regression",
+    "tables.Regressors": "multicond.models.tables.chained_equations.regressors:Regressors",
+    "tables.Schema": "multicond.models.tables.encoding.schema:Schema",
+    "tables.Shape": "multicond.models.tables.encoding.shapes:Shape",
+    "tables.Support": "multicond.models.tables.chained_equations.support:Support",
+    "tables.Tail": "multicond.models.tables.chained_equations.noise:Tail",
+    "tables.TargetWarp": "multicond.models.tables.encoding.target_warp:TargetWarp",
 }
 """The only dataclasses that a file may hold: each one's name in a file, and where it is defined.
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from multicond.objective import view_columns
+from multicond.solvers.objective import view_columns
 from multicond.storage.checker import Checker
 from multicond.storage.migrations import covariance_shapes
 from multicond.storage.table_layouts import table_classifier, table_model, table_regressor

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from multicond.fitting import warn_user
-from multicond.tables.mean_calibration import MeanCalibration
+from multicond.models.tables.training.mean_calibration import MeanCalibration
+from multicond.utils.fitting import warn_user
 
 Named = dict[str, Any]
 
@@ -73,7 +73,9 @@ def migrate(name: str, params: Named, learnt: Named) -> tuple[Named, Named]:
 
 def _unwarped_target(learnt: Named) -> Named:
     """Describe release 0.2's regressor, whose members saw the target's z-score."""
-    from multicond.tables.target_warp import TargetWarp  # Here, so other models need no Numba.
+    from multicond.models.tables.encoding.target_warp import (
+        TargetWarp,  # Here, so other models need no Numba.
+    )
 
     scores, bounds = np.array([-1e4, 1e4]), learnt["target_column_"].quantiles[[0, -1]]
     values = learnt["target_mean_"] + learnt["target_scale_"] * scores

@@ -10,10 +10,10 @@ from typing import Any
 
 import sklearn
 
-from multicond.errors import InputError, listed
-from multicond.fitting import warn_user
 from multicond.storage.layouts import check_model
 from multicond.storage.migrations import RETIRED_STEP_PARAMETERS
+from multicond.utils.errors import InputError, listed
+from multicond.utils.fitting import warn_user
 
 STEPS = {
     "ColumnTransformer": "sklearn.compose",

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from multicond.errors import InputError
+from multicond.utils.errors import InputError
 
 if TYPE_CHECKING:
-    from multicond.study.trial import Trial
+    from multicond.study.protocol.trial import Trial
 
 
 @dataclass(frozen=True)

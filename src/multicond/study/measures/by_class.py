@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from multicond.study.measures.base import Statistic, metric
-from multicond.study.trial import Trial
+from multicond.study.protocol.trial import Trial
 
 SCORING_METHODS = "predict_proba", "decision_function"
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from multicond.study.masking import MISSING_SHARES, hide_cells
 from multicond.study.measures.base import Statistic, constant, macro_f1, mean_of, metric
-from multicond.study.trial import Trial
+from multicond.study.protocol.masking import MISSING_SHARES, hide_cells
+from multicond.study.protocol.trial import Trial
 
 SMALLEST_PROBABILITY = 1e-15
 
@@ -41,7 +41,11 @@ def clusters(trial: Trial) -> Statistic:
 
 @metric("log-loss", higher_is_better=False, needs="predict_proba")
 def log_loss(trial: Trial) -> np.ndarray:
-    true_class_probability = (trial.probabilities * trial.is_true_class).sum(axis=1)
+    return _log_losses(trial, trial.probabilities)
+
+
+def _log_losses(trial: Trial, probabilities: np.ndarray) -> np.ndarray:
+    true_class_probability = (probabilities * trial.is_true_class).sum(axis=1)
     return -np.log(np.maximum(true_class_probability, SMALLEST_PROBABILITY))
 
 
@@ -93,8 +97,14 @@ def prior_distance(trial: Trial) -> Statistic:
 
 @metric("error", higher_is_better=False, target="classes", x_name="share_of_cells_missing")
 def error_with_gaps(trial: Trial) -> Statistic:
-    gappy = (hide_cells(trial.test.X, share, trial.seed) for share in MISSING_SHARES)
-    return _proportion(trial, np.column_stack([trial.mistakes(X) for X in gappy]), MISSING_SHARES)
+    mistakes = [trial.final.predict(X) != trial.test.y for X in trial.gappy_inputs()]
+    return _proportion(trial, np.column_stack(mistakes), MISSING_SHARES)
+
+
+@metric("log-loss", higher_is_better=False, needs="predict_proba", x_name="share_of_cells_missing")
+def log_loss_with_gaps(trial: Trial) -> Statistic:
+    losses = [_log_losses(trial, trial.final.predict_proba(X)) for X in trial.gappy_inputs()]
+    return Statistic(mean_of(np.column_stack(losses)), MISSING_SHARES)
 
 
 @metric("error", higher_is_better=False, target="classes", x_name="share_of_words_missing")

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from multicond.study.measures.base import Statistic, mean_of, metric
-from multicond.study.trial import Trial
+from multicond.study.protocol.trial import Trial
 
 EMBEDDING_METHODS = ("transform", "predict_proba", "decision_function")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from multicond.study.measures.base import Statistic, constant, mean_of, metric
-from multicond.study.trial import Trial
+from multicond.study.protocol.trial import Trial
 
 
 @metric("features found", higher_is_better=None, needs="pseudo_counts_")

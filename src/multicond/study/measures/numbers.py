@@ -1,14 +1,18 @@
 """Metrics of regressors, in the units of their target."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from multicond.study.masking import MISSING_SHARES, hide_cells
-from multicond.study.measures.base import Statistic, mean_of, metric
-from multicond.study.trial import Trial
+from multicond.study.measures.base import Statistic, mean_of, metric, ratio_of
+from multicond.study.protocol.masking import MISSING_SHARES, hide_cells
+from multicond.study.protocol.trial import Trial
 
 RMSE = "root mean squared error"
+INTERVAL = [0.05, 0.95]
+CRPS_LEVELS = (np.arange(20) + 0.5) / 20
 
 
 def _root_mean_square(
@@ -45,8 +49,7 @@ def mae(trial: Trial) -> np.ndarray:
 
 @metric(RMSE, higher_is_better=False, target="numbers", x_name="share_of_cells_missing")
 def rmse_with_gaps(trial: Trial) -> Statistic:
-    gappy = (hide_cells(trial.test.X, share, trial.seed) for share in MISSING_SHARES)
-    predictions = (trial.final.predict(trial.prepare(X)) for X in gappy)
+    predictions = map(trial.final.predict, trial.gappy_inputs())
     return Statistic(_root_mean_square(trial, predictions), MISSING_SHARES)
 
 
@@ -56,3 +59,44 @@ def rmse_without_words(trial: Trial) -> Statistic:
     thinned = (hide_cells(counts, share, trial.seed) for share in MISSING_SHARES)
     predictions = map(trial.model[1:].predict, thinned)
     return Statistic(_root_mean_square(trial, predictions), MISSING_SHARES)
+
+
+metric_of_quantiles = partial(metric, needs="predict_quantiles", target="numbers")
+
+
+def _is_covered(trial: Trial, X: Any) -> np.ndarray:
+    low, high = trial.final.predict_quantiles(X, INTERVAL).T
+    return (low <= trial.test.y) & (trial.test.y <= high)
+
+
+@metric_of_quantiles("coverage of 90% intervals", higher_is_better=None)
+def coverage(trial: Trial) -> np.ndarray:
+    return _is_covered(trial, trial.inputs)
+
+
+@metric_of_quantiles(
+    "coverage of 90% intervals", higher_is_better=None, x_name="share_of_cells_missing"
+)
+def coverage_with_gaps(trial: Trial) -> Statistic:
+    is_covered = [_is_covered(trial, X) for X in trial.gappy_inputs()]
+    return Statistic(mean_of(np.column_stack(is_covered)), MISSING_SHARES)
+
+
+@metric_of_quantiles("width of 90% intervals", higher_is_better=False)
+def width(trial: Trial) -> np.ndarray:
+    return np.ptp(trial.final.predict_quantiles(trial.inputs, INTERVAL), axis=1)
+
+
+@metric_of_quantiles("relative CRPS", higher_is_better=False)
+def crps(trial: Trial) -> Statistic:
+    """The continuous ranked probability score, over that of the training targets' quantiles.
+
+    The score is twice the mean pinball loss over the levels.
+    """
+
+    def pinball(quantiles: np.ndarray) -> np.ndarray:
+        errors = trial.test.y[:, None] - quantiles
+        return np.mean(errors * (CRPS_LEVELS - (errors < 0)), axis=1)
+
+    ours = trial.final.predict_quantiles(trial.inputs, CRPS_LEVELS)
+    return Statistic(ratio_of(pinball(ours), pinball(np.nanquantile(trial.train.y, CRPS_LEVELS))))

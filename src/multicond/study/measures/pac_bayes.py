@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from multicond.networks.trees import Trees
+from multicond.models.taggers.trees import Trees
 
 MARGIN, RISK = 1.0, 0.05
 """γ, the margin that training asks for, and δ, the chance that the bound does not hold."""

@@ -9,10 +9,10 @@ import numpy as np
 import sklearn
 from sklearn.metrics import get_scorer
 
-from multicond._compat import Scorer, response_methods, scored_target
-from multicond.errors import InputError
 from multicond.study.measures.base import Metric, Statistic, metric
-from multicond.study.trial import Trial
+from multicond.study.protocol.trial import Trial
+from multicond.utils.compat import Scorer, response_methods, scored_target
+from multicond.utils.errors import InputError
 
 SCORER_PREFIX = "sklearn:"
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from multicond.chunks import chunks
-from multicond.networks.reading import read_trees
-from multicond.networks.trees import Trees
+from multicond.models.taggers.reading import read_trees
+from multicond.models.taggers.trees import Trees
 from multicond.study.measures.base import Statistic, constant, macro_f1, metric, ratio_of
 from multicond.study.measures.pac_bayes import MARGIN, complexity, margins
-from multicond.study.trial import Trial
+from multicond.study.protocol.trial import Trial
+from multicond.utils.chunks import chunks
 
 N_RELEVANT = 10
 """The number of leading features of ``noisy_chains`` that depend on the label."""

@@ -1,8 +1,8 @@
 """Metrics of speed: seconds of processor time, once the kernels are loaded."""
 
 from multicond.study.measures.base import Statistic, constant, metric
-from multicond.study.stopwatch import stopwatch
-from multicond.study.trial import Trial
+from multicond.study.protocol.stopwatch import stopwatch
+from multicond.study.protocol.trial import Trial
 
 
 @metric("seconds to train", higher_is_better=False, needs="fit")

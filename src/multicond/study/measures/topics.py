@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from multicond.study.measures.base import Statistic, metric, ratio_of
-from multicond.study.trial import Trial
+from multicond.study.protocol.trial import Trial
 
 
 @metric("log-likelihood of a held-out word", higher_is_better=True, needs="top_words")

@@ -1,0 +1,1 @@
+"""Finding the table within a sheet: its header, and any rows of totals."""

@@ -1,0 +1,1 @@
+"""Inferring the type of each column, and converting its cells."""

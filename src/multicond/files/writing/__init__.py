@@ -1,0 +1,1 @@
+"""Writing results, and copies of a file with some cells changed."""

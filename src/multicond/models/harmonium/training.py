@@ -1,0 +1,284 @@
+"""Stochastic gradient ascent on a signed sum of a harmonium's log marginals.
+
+The gradient of log p(S) is the mean statistic with the variables S clamped to the data, less the
+mean with nothing clamped. The second part is the gradient of log Z, which cancels in a conditional,
+so Z is never estimated. For a marginal over all the columns, the first part is exact. For any other
+it is estimated by a *phase*: a set of Gibbs chains that resample the variables outside S.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from multicond.kernels.dense import product
+from multicond.kernels.elementary import f32
+from multicond.kernels.jit import kernel
+from multicond.kernels.sparse import copy_row, entries_of_rows
+from multicond.models.harmonium.sampler import (
+    Model,
+    add_products,
+    add_statistics,
+    binary_hidden_means,
+    clamp_entries,
+    draw_hidden,
+    draw_visible,
+    project,
+)
+from multicond.solvers.objective import Objective
+
+
+class Plan(NamedTuple):
+    """How to estimate an objective's gradient. The arrays have an entry for each phase."""
+
+    with_label: float
+    without_label: float
+    coefficients: np.ndarray
+    clamps_label: np.ndarray
+    clamps_units: np.ndarray
+    clamped: np.ndarray
+    """Shape (n_phases, n_visible)."""
+    n_steps: int
+    persistent: bool
+    first_chain: np.ndarray
+    chains: np.ndarray
+    """The hidden state of every persistent chain, from which it can be resumed."""
+
+
+class Data(NamedTuple):
+    """The training documents: a CSR matrix of words and categories, the reals, and the labels."""
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    reals: np.ndarray
+    labels: np.ndarray
+
+
+class Hinge(NamedTuple):
+    """A classifier on the hidden means, whose loss C · hinge is also to be lowered."""
+
+    weights: np.ndarray
+    """A row for each class, laid out as a hidden vector is."""
+    labels: np.ndarray
+    C: float
+    margin: float
+
+
+class Adam(NamedTuple):
+    """Adam's state, with a step size that falls linearly to zero over ``n_updates``."""
+
+    mean: np.ndarray
+    square: np.ndarray
+    decay: np.ndarray
+    learning_rate: float
+    n_updates: int
+
+
+def new_adam(model: Model, learning_rate: float, weight_decay: float, n_updates: int) -> Adam:
+    """Return the optimiser's initial state. Biases are not decayed."""
+    mean, square, decay = np.zeros((3, *model.table.shape), dtype=np.float32)
+    decay[:, :-1] = weight_decay
+    return Adam(mean.ravel(), square.ravel(), decay.ravel(), float(learning_rate), n_updates)
+
+
+def plan_gradient(
+    objective: Objective,
+    model: Model,
+    unit_columns: np.ndarray,
+    n_documents: int,
+    batch_size: int,
+    n_steps: int,
+    persistent: bool,
+    random_state: np.random.RandomState,
+) -> Plan:
+    """Sort an objective's marginals into the exact ones and phases, and start their chains."""
+    n_classes = len(model.table) - model.n_visible
+    exact, phases = (0.0, 0.0), []
+    for marginal in objective.marginals:
+        pair = marginal.with_label, marginal.without_label
+        if len(marginal.columns) == len(objective.column_weights):
+            exact = pair
+            continue
+        held = np.isin(unit_columns, marginal.columns)
+        if model.binary:  # The unit that carries the hidden biases needs no clamping.
+            held = np.append(held, False)
+        signed = zip(pair, (True, False), strict=True) if n_classes else [(sum(pair), False)]
+        phases += [(weight, has_label, held) for weight, has_label in signed if weight]
+
+    clamped = np.array([phase[2] for phase in phases], dtype=bool).reshape(-1, model.n_visible)
+    clamps_units = clamped.sum(axis=1) > 0
+    # A phase that clamps units has a chain for each document; any other, a set for each label.
+    sizes = np.where(clamps_units, n_documents, (n_classes + 1) * batch_size)
+    if not persistent:
+        sizes[:] = 0
+    chains = np.zeros((sizes.sum(), model.table.shape[1]), dtype=np.float32)
+    generator = np.random.default_rng(random_state.randint(2**31))
+    chains[:, : model.n_hidden] = generator.standard_normal((len(chains), model.n_hidden), f32)
+    chains[:, -1] = 1
+    return Plan(
+        *exact,
+        coefficients=np.array([phase[0] for phase in phases], dtype=float),
+        clamps_label=np.array([phase[1] for phase in phases], dtype=bool),
+        clamps_units=clamps_units,
+        clamped=clamped,
+        n_steps=int(n_steps),
+        persistent=persistent,
+        first_chain=np.cumsum(sizes) - sizes,
+        chains=chains,
+    )
+
+
+@kernel
+def _chain_slots(
+    plan: Plan, phase: int, rows: np.ndarray, labels: np.ndarray, n_classes: int
+) -> np.ndarray:
+    """Give each document a persistent chain that has always had the same values clamped."""
+    slots = np.empty(len(rows), np.int32)
+    n_taken = np.zeros(n_classes + 1, np.int32)
+    for i in range(len(rows)):
+        group = labels[i] + 1
+        slot = rows[i] if plan.clamps_units[phase] else n_taken[group] * (n_classes + 1) + group
+        slots[i] = plan.first_chain[phase] + slot
+        n_taken[group] += 1
+    return slots
+
+
+@kernel
+def _clamp_reals(
+    other_units: bool | None, drawn: np.ndarray, observed: np.ndarray, clamped: np.ndarray
+) -> None:
+    """Put back the ``observed`` values of the clamped reals, which are the last visible units."""
+    if other_units is not None:
+        n_documents, n_reals = observed.shape
+        for unit in range(n_reals):
+            if clamped[unit - n_reals]:
+                for i in range(n_documents):
+                    drawn[i, unit] = observed[i, unit]
+
+
+@kernel
+def add_batch_gradient(
+    gradient: np.ndarray,
+    model: Model,
+    plan: Plan,
+    rows: np.ndarray,
+    entries: np.ndarray,
+    reals: np.ndarray,
+    labels: np.ndarray,
+    streams: np.ndarray,
+) -> None:
+    """Add an estimate of the objective's gradient, summed over a batch of documents."""
+    n_documents, n_classes = len(rows), len(model.table) - model.n_visible
+    projected = project(model, entries, reals)
+    add_statistics(
+        gradient, model, entries, reals, projected, labels, plan.with_label, plan.without_label
+    )
+    free, chains = np.empty(n_documents, np.int32), plan.chains
+    for i in range(n_documents):
+        free[i] = -1
+    for phase in range(len(plan.coefficients)):
+        held = labels if plan.clamps_label[phase] else free
+        slots = _chain_slots(plan, phase, rows, held, n_classes)
+        if plan.persistent:
+            hidden = np.empty(projected.shape, np.float32)
+            for i in range(n_documents):
+                copy_row(hidden, i, chains, slots[i])
+        else:
+            hidden, _ = draw_hidden(model, projected, labels, streams)
+        for sweep in range(plan.n_steps):
+            drawn, drawn_reals = draw_visible(model, hidden, streams)
+            if plan.clamps_units[phase]:
+                drawn = clamp_entries(drawn, entries, plan.clamped[phase])
+                _clamp_reals(model.other_units, drawn_reals, reals, plan.clamped[phase])
+            drawn_projected = project(model, drawn, drawn_reals)
+            if plan.persistent or sweep < plan.n_steps - 1:
+                hidden, _ = draw_hidden(model, drawn_projected, held, streams)
+        if plan.persistent:
+            for i in range(n_documents):
+                copy_row(chains, slots[i], hidden, i)
+        add_statistics(
+            gradient,
+            model,
+            drawn,
+            drawn_reals,
+            drawn_projected,
+            held,
+            plan.coefficients[phase],
+            0.0,
+        )
+
+
+@kernel
+def add_hinge_gradient(
+    gradient: np.ndarray,
+    model: Model,
+    hinge: Hinge,
+    rows: np.ndarray,
+    entries: np.ndarray,
+    reals: np.ndarray,
+) -> None:
+    """Add the gradient of −C Σ hinge: x (C (μ_y − μ_y⁺) ∘ ∂h̄/∂input)ᵀ, y⁺ being the worst rival."""
+    means = project(model, entries, reals)
+    if model.binary:
+        means = binary_hidden_means(means, np.zeros(means.shape[1], np.float32), model.n_hidden)
+    scores, by_input = product(means, hinge.weights.T), np.zeros(means.shape, np.float32)
+    for i, row in enumerate(rows):
+        scores[i, hinge.labels[row]] -= hinge.margin
+        worst = 0
+        for label in range(scores.shape[1]):
+            if scores[i, label] > scores[i, worst]:
+                worst = label
+        true, rival = hinge.weights[hinge.labels[row]], hinge.weights[worst]
+        for j in range(model.n_hidden):
+            slope = means[i, j] * (1 - means[i, j]) if model.binary else 1.0
+            by_input[i, j] = hinge.C * (true[j] - rival[j]) * slope
+    add_products(model.other_units, gradient, model, entries, reals, by_input)
+
+
+@kernel
+def adam_step(
+    parameters: np.ndarray, gradient: np.ndarray, n_documents: int, adam: Adam, update: int
+) -> None:
+    """Step along the mean gradient less weight decay, and clear ``gradient``. Arrays are flat."""
+    rate = adam.learning_rate * (1 - update / adam.n_updates)
+    size = f32(rate * np.sqrt(1 - 0.999 ** (update + 1)) / (1 - 0.9 ** (update + 1)))
+    share, means, squares, decay = f32(1 / n_documents), adam.mean, adam.square, adam.decay
+    for i in range(len(parameters)):
+        slope = share * gradient[i] - decay[i] * parameters[i]
+        mean = f32(0.9) * means[i] + f32(0.1) * slope
+        square = f32(0.999) * squares[i] + f32(0.001) * slope * slope
+        moved = parameters[i] + size * mean / (np.sqrt(square) + f32(1e-8))
+        # Unused weights decay towards subnormal numbers, which are slow: flush them to zero.
+        parameters[i] = f32(0) if abs(moved) < f32(1e-12) else moved
+        means[i] = f32(0) if abs(mean) < f32(1e-20) else mean
+        squares[i] = f32(0) if square < f32(1e-32) else square
+        gradient[i] = 0
+
+
+@kernel
+def train_epoch(
+    model: Model,
+    plan: Plan,
+    adam: Adam,
+    data: Data,
+    hinge: Hinge | None,
+    order: np.ndarray,
+    batch_size: int,
+    first_update: int,
+    streams: np.ndarray,
+) -> None:
+    """Make one update for each batch of the documents, taken in ``order``."""
+    gradient, n_reals = np.zeros(model.table.shape, np.float32), data.reals.shape[1]
+    for batch in range(-(-len(order) // batch_size)):
+        rows = order[batch * batch_size : (batch + 1) * batch_size]
+        labels, reals = np.empty(len(rows), np.int32), np.empty((len(rows), n_reals), np.float32)
+        for i in range(len(rows)):
+            labels[i] = data.labels[rows[i]]
+            for unit in range(n_reals):
+                reals[i, unit] = data.reals[rows[i], unit]
+        entries = entries_of_rows(data.indptr, data.indices, rows)
+        add_batch_gradient(gradient, model, plan, rows, entries, reals, labels, streams)
+        if hinge is not None and hinge.C:
+            add_hinge_gradient(gradient, model, hinge, rows, entries, reals)
+        adam_step(
+            model.table.reshape(-1), gradient.reshape(-1), batch_size, adam, first_update + batch
+        )

@@ -1,0 +1,1 @@
+"""The linear max-margin classifier, and the base class that it shares with the taggers."""

@@ -1,0 +1,277 @@
+"""The answers that every table model gives: filled gaps, new rows and surprising cells."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial, reduce
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from multicond.models.tables.encoding import frames
+from multicond.models.tables.encoding.cells import Query
+from multicond.models.tables.encoding.fields import Field, is_gap
+from multicond.models.tables.encoding.targets import read_labels
+from multicond.models.tables.fitting import EnsembleEstimator
+from multicond.models.tables.mixtures.ensemble import Ensemble, in_blocks
+from multicond.models.tables.queries.imputation import blended_values, mixture_values
+from multicond.models.tables.queries.sampling import draw
+from multicond.models.tables.queries.surprise import (
+    cell_surprise,
+    combined_surprise,
+    row_log_probability,
+)
+from multicond.utils.fitting import Seed, generators
+from multicond.utils.threads import one_blas_thread
+
+
+class BaseTableModel(EnsembleEstimator):
+    """The base of the three estimators. A predictor overrides the methods about its label."""
+
+    def _query(self, frame: pd.DataFrame, y: Any = None) -> Query:
+        """Read a frame from ``_named_frame``. The cells have no derived columns."""
+        schema, numbers = self.schema_, self.schema_.read(frame)
+        labels = self._read_labels(y, len(frame))
+        return Query(
+            schema.encode(numbers, False), np.hstack([numbers[:, schema.modelled], labels])
+        )
+
+    def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
+        """Return the label as the regressions take it, in one column if the model has a label."""
+        if y is not None:
+            raise ValueError(f"{type(self).__name__} has no label, so it takes no y.")
+        return np.empty((n_rows, 0))
+
+    def _generator(self, random_state: Seed) -> np.random.Generator:
+        return generators(self.random_state if random_state is None else random_state)[0]
+
+    def impute(
+        self,
+        X: Any,
+        draws: int | None = None,
+        random_state: Seed = None,
+        *,
+        y: Any = None,
+        columns: Sequence[Any] | None = None,
+    ) -> Any:
+        """Fill each missing cell, given the rest of its row.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Rows with missing cells.
+        draws : int, default=None
+            The number of random completions to return, for multiple imputation. Each has its own
+            draw of the parameters, so `multicond.pool` gives valid intervals from them. By default
+            there is one deterministic completion: a number gets its conditional mean, rounded if
+            its column holds whole numbers, and a category gets its most probable value.
+        random_state : int, RandomState or None, default=None
+            Seeds the draws. By default the estimator's own ``random_state`` is used.
+        y : array-like of shape (n_samples,), default=None
+            For a classifier or regressor, the rows' labels, with None or NaN where one is unknown.
+            Give them if the completed table will be analysed together with the labels. Otherwise
+            the filled cells seem less related to the labels than the true ones are.
+        columns : array-like, default=None
+            The columns to fill, as names, positions or a boolean mask. The others keep their gaps.
+            By default all are filled.
+
+        Returns
+        -------
+        filled : DataFrame or ndarray, or a list of ``draws`` of them
+            A copy of ``X`` with the same types and index, in which only missing cells have changed.
+            A column that was empty, nested or identifier-like in ``fit`` is not filled.
+        """
+        tables = [table for table, _ in self._complete(X, draws, random_state, y, columns)]
+        return tables[0] if draws is None else tables
+
+    def _complete(
+        self, X: Any, draws: int | None, random_state: Seed, y: Any, columns: Sequence[Any] | None
+    ) -> list[tuple[Any, np.ndarray]]:
+        """Return each completion of ``X``, with the labels that go with it where ``y`` has gaps."""
+        frame, schema = self._named_frame(X), self.schema_
+        query, wanted = self._query(frame, y), frame.columns
+        if columns is not None:
+            given = pd.Index(X.columns) if frames.has_names(X) else wanted
+            wanted = wanted[given.isin(frames.select_columns(given, columns, "columns"))]
+        # An unseen level is NaN among the numbers, but it is a known cell.
+        gaps = {j: is_gap(frame[n]) for j in schema.fillable if (n := schema.names[j]) in wanted}
+        gaps = {j: own for j, own in gaps.items() if own.any()}
+
+        def filled_with(values: np.ndarray) -> Any:
+            values, filled = schema.by_field(values, schema.constants), {}
+            for j, own in gaps.items():
+                field = schema.fields[j]
+                position = frame.columns.get_loc(field.name)
+                filled[position] = field.filled(frame[field.name], own, values[own, j])
+            return frames.with_columns(X, frame, filled)
+
+        unlabelled = np.zeros(len(query), bool) if y is None else ~read_labels(y, len(query))[0]
+        if draws is None:
+            values = np.full((len(query), len(schema.columns)), np.nan)
+            if gaps:
+                rows = np.any(list(gaps.values()), axis=0)
+                values[rows] = in_blocks(self._best_values, query[rows], self.n_jobs)
+            return [(filled_with(values), self._best_labels(frame[unlabelled]))]
+        check_scalar(draws, "draws", Integral, min_val=1)
+        if self.conditionals_ is None:
+            raise ValueError(
+                "This model was saved by multicond 0.2, and lacks what valid draws need. Fit it "
+                "again."
+            )
+        random = self._generator(random_state)
+        with one_blas_thread():
+            drawn = (self.conditionals_.draw(query.numbers, random) for _ in range(draws))
+            return [(filled_with(each), self._as_labels(each[unlabelled, -1])) for each in drawn]
+
+    def _best_labels(self, frame: pd.DataFrame) -> np.ndarray:
+        return np.empty(0)
+
+    def _as_labels(self, numbers: np.ndarray) -> np.ndarray:
+        """Undo ``_read_labels``."""
+        return numbers
+
+    def _best_values(self, query: Query) -> np.ndarray:
+        ensemble, columns = self.ensemble_, self.schema_.columns
+        if self.conditionals_ is None:
+            return mixture_values(ensemble, columns, query)
+        return blended_values(ensemble, columns, self.conditionals_, self.fill_blend_, query)
+
+    def sample(
+        self, n_samples: int = 1, given: Mapping[Any, Any] | None = None, random_state: Seed = None
+    ) -> Any:
+        """Draw new rows.
+
+        Drawn cells often repeat training values, so the rows are not anonymous.
+
+        Parameters
+        ----------
+        n_samples : int, default=1
+            Number of rows.
+        given : dict, default=None
+            Fixed values by column name, which may include the target. The other columns are drawn
+            conditionally on them. For that, a number outside the training range is clipped to it.
+        random_state : int, RandomState or None, default=None
+            Seeds the draws. By default the estimator's own ``random_state`` is used.
+
+        Returns
+        -------
+        rows : DataFrame of shape (n_samples, n_features) or (n_samples, n_features + 1)
+            The training columns with their types, followed by the target if there is one. A column
+            that was empty, nested or identifier-like in ``fit`` is left empty. It is a polars frame
+            if the model was fitted to one.
+        """
+        check_is_fitted(self, "ensemble_")
+        check_scalar(n_samples, "n_samples", Integral, min_val=1)
+        schema, n_fields = self.schema_, self.n_features_in_
+        fields = schema.fields + self._target_fields()
+        fixed = schema.read_given(fields, given)
+        cells = schema.encode(fixed[None, :n_fields], derive=False)[np.zeros(n_samples, int)]
+        target = None if np.isnan(fixed[n_fields:]).all() else self._encode_target(fixed[-1])
+        with one_blas_thread():
+            drawn = draw(
+                self.ensemble_, schema.columns, cells, self._generator(random_state), target
+            )
+        numbers = schema.by_field(drawn.numbers, schema.constants)
+        if self._target_fields():
+            numbers = np.column_stack([numbers, self._decode_targets(drawn.targets)])
+        numbers = np.where(np.isnan(fixed), numbers, fixed)
+        frame = pd.DataFrame(
+            {f.name: f.to_series(own) for f, own in zip(fields, numbers.T, strict=True)}
+        )
+        return frames.to_polars(frame) if self.from_polars_ else frame
+
+    def _target_fields(self) -> list[Field]:
+        return []
+
+    def _encode_target(self, number: float) -> float:
+        """Return a target as ``sampling.draw`` takes it."""
+        return number
+
+    def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
+        """Return the targets of ``sampling.draw`` as their field's numbers."""
+        return drawn
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Return the log-probability of each row. Unusual rows have low values.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out.
+
+        Returns
+        -------
+        log_probability : ndarray of shape (n_samples,)
+            A number is scored by the probability of its bin, so units do not matter. The score
+            keeps falling beyond the training range. Two rows are comparable only if the same cells
+            are missing in both; otherwise use ``surprise``.
+        """
+        query, columns = self._query(self._named_frame(X)), self.schema_.columns
+
+        def score(members: Ensemble, _: int | None, query: Query) -> np.ndarray:
+            numbers = query.numbers[:, : len(self.schema_.modelled)]
+            return row_log_probability(members, columns, query.cells, numbers)
+
+        return self._out_of_fold(score, query, np.minimum)
+
+    def surprise(self, X: Any, y: Any = None) -> Any:
+        """Return how unusual each cell is, given the rest of its row.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows, which may have missing cells. They may be the training rows, because no row is
+            scored by members that trained on it.
+        y : array-like of shape (n_samples,), default=None
+            For a classifier or regressor, the rows' labels. They are then scored too, and help to
+            score the other cells.
+
+        Returns
+        -------
+        surprise : DataFrame of shape (n_samples, n_features) or (n_samples, n_features + 1)
+            The negative logarithm of the chance that a correct cell is this unusual, so columns are
+            comparable whatever their units. With ``y``, the last column is the label's. It is NaN
+            for a missing cell, for a category not seen in ``fit``, and for a column that ``fit``
+            set aside.
+        """
+        frame = self._named_frame(X)
+        surprise = self._out_of_fold(self._surprise, self._query(frame, y), np.maximum)
+        by_field, names = self.schema_.by_field(surprise), self._names_in(X)
+        if y is not None:
+            by_field = np.column_stack([by_field, surprise[:, -1]])
+            names = pd.Index([*names, self._target_fields()[0].name], tupleize_cols=False)
+        return frames.cell_frame(by_field, names, X)
+
+    def _surprise(self, members: Ensemble, fold: int | None, query: Query) -> np.ndarray:
+        columns, n_modelled = self.schema_.columns, len(self.schema_.modelled)
+        of_cells = cell_surprise(members, columns, query.cells, query.numbers[:, :n_modelled])
+        of_label = self._label_surprise(members, query)
+        if fold is None:
+            return np.hstack([of_cells, of_label])
+        chances = self.conditionals_.chances_beyond(query.numbers, np.full(len(query), fold))
+        return combined_surprise(columns, of_cells, of_label, chances)
+
+    def _label_surprise(self, members: Ensemble, query: Query) -> np.ndarray:
+        """Return −log of the members' chance of so unusual a label, in a column if there is one."""
+        return np.empty((len(query), 0))
+
+    def _out_of_fold(
+        self,
+        answer: Callable[[Ensemble, int | None, Query], np.ndarray],
+        query: Query,
+        worse: np.ufunc,
+    ) -> np.ndarray:
+        """Answer for each row with the members and the fold that did not train on it."""
+        if self.conditionals_ is None:
+            return in_blocks(partial(answer, self.ensemble_, None), query, self.n_jobs)
+
+        def of_fold(fold: int, rows: Query) -> np.ndarray:
+            return in_blocks(partial(answer, self.ensemble_.fold(fold), fold), rows, self.n_jobs)
+
+        if self.fold_rule_ is None:  # A row gains nothing from the folds that trained on it.
+            return reduce(worse, (of_fold(f, query) for f in range(len(self.ensemble_.members))))
+        folds = self.fold_rule_(query.numbers[:, : len(self.schema_.modelled)])
+        by_fold = np.concatenate([of_fold(f, query[folds == f]) for f in np.unique(folds)])
+        return by_fold[np.argsort(folds, kind="stable").argsort()]

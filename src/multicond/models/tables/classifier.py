@@ -1,0 +1,321 @@
+"""The table classifier."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.stats import entropy
+
+from multicond.models.tables.encoding.cells import Cells, Query
+from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
+from multicond.models.tables.fitting import Fit
+from multicond.models.tables.mixtures.ensemble import Ensemble
+from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.predictor import BaseTablePredictor
+from multicond.models.tables.queries.surprise import LEAST_PROBABILITY
+from multicond.models.tables.training.blending import blend_likelihoods
+from multicond.models.tables.training.preparation import Label, Prepared
+from multicond.models.tables.training.problem import ClassProblem
+from multicond.models.tables.training.recipes import FOR_CLASSES
+from multicond.utils.errors import listed
+from multicond.utils.fitting import fit_method, generators, warn_user
+from multicond.utils.labels import (
+    UNLABELLED,
+    PartlyLabelledClassifierMixin,
+    class_codes,
+    encode_labels,
+)
+from multicond.utils.threads import one_blas_thread
+
+
+class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
+    """A classifier for raw tables, which can also impute, sample rows and find unusual cells.
+
+    It is an ensemble of mixture models of the whole table. Its *members* come in several *kinds*,
+    which model numbers by bins or by Gaussians. Each member is trained to predict the class from
+    complete rows and from random subsets of their cells, and marginalises out missing cells
+    exactly. It needs no preprocessing and no tuning.
+
+    Parameters
+    ----------
+    n_components : int, default=None
+        The number of mixture components in the kind of member that has the most. The other kinds
+        are scaled in proportion. The default is 64, and grows slowly beyond 5,000 rows.
+    categorical_features : array-like, default=None
+        Numeric columns to treat as categorical, given as names, positions or a boolean mask. Text,
+        boolean and categorical columns are always treated as categorical.
+    objective : {"hybrid", "joint", "conditional"}, default="hybrid"
+        "hybrid" maximises log p(y | x), on complete rows and on rows with cells hidden, plus a
+        small multiple of log p(x, y). "joint" and "conditional" use only one of the two, and are
+        meant for comparison.
+    max_mask_share : float, default=0.6
+        Training uses each row twice: complete, and with random cells hidden. The probability of
+        hiding a cell is drawn uniformly between 0 and this value.
+    n_folds : int, default=5
+        The number of internal cross-validation folds. Each kind of member is trained once per fold,
+        with early stopping on the held-out rows.
+    max_iter : int, default=100
+        The maximum number of training rounds for a member. A round is about one pass over the rows,
+        and at most 200 gradient steps.
+    n_jobs : int, default=None
+        The number of threads for fitting and prediction. The result does not depend on it.
+    random_state : int, RandomState or None, default=None
+        Seeds the folds, the initial parameters and the choice of hidden cells.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    oof_score_ : float
+        The out-of-fold log-loss: each training row is predicted by members that it neither trained
+        nor stopped. They are only a part of the ensemble, so new rows often score a bit better.
+    oof_baseline_ : float
+        The log-loss on the same rows from the classes' shares alone.
+    oof_accuracy_ : float
+        The accuracy of the same predictions. Older model files do not have it.
+    base_value_ : ndarray of shape (n_classes,)
+        The class probabilities when every cell is missing. It is the baseline of ``explain``.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        The fraction of the variance of the out-of-fold predictions that is due to each column, by
+        Shapley values. The fractions sum to 1.
+    blend_ : ndarray of shape (n_kinds,)
+        The weight of each kind of member in a prediction. The kinds may change between releases.
+    target_ : object
+        The target's name and type. Its contents are private.
+    schema_ : object
+        The columns' types, levels and bins. Its contents are private.
+    ensemble_ : object
+        The members, with their weights for imputing and sampling. Its contents are private.
+    conditionals_ : object
+        A regression of each column on the others. Its contents are private.
+    fill_blend_ : ndarray of shape (2, n_modelled_columns)
+        The regression's weight beside the members' in each column's best fill: for rows without a
+        label, and for rows with one.
+    fold_rule_ : object
+        Finds the members that did not train on a row. Its contents are private.
+    from_polars_ : bool
+        Whether ``X`` was a polars frame.
+    history_ : ndarray of shape (n_iter_,)
+        The members' mean validation loss after each round.
+    n_iter_ : int
+        The largest number of rounds that any member took.
+    converged_ : bool
+        Whether every member stopped before ``max_iter``.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had text column names.
+
+    See Also
+    --------
+    TableRegressor : The same for a numeric target.
+    TableModel : The same model with no target, which imputes and samples better.
+    MixtureClassifier : One Gaussian mixture, with an objective of your choice.
+
+    References
+    ----------
+    Pal, Wang, Kelm and McCallum, "Multi-conditional learning for joint probability models with
+    latent variables".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = TableClassifier(random_state=0).fit(X, y)
+    >>> model.predict([[None, None, 1.4, 0.2]])
+    array([0])
+    """
+
+    _recipes, _problem = FOR_CLASSES, ClassProblem
+
+    @fit_method
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the ensemble.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Numbers, text, booleans, categories and dates, with missing cells anywhere.
+        y : array-like of shape (n_samples,)
+            Text, whole numbers or booleans, with None, NaN or "" for a row with no label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of 3 acts as three copies of a row, and a weight of 0 drops the row.
+        groups : array-like of shape (n_samples,), default=None
+            Group labels. Rows of one group, such as a patient's visits, are kept in the same
+            internal fold.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        y = unwrap_target(y)
+        classes, codes = encode_labels(y)
+        targets = np.where(codes == UNLABELLED, np.nan, codes)
+        fields, rows = self._training_rows(X, targets, sample_weight, groups)
+        labelled = ~np.isnan(rows.targets)
+        present, strata = np.unique(rows.targets[labelled].astype(int), return_inverse=True)
+        self.classes_ = classes[present]  # This drops any class whose weights are all 0.
+        label = Label(np.full(len(labelled), np.nan), strata, None)
+        label.numbers[labelled] = strata
+        (random,) = generators(self.random_state)
+        with one_blas_thread():
+            prepared = Prepared.of(fields, rows, label, self.n_folds, random)
+            fit = self._fit_members(prepared, np.nan_to_num(label.numbers).astype(np.intp), random)
+            self.base_value_ = self._finish_predictor(fit, strata)
+        self.target_ = self._name_target(self._label_field(target_series(y)), y)
+        return self
+
+    def _label_field(self, labels: pd.Series) -> Field:
+        if isinstance(labels.dtype, pd.CategoricalDtype):
+            return Field.of(labels)
+        return Field(None, "category", labels.dtype, self.classes_.tolist())
+
+    def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
+        return member.class_probabilities(cells)
+
+    def _blend(
+        self, whole: np.ndarray, masked: np.ndarray, labels: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        of_true_class = [each[np.arange(len(labels)), np.intp(labels)] for each in (whole, masked)]
+        return blend_likelihoods(np.vstack(of_true_class), np.tile(weights, 2) / 2)
+
+    def _score(self, fit: Fit, predictions: np.ndarray) -> None:
+        labels, weights = fit.prepared.labels
+        losses = -np.log(predictions[np.arange(len(labels)), np.intp(labels)])
+        self.oof_score_ = float(np.average(losses, weights=weights))
+        self.oof_baseline_ = float(entropy(np.bincount(np.intp(labels), weights)))
+        self.oof_accuracy_ = float(
+            np.average(predictions.argmax(axis=1) == labels, weights=weights)
+        )
+
+    def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
+        if y is None:
+            return np.full((n_rows, 1), np.nan)
+        labelled, present = read_labels(y, n_rows)
+        index_of = {label: index for index, label in enumerate(self.classes_.tolist())}
+        labels = np.full((n_rows, 1), np.nan)
+        labels[labelled, 0] = [index_of.get(label, np.nan) for label in present.tolist()]
+        if len(unseen := pd.unique(present[np.isnan(labels[labelled, 0])])):
+            warn_user(
+                f"y has {listed(unseen.tolist())}, but the classes are {listed(index_of)}. Such "
+                "labels count as unknown."
+            )
+        return labels
+
+    def _as_labels(self, numbers: np.ndarray) -> np.ndarray:
+        return self.classes_[np.intp(numbers)]
+
+    def _label_surprise(self, members: Ensemble, query: Query) -> np.ndarray:
+        labels = query.numbers[:, -1:]
+        chances = replace(members, weights=self.blend_).average_block(
+            Member.class_probabilities, query.cells
+        )
+        own = np.take_along_axis(chances, np.nan_to_num(labels).astype(np.intp), axis=1)
+        beyond = np.where(chances > own, 0, chances).sum(axis=1, keepdims=True)
+        return np.where(np.isnan(labels), np.nan, -np.log(np.clip(beyond, LEAST_PROBABILITY, 1)))
+
+    def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
+        return predictions / predictions.sum(axis=1, keepdims=True)
+
+    def _encode_target(self, number: float) -> float:
+        return self._class_indices(self.target_.values[int(number)], 1)[0]
+
+    def _class_indices(self, label: Any, n_rows: int) -> np.ndarray:
+        """Return indices among ``classes_`` for one label, or for a label for each row."""
+        labels, classes = np.asarray(label, dtype=object), self.classes_.tolist()
+        if labels.shape not in ((), (n_rows,)):
+            raise ValueError(
+                f"label must be one class, or one for each of the {n_rows} rows, but has shape "
+                f"{labels.shape}."
+            )
+        if unknown := [each for each in pd.unique(labels.ravel()) if each not in set(classes)]:
+            raise ValueError(
+                f"There is no class {listed(unknown)}. The classes are {listed(classes)}."
+            )
+        return class_codes(self.classes_, labels, n_rows)
+
+    def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
+        return self.target_.to_numbers(pd.Series(self.classes_))[drawn.astype(int)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each class.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        return self._predict_cells(self._cells(X))
+
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        """Return the logarithm of ``predict_proba``.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+
+        Returns
+        -------
+        log_probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of ``classes_``.
+        """
+        return np.log(self.predict_proba(X))
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the accuracy on the labelled rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+        y : array-like of shape (n_samples,)
+            The true labels, with None, NaN or "" for a row with no label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The rows' weights.
+
+        Returns
+        -------
+        score : float
+            The share of labelled rows that are predicted correctly.
+        """
+        return super().score(X, unwrap_target(y), sample_weight)
+
+    def explain(self, X: Any, label: Any = None) -> Any:
+        """Return each cell's contribution to a class's probability, as conditional Shapley values.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+        label : label or array-like of shape (n_samples,), default=None
+            The class to explain: one for all rows, or one per row. By default it is the predicted
+            class.
+
+        Returns
+        -------
+        values : DataFrame of shape (n_samples, n_features)
+            Each row sums to the class's probability minus its ``base_value_``. The values are exact
+            for up to 10 columns. With more, they are estimated from sampled orderings.
+        """
+        cells = self._cells(X)
+        if label is None:
+            return self._explain(X, cells, self._predict_cells(cells).argmax(axis=1))
+        return self._explain(X, cells, self._class_indices(label, len(cells)))

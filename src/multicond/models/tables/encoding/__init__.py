@@ -1,0 +1,1 @@
+"""From a frame of mixed types to the numbers and codes that the mixtures see, and back."""

@@ -1,0 +1,250 @@
+"""What the three table estimators share in ``fit``: parameters, reading, and training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_consistent_length
+from sklearn.utils.validation import check_is_fitted
+
+from multicond.models.tables.encoding import frames
+from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.encoding.rows import Rows, canonical_rows
+from multicond.models.tables.encoding.schema import training_numbers
+from multicond.models.tables.mixtures.ensemble import Ensemble
+from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.queries.imputation import blend_for_filling
+from multicond.models.tables.training.blending import HeldOut
+from multicond.models.tables.training.folds import N_QUARTERS
+from multicond.models.tables.training.loop import Trained, train
+from multicond.models.tables.training.preparation import Prepared
+from multicond.models.tables.training.problem import Objective, Problem
+from multicond.models.tables.training.recipes import Recipe
+from multicond.utils.compat import Interval, StrOptions, check_sample_weight
+from multicond.utils.errors import listed
+from multicond.utils.fitting import Seed, check_unmasked, progress_bar
+from multicond.utils.threads import map_in_threads, one_blas_thread
+
+ROWS_FOR_DEFAULT_SIZE = 5000
+"""Beyond this many rows, the number of components grows as their fourth root."""
+CELLS_FOR_FILLING_BLEND = 8000
+"""About this many held-out cells are used to choose the blend for imputation."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The training data and its folds, which a subclass needs to finish its fit."""
+
+    problem: Problem
+    prepared: Prepared
+    scoring_members: list[list[Member]]
+    """For each quarter of each fold, members that its rows neither trained nor stopped."""
+    random: np.random.Generator
+
+    def held_out(self, max_rows: int) -> HeldOut:
+        return HeldOut.draw(self.problem, self.prepared.folds, max_rows, self.random)
+
+
+class EnsembleEstimator(BaseEstimator):
+    """A subclass sets ``_recipes`` and ``_problem``, and encodes its own target."""
+
+    _recipes: ClassVar[tuple[Recipe, ...]]
+    _problem: ClassVar[type[Problem]]
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "n_components": [Interval(Integral, 1, None, closed="left"), None],
+        "categorical_features": ["array-like", None],
+        "objective": [StrOptions({"hybrid", "joint", "conditional"})],
+        "max_mask_share": [Interval(Real, 0, 1, closed="both")],
+        "n_folds": [Interval(Integral, 2, None, closed="left")],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+        "verbose": ["verbose"],
+    }
+    _generative_weight: ClassVar[float] = 0.15
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        categorical_features: Sequence[Any] | None = None,
+        objective: str = "hybrid",
+        max_mask_share: float = 0.6,
+        n_folds: int = 5,
+        max_iter: int = 100,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_components = n_components
+        self.categorical_features = categorical_features
+        self.objective = objective
+        self.max_mask_share = max_mask_share
+        self.n_folds = n_folds
+        self.max_iter = max_iter
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _training_rows(
+        self, X: Any, targets: np.ndarray | None, sample_weight: Any, groups: Any
+    ) -> tuple[list[Field], Rows]:
+        """Read a table. ``targets`` are numbers or indices of classes, with NaN for no label."""
+        frame = frames.as_frame(X)
+        targets = np.zeros(len(frame)) if targets is None else targets
+        check_unmasked(sample_weight, "sample_weight")
+        check_unmasked(groups, "groups")
+        weights = check_sample_weight(
+            sample_weight, np.empty((len(frame), 0)), dtype=np.float64, ensure_non_negative=True
+        )
+        if groups is not None:
+            groups = np.asarray(groups, dtype=object)
+            if groups.shape not in ((len(frame),), (len(frame), 1)):
+                raise ValueError(
+                    f"groups must have a value for each of the {len(frame)} rows, but has shape "
+                    f"{groups.shape}."
+                )
+            groups, _ = pd.factorize(groups.ravel(), sort=True)
+            # A row with no group is a group by itself.
+            groups = np.where(groups < 0, -1 - np.arange(len(groups)), groups)
+        check_consistent_length(frame, targets)
+        if not weights[~np.isnan(targets)].any():
+            raise ValueError("Every labelled row has a sample_weight of zero.")
+
+        self.n_features_in_, self.from_polars_ = frame.shape[1], frames.is_polars(X)
+        self.__dict__.pop("feature_names_in_", None)
+        if all(isinstance(name, str) for name in frame.columns):
+            self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
+        wanted = [] if self.categorical_features is None else self.categorical_features
+        coded = frames.select_columns(frame.columns, wanted, "categorical_features")
+        fields = [Field.of(column, name in coded) for name, column in frame.items()]
+        numbers = training_numbers(fields, frame)
+        return fields, canonical_rows(numbers, targets, weights, groups)
+
+    def _fit_members(
+        self,
+        prepared: Prepared,
+        targets: np.ndarray,
+        random: np.random.Generator,
+    ) -> Fit:
+        """Train each kind of member on each fold, and choose their blend for imputation."""
+        rows, schema, folds = prepared.rows, prepared.schema, prepared.folds
+        self.schema_, self.conditionals_, self.fold_rule_ = (
+            schema,
+            prepared.conditionals,
+            folds.rule,
+        )
+        conditional, generative = {
+            "hybrid": (1.0, self._generative_weight),
+            "joint": (0.0, 1.0),
+            "conditional": (1.0, 0.0),
+        }[self.objective]
+        problem = self._problem(
+            schema.columns,
+            schema.sources,
+            prepared.cells,
+            prepared.weights.astype(np.float32),
+            targets,
+            ~np.isnan(rows.targets),
+            Objective(conditional, generative, self.max_mask_share),
+        )
+        completions = [problem] * folds.count
+        if np.isnan(prepared.numbers).any():
+            for fold in range(folds.count):
+                completed = prepared.completed_without(fold, random)
+                completions[fold] = replace(problem, cells=prepared.cells_of(completed))
+        recipes = self._sized_recipes(int(problem.labelled.sum()))
+        jobs = [(fold, recipe) for fold in range(folds.count) for recipe in recipes]
+        randoms, max_iter = random.spawn(len(jobs)), int(self.max_iter)
+        with one_blas_thread(), progress_bar(self, len(jobs) * max_iter, "round") as bar:
+
+            def run(index: int) -> Trained:
+                fold, recipe = jobs[index]
+                trained = train(
+                    problem,
+                    completions[fold],
+                    folds.of_rows == fold,
+                    folds.quarters,
+                    recipe,
+                    max_iter,
+                    randoms[index],
+                    bar.update,
+                )
+                bar.update(max_iter - len(trained.history))
+                return trained
+
+            results = map_in_threads(run, range(len(jobs)), self.n_jobs)
+
+        self.n_iter_ = max(len(each.history) for each in results)
+        padded = [
+            np.pad(each.history, (0, self.n_iter_ - len(each.history)), "edge") for each in results
+        ]
+        self.history_ = np.mean(padded, axis=0)
+        self.converged_ = all(each.converged for each in results)
+        by_fold = [
+            results[start : start + len(recipes)] for start in range(0, len(jobs), len(recipes))
+        ]
+        members = [[each.member for each in own] for own in by_fold]
+        for_scoring = [
+            [each.for_scoring[q] for each in own] for own in by_fold for q in range(N_QUARTERS)
+        ]
+        fit = Fit(problem, prepared, for_scoring, random)
+        held_out = fit.held_out(max(50, CELLS_FOR_FILLING_BLEND // len(schema.columns)))
+        weights, shares = blend_for_filling(
+            members,
+            schema.columns,
+            prepared.conditionals,
+            held_out,
+            prepared.numbers[held_out.rows],
+            len(schema.modelled),
+        )
+        self.ensemble_ = Ensemble(members, weights)
+        # Only known cells can test a blend. If the gaps are unlike them, then filling extrapolates,
+        # which the regressions do better.
+        self.fill_blend_ = shares + (1 - shares) * np.minimum(2 * prepared.gap_shifts(), 1)
+        return fit
+
+    def _sized_recipes(self, n_rows: int) -> list[Recipe]:
+        factor = max(1, n_rows / ROWS_FOR_DEFAULT_SIZE) ** 0.25
+        if self.n_components is not None:
+            factor = self.n_components / max(recipe.n_components for recipe in self._recipes)
+        return [recipe.scaled(factor) for recipe in self._recipes]
+
+    def _named_frame(self, X: Any) -> pd.DataFrame:
+        """Return ``X`` as a frame that has each modelled column under its training name."""
+        check_is_fitted(self, "ensemble_")
+        frame, names = frames.as_frame(X), self.schema_.names
+        if self._matches_by_name(X):
+            absent = [names[j] for j in self.schema_.modelled if names[j] not in frame.columns]
+            if absent:
+                raise ValueError(
+                    f"X lacks the columns {listed(absent)}, which were seen in fit. "
+                    "If their values are unknown, add them with every cell missing."
+                )
+            return frame
+        if frame.shape[1] != len(names):
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{len(names)} features as input."
+            )
+        return frame.set_axis(pd.Index(names), axis=1)
+
+    def _matches_by_name(self, X: Any) -> bool:
+        """Return whether to match columns by name. Otherwise they are matched by position."""
+        names = self.schema_.names
+        was_named = names != list(range(len(names)))
+        return frames.has_names(X) and (was_named or set(names) <= set(X.columns))
+
+    def _names_in(self, X: Any) -> pd.Index:
+        """Return the names that the training columns have in ``X``."""
+        by_position = frames.has_names(X) and not self._matches_by_name(X)
+        return pd.Index(X.columns if by_position else self.schema_.names)

@@ -1,0 +1,50 @@
+"""Members of several kinds, one of each for every fold, whose answers are averaged."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import TypeVar
+
+import numpy as np
+
+from multicond.models.tables.encoding.cells import Cells, Query
+from multicond.models.tables.mixtures.member import Member
+from multicond.utils.threads import map_in_threads, one_blas_thread
+
+BLOCK_ROWS = 1024
+"""Rows are processed in fixed blocks, which fit in the CPU cache and are spread over threads."""
+Block = TypeVar("Block", Cells, Query)
+Question = Callable[[Member, Cells], np.ndarray]
+"""Something to compute from one member, with a result for each row, such as ``Member.predict``."""
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    members: list[list[Member]]
+    """By fold, and then by kind."""
+    weights: np.ndarray
+    """The share of each kind."""
+
+    def __iter__(self) -> Iterator[tuple[float, Member]]:
+        """Yield pairs (weight, member). The weights sum to 1."""
+        for of_fold in self.members:
+            for weight, member in zip(self.weights, of_fold, strict=True):
+                yield weight / len(self.members), member
+
+    def fold(self, index: int) -> "Ensemble":
+        """Return the members that did not train on one fold."""
+        return Ensemble([self.members[index]], self.weights)
+
+    def average(self, question: Question, cells: Cells, n_jobs: int | None = None) -> np.ndarray:
+        """Return the weighted mean of the members' answers."""
+        return in_blocks(partial(self.average_block, question), cells, n_jobs)
+
+    def average_block(self, question: Question, cells: Cells) -> np.ndarray:
+        return reduce(np.add, (share * question(member, cells) for share, member in self))
+
+
+def in_blocks(answer: Callable[[Block], np.ndarray], rows: Block, n_jobs: int | None) -> np.ndarray:
+    """Apply ``answer`` to blocks of rows, and join the results."""
+    blocks = [rows[start : start + BLOCK_ROWS] for start in range(0, len(rows), BLOCK_ROWS)]
+    with one_blas_thread():
+        return np.concatenate(map_in_threads(answer, blocks, n_jobs))

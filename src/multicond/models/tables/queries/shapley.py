@@ -1,0 +1,83 @@
+"""Shapley values of the game v(S) = the prediction from the cells in S alone.
+
+The members marginalise the other cells exactly, so no background data set is needed.
+"""
+
+from collections.abc import Callable
+from math import comb
+
+import numpy as np
+from scipy import sparse
+
+from multicond.models.tables.encoding.cells import Cells
+
+MOST_ENUMERATED = 10
+N_COALITIONS = 2**MOST_ENUMERATED
+MIN_PAIRS = 4
+CELLS_AT_ONCE = 2_000_000
+
+
+def shapley_values(
+    value: Callable[[Cells, np.ndarray], np.ndarray], cells: Cells, sources: np.ndarray
+) -> np.ndarray:
+    """Return a value for each row and each source column.
+
+    ``value`` is given masked copies of rows, and the index of the row that each came from.
+    """
+    n_columns = sources.max() + 1
+    coalitions, weights = (_enumerated if n_columns <= MOST_ENUMERATED else _sampled)(n_columns)
+    hidden, values = ~coalitions[:, sources], []
+    n_at_once = max(1, CELLS_AT_ONCE // hidden.size)
+    for start in range(0, len(cells), n_at_once):
+        rows = np.arange(start, min(start + n_at_once, len(cells)))
+        copied = rows.repeat(len(hidden))
+        payoffs = value(cells[copied].hiding(np.tile(hidden, (len(rows), 1))), copied)
+        values.append(payoffs.reshape(len(rows), -1) @ weights)
+    return np.vstack(values)
+
+
+def _enumerated(n_columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return every subset of the columns, and the matrix from their v(S) to Shapley values."""
+    coalitions = (np.arange(2**n_columns)[:, None] >> np.arange(n_columns)) % 2 == 1
+    # A column joins each set of s others with probability 1 / (n C(n − 1, s)).
+    chances = np.array([1 / (n_columns * comb(n_columns - 1, s)) for s in range(n_columns)])
+    n_others = coalitions.sum(axis=1, keepdims=True) - coalitions
+    return coalitions, np.where(coalitions, 1, -1) * chances[n_others]
+
+
+def _sampled(n_columns: int) -> tuple[np.ndarray, sparse.csr_array]:
+    """Return what ``_enumerated`` does, for the prefixes of random orderings and their reverses.
+
+    The orderings are fixed, so a row's explanation never depends on the other rows.
+    """
+    n_pairs = max(MIN_PAIRS, N_COALITIONS // (2 * n_columns))
+    random = np.random.default_rng(0)
+    # positions[i, j] is the step at which ordering i reveals column j.
+    positions = random.permuted(np.tile(np.arange(n_columns), (n_pairs, 1)), axis=1)
+    positions = np.vstack([positions, n_columns - 1 - positions])
+    sizes = np.arange(n_columns + 1)[:, None]
+    coalitions = (positions[:, None] < sizes).reshape(-1, n_columns)
+    has_joined, is_next = (
+        (positions[:, None] == sizes - lag).reshape(-1, n_columns) for lag in (1, 0)
+    )
+    return coalitions, sparse.csr_array((has_joined.astype(np.int8) - is_next) / len(positions))
+
+
+def squared_steps(
+    predict: Callable[[Cells], np.ndarray],
+    cells: Cells,
+    sources: np.ndarray,
+    random: np.random.Generator,
+) -> np.ndarray:
+    """Reveal each row's cells in a random order, and return the square of each one's effect.
+
+    The means of these squares are the columns' Shapley shares of the predictions' variance.
+    """
+    n_columns = sources.max() + 1
+    positions = random.permuted(np.tile(np.arange(n_columns), (len(cells), 1)), axis=1)
+    hidden = (positions[:, None, sources] >= np.arange(n_columns + 1)[:, None]).reshape(
+        -1, len(sources)
+    )
+    copies = cells[np.arange(len(cells)).repeat(n_columns + 1)].hiding(hidden)
+    paths = predict(copies).reshape(len(cells), n_columns + 1, -1)
+    return np.take_along_axis((np.diff(paths, axis=1) ** 2).sum(axis=2), positions, axis=1)

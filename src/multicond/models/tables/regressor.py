@@ -1,0 +1,467 @@
+"""The table regressor."""
+
+import re
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.interpolate import make_interp_spline
+from scipy.special import ndtr
+from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils import check_consistent_length
+
+from multicond.models.tables.encoding.cells import Cells, Query
+from multicond.models.tables.encoding.columns import GAP, Numbers, centre_and_scale
+from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.encoding.shapes import Shape
+from multicond.models.tables.encoding.target_warp import TargetWarp
+from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
+from multicond.models.tables.fitting import Fit
+from multicond.models.tables.mixtures.ensemble import Ensemble, in_blocks
+from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.predictor import BaseTablePredictor
+from multicond.models.tables.queries.quantiles import TargetDistribution, Window, calibration_curve
+from multicond.models.tables.queries.surprise import LEAST_PROBABILITY, beyond_range
+from multicond.models.tables.training.blending import blend_errors
+from multicond.models.tables.training.mean_calibration import MeanCalibration
+from multicond.models.tables.training.preparation import Label, Prepared
+from multicond.models.tables.training.problem import NumberProblem
+from multicond.models.tables.training.recipes import FOR_NUMBERS
+from multicond.utils.fitting import (
+    check_magnitude,
+    check_unmasked,
+    fit_method,
+    generators,
+    warn_user,
+)
+from multicond.utils.labels import present_labels
+from multicond.utils.threads import one_blas_thread
+
+ROWS_FOR_CALIBRATION = 1500
+CALIBRATED_GAP_SHARES = (0.0, 0.4, 1.0)
+"""Quantiles are calibrated with these shares of the cells hidden, and interpolated between."""
+MAX_TYPOS, MAX_TYPO_SHARE = 4, 0.001
+"""More wild targets than both of these are a part of the distribution."""
+HARMLESS_SHIFT = 0.25
+"""If y is not skewed, wild targets are typos if they move its mean by this many deviations."""
+
+
+class TableRegressor(RegressorMixin, BaseTablePredictor):
+    """A regressor for raw tables, with intervals that widen as cells go missing.
+
+    It is an ensemble of mixture models of the whole table. Within each mixture component, the
+    target is a sum of one effect per column. The *members* of the ensemble come in several *kinds*,
+    which model numbers by bins or by Gaussians. Each member is trained on complete rows and on
+    random subsets of their cells, and marginalises out missing cells exactly. It needs no
+    preprocessing and no tuning, even if the target is skewed, counted, bounded or mostly zeros.
+
+    Parameters
+    ----------
+    n_components : int, default=None
+        The number of mixture components in the kind of member that has the most. The other kinds
+        are scaled in proportion. The default is 16, and grows slowly beyond 5,000 rows.
+    categorical_features : array-like, default=None
+        Numeric columns to treat as categorical, given as names, positions or a boolean mask. Text,
+        boolean and categorical columns are always treated as categorical.
+    objective : {"hybrid", "joint", "conditional"}, default="hybrid"
+        "hybrid" maximises log p(y | x), on complete rows and on rows with cells hidden, plus a
+        small multiple of log p(x, y). "joint" and "conditional" use only one of the two, and are
+        meant for comparison.
+    max_mask_share : float, default=0.6
+        Training uses each row twice: complete, and with random cells hidden. The probability of
+        hiding a cell is drawn uniformly between 0 and this value.
+    n_folds : int, default=5
+        The number of internal cross-validation folds. Each kind of member is trained once per fold,
+        with early stopping on the held-out rows.
+    max_iter : int, default=100
+        The maximum number of training rounds for a member. A round is about one pass over the rows,
+        and at most 200 gradient steps.
+    n_jobs : int, default=None
+        The number of threads for fitting and prediction. The result does not depend on it.
+    random_state : int, RandomState or None, default=None
+        Seeds the folds, the initial parameters and the choice of hidden cells.
+    verbose : bool or int, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    oof_score_ : float
+        The out-of-fold root mean squared error: each training row is predicted by members that it
+        neither trained nor stopped. They are only a part of the ensemble, so new rows tend to score
+        a little better.
+    oof_baseline_ : float
+        The error on the same rows and targets from always predicting their mean.
+    base_value_ : float
+        The prediction when every cell is missing. It is the baseline of ``explain``.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        The fraction of the variance of the out-of-fold predictions that is due to each column, by
+        Shapley values. The fractions sum to 1.
+    blend_ : ndarray of shape (n_kinds,)
+        The weight of each kind of member in a prediction. The kinds may change between releases.
+    target_ : object
+        The target's name and type. Its contents are private.
+    target_column_ : object
+        The target's range and quantiles. Its contents are private.
+    target_warp_ : object
+        The scale on which the members see the target. Its contents are private.
+    mean_calibration_ : object
+        The correction of their means by the out-of-fold rows. Its contents are private.
+    target_mean_ : float
+        The mean of the training targets, after any typos are clipped.
+    target_scale_ : float
+        Their standard deviation.
+    calibration_ : ndarray of shape (3, 101)
+        The uncalibrated quantile levels below which 0%, 1%, … of the out-of-fold targets fell. The
+        three rows are for none, 40% and all of the cells hidden.
+    schema_ : object
+        The columns' types, levels and bins. Its contents are private.
+    ensemble_ : object
+        The members, with their weights for imputing and sampling. Its contents are private.
+    conditionals_ : object
+        A regression of each column on the others. Its contents are private.
+    fill_blend_ : ndarray of shape (2, n_modelled_columns)
+        The regression's weight beside the members' in each column's best fill: for rows without a
+        label, and for rows with one.
+    fold_rule_ : object
+        Finds the members that did not train on a row. Its contents are private.
+    from_polars_ : bool
+        Whether ``X`` was a polars frame.
+    history_ : ndarray of shape (n_iter_,)
+        The members' mean validation loss after each round.
+    n_iter_ : int
+        The largest number of rounds that any member took.
+    converged_ : bool
+        Whether every member stopped before ``max_iter``.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had text column names.
+
+    See Also
+    --------
+    TableClassifier : The same for classes.
+    TableModel : The same model with no target, which imputes and samples better.
+
+    References
+    ----------
+    Pal, Wang, Kelm and McCallum, "Multi-conditional learning for joint probability models with
+    latent variables".
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+    >>> model = TableRegressor(random_state=0).fit(X, y)
+    >>> low, high = model.predict_interval(X).T
+    >>> bool(0.85 < y.between(low, high).mean() < 0.97)
+    True
+    """
+
+    _recipes, _problem, _generative_weight = FOR_NUMBERS, NumberProblem, 3.0
+
+    @fit_method
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the ensemble.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            Numbers, text, booleans, categories and dates, with missing cells anywhere.
+        y : array-like of shape (n_samples,)
+            Numbers, with None or NaN for a row with no label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of 3 acts as three copies of a row, and a weight of 0 drops the row.
+        groups : array-like of shape (n_samples,), default=None
+            Group labels. Rows of one group, such as a patient's visits, are kept in the same
+            internal fold.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        y = unwrap_target(y)
+        fields, rows = self._training_rows(
+            X, _numeric_targets(*present_labels(y)), sample_weight, groups
+        )
+        labelled = ~np.isnan(rows.targets)
+        known = rows.targets[labelled]
+        quartiles = np.searchsorted(np.quantile(known, [0.25, 0.5, 0.75]), known)
+        shape, counted = _judge_wild_targets(known)
+        (random,) = generators(self.random_state)
+        with one_blas_thread():
+            label = Label(rows.targets, quartiles, shape)
+            prepared = Prepared.of(fields, rows, label, self.n_folds, random)
+            tame = np.clip(rows.targets, shape.least, shape.greatest)
+            completed = np.where(labelled, tame, prepared.completed[:, -1])
+            self.target_column_ = Numbers.fit(completed, rows.weights)
+            self.target_warp_, scores = TargetWarp.fit(completed, rows.weights, random)
+            weights = prepared.weights[labelled] / prepared.weights[labelled].sum()
+            self.target_mean_, self.target_scale_ = centre_and_scale(counted, weights)
+            fit = self._fit_members(prepared, scores.astype(np.float32), random)
+            self.base_value_ = float(self._finish_predictor(fit, quartiles)[0])
+        if known.min() == known.max():  # The predictions then vary only by rounding.
+            self.feature_importances_[:] = 0
+        self.calibration_ = self._calibrate(fit)
+        dtype = target_series(y).dtype
+        dtype = dtype if dtype.kind in "iuf" else np.dtype(np.float64)
+        self.target_ = self._name_target(Field(None, "number", dtype, []), y)
+        return self
+
+    def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
+        return self.target_warp_.mean(member, cells)
+
+    def _blend(
+        self, whole: np.ndarray, masked: np.ndarray, labels: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        labels = np.clip(labels, *self._range)[:, None]
+        errors = [(each[:, 0] - labels) / self.target_scale_ for each in (whole, masked)]
+        relative = [each / (np.sqrt(np.mean(each**2)) + 1e-9) for each in errors]
+        return blend_errors(np.vstack(relative), np.tile(weights, 2) / 2)
+
+    def _score(self, fit: Fit, predictions: np.ndarray) -> None:
+        labelled, (labels, weights) = fit.problem.labelled, fit.prepared.labels
+        cells = fit.problem.cells[labelled]
+        base = self._predictor.average(self._member_prediction, cells[:1].hiding(np.array(True)))
+        self.mean_calibration_ = MeanCalibration(*self._range.tolist()).fitted(
+            predictions[:, 0],
+            self._gap_shares(cells),
+            base.item(),
+            labels,
+            fit.prepared.weights[labelled],
+            self.target_mean_,
+        )
+        errors = self._in_target_units(predictions, cells)[:, 0] - labels
+        self.oof_score_ = float(np.sqrt(np.average(errors**2, weights=weights)))
+        deviations = labels - np.average(labels, weights=weights)
+        self.oof_baseline_ = float(np.sqrt(np.average(deviations**2, weights=weights)))
+
+    def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
+        if y is None:
+            return np.full((n_rows, 1), np.nan)
+        return _numeric_targets(*read_labels(y, n_rows))[:, None]
+
+    def _best_labels(self, frame: pd.DataFrame) -> np.ndarray:
+        means, column = super()._best_labels(frame), self.target_column_
+        return column.rounded(means) if column.decimals == 0 else means
+
+    def _label_surprise(self, members: Ensemble, query: Query) -> np.ndarray:
+        labels = query.numbers[:, -1]
+        least, greatest = self.target_warp_.scores_of(labels)[:, :, None]
+
+        def tails(member: Member, cells: Cells) -> np.ndarray:
+            shares, means, variances = member.target_normals(cells)
+            distances = np.array([greatest - means, means - least]) / np.sqrt(variances)
+            return np.einsum("nk,snk->ns", shares, ndtr(distances))
+
+        chances = 2 * replace(members, weights=self.blend_).average_block(tails, query.cells)
+        surprise = -np.log(np.clip(chances.min(axis=1), LEAST_PROBABILITY, 1))
+        return (surprise + beyond_range(self.target_column_, labels))[:, None]
+
+    def _calibrate(self, fit: Fit) -> np.ndarray:
+        held_out, window = fit.held_out(ROWS_FOR_CALIBRATION), self._window()
+        labels, sources = fit.prepared.numbers[held_out.rows, -1], self.schema_.sources
+        # A value that stands for an interval of scores gets a random rank within that interval.
+        ends, mixes = self.target_warp_.scores_of(labels), fit.random.random((len(labels), 1))
+        chances = fit.random.random(held_out.whole.codes.shape)[:, sources]
+        copies = [held_out.whole.hiding(chances < share) for share in CALIBRATED_GAP_SHARES]
+
+        def ranks(fold: int, rows: np.ndarray) -> np.ndarray:
+            may_be_missing = np.ones(len(sources), bool)
+            distribution = TargetDistribution(self._predictor.fold(fold), window, may_be_missing)
+            curves = [distribution(cells[rows]) for cells in copies]
+            lows, highs = (
+                np.column_stack([window.evaluate(each, end[rows]) for each in curves])
+                for end in ends
+            )
+            return lows + mixes[rows] * (highs - lows)
+
+        return np.array(
+            [calibration_curve(own, held_out.weights) for own in held_out.by_fold(ranks).T]
+        )
+
+    def _window(self) -> Window:
+        return Window.around(
+            self._predictor, *self.target_warp_.finite_scores_of(self._range).diagonal()
+        )
+
+    @property
+    def _range(self) -> np.ndarray:
+        return self.target_column_.quantiles[[0, -1]]
+
+    def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
+        return self.mean_calibration_(predictions, self._gap_shares(cells)[:, None])
+
+    def _gap_shares(self, cells: Cells) -> np.ndarray:
+        """Weight each gap by its column's importance, as the main one may be most of the row."""
+        importances = self.feature_importances_[self.schema_.modelled]
+        return (cells.codes[:, : len(importances)] == GAP) @ importances
+
+    def _encode_target(self, number: float) -> float:
+        return self.target_warp_.finite_scores_of(np.clip(number, *self._range)).mean()
+
+    def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
+        return self.target_column_.at_ranks(drawn)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the target's mean, given the cells that are known.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+
+        Returns
+        -------
+        means : ndarray of shape (n_samples,)
+            The predictions, in the target's own units. A cell outside its column's training range
+            is clipped to that range.
+        """
+        return self._predict_cells(self._cells(X))[:, 0]
+
+    def predict_quantiles(self, X: Any, quantiles: ArrayLike) -> np.ndarray:
+        """Return quantiles of the target, calibrated on the out-of-fold rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+        quantiles : float or array-like of shape (n_quantiles,)
+            Levels from 0 to 1.
+
+        Returns
+        -------
+        values : ndarray of shape (n_samples,) or (n_samples, n_quantiles)
+            The quantiles, which lie within the range of the training targets. They are whole
+            numbers if the training targets were.
+        """
+        return self._quantiles(self._cells(X), quantiles)
+
+    def _quantiles(self, cells: Cells, quantiles: ArrayLike) -> np.ndarray:
+        wanted = np.asarray(quantiles, dtype=np.float64)
+        if wanted.ndim > 1 or not ((wanted >= 0) & (wanted <= 1)).all():
+            raise ValueError(
+                f"quantiles must be one or a list of levels from 0 to 1; got {quantiles!r}."
+            )
+        grid = np.linspace(0, 1, self.calibration_.shape[1])
+        calibrated = [np.interp(wanted.ravel(), grid, curve) for curve in self.calibration_]
+        levels_at = make_interp_spline(CALIBRATED_GAP_SHARES, calibrated, k=1)
+        window = self._window()
+        distribution = TargetDistribution(self._predictor, window, (cells.codes == GAP).any(axis=0))
+
+        def of_block(block: Cells) -> np.ndarray:
+            return window.invert(distribution(block), levels_at(self._gap_shares(block)))
+
+        values = self.target_warp_.values_at(in_blocks(of_block, cells, self.n_jobs))
+        values = self.target_column_.rounded(np.clip(values, *self._range))
+        return values.reshape(len(cells), *wanted.shape)
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> np.ndarray:
+        """Return a central interval for the target. It widens as cells go missing.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+        level : float, default=0.9
+            The share of targets that should fall within their intervals.
+
+        Returns
+        -------
+        bounds : ndarray of shape (n_samples, 2)
+            The lower and the upper bound.
+        """
+        return self._interval(self._cells(X), level)
+
+    def _interval(self, cells: Cells, level: float) -> np.ndarray:
+        if not (isinstance(level, Real) and 0 < level < 1):
+            raise ValueError(f"level must lie between 0 and 1, such as 0.9; got {level!r}.")
+        return self._quantiles(cells, [(1 - level) / 2, (1 + level) / 2])
+
+    def explain(self, X: Any) -> Any:
+        """Return each cell's contribution to the prediction, as conditional Shapley values.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+
+        Returns
+        -------
+        values : DataFrame of shape (n_samples, n_features)
+            Each row sums to its prediction minus ``base_value_``. The values are exact for up to 10
+            columns. With more, they are estimated from sampled orderings.
+        """
+        cells = self._cells(X)
+        return self._explain(X, cells, np.zeros(len(cells), int))
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return R² on the labelled rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. Missing cells are marginalised out. A frame's columns are matched by name.
+        y : array-like of shape (n_samples,)
+            The true targets, with None or NaN for a row with no label.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The rows' weights.
+
+        Returns
+        -------
+        score : float
+            1 for perfect predictions, and 0 for always predicting the mean.
+        """
+        targets, predictions = _numeric_targets(*present_labels(unwrap_target(y))), self.predict(X)
+        check_unmasked(sample_weight, "sample_weight")
+        check_consistent_length(predictions, targets, sample_weight)
+        labelled = ~np.isnan(targets)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
+        return r2_score(targets[labelled], predictions[labelled], sample_weight=weights)
+
+
+def _judge_wild_targets(targets: np.ndarray) -> tuple[Shape, np.ndarray]:
+    """Return the target's shape, and the targets as they count in its mean. Warn of wild ones."""
+    shape = Shape.fit(targets)
+    wild, tame = targets[shape.is_wild(targets)], np.clip(targets, shape.least, shape.greatest)
+    if not 0 < len(wild) <= max(MAX_TYPOS, MAX_TYPO_SHARE * len(targets)):
+        return Shape.fit(targets, may_be_wild=False), targets
+    are_codes = all(re.fullmatch(r"-?9{2,}", f"{each:.15g}") for each in wild)
+    is_harmless = abs(targets.mean() - tame.mean()) < HARMLESS_SHIFT * tame.std()
+    are_true = not are_codes and (shape.unit or is_harmless)
+    outcome = (
+        "Such values count in the mean, so correct them if they are typos."
+        if are_true
+        else "Such values are taken for typos, and count as the nearer end of that range."
+    )
+    warn_user(
+        f"Most values of y lie between {shape.least:g} and {shape.greatest:g}, but it also has "
+        f"{wild[0]:g}. {outcome}"
+    )
+    return shape, targets if are_true else tame
+
+
+def _numeric_targets(labelled: np.ndarray, present: np.ndarray) -> np.ndarray:
+    if np.iscomplexobj(present):
+        raise ValueError("Complex data not supported.")
+    if pd.Index(present).dtype.kind in "mM":
+        raise ValueError("y must hold numbers. Convert its times to a count of days or seconds.")
+    targets = np.full(len(labelled), np.nan)
+    try:
+        targets[labelled] = pd.Series(present, dtype=object).to_numpy(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"y must hold numbers ({error}). For classes, use TableClassifier."
+        ) from error
+    check_magnitude(targets[labelled], "y")
+    return targets

@@ -1,0 +1,1 @@
+"""Training the mixtures of an ensemble on folds of the rows, and blending them."""

@@ -1,0 +1,1 @@
+"""Optimisers and inference routines that several families of models share."""

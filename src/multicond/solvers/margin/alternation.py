@@ -1,0 +1,70 @@
+"""Repeated, warm-started solves for a latent model, whose features change between them."""
+
+from typing import Any
+
+import numpy as np
+
+from multicond.solvers.margin.duals import label_shares, new_duals
+from multicond.solvers.margin.latent import Links, tilts_of
+from multicond.solvers.margin.problem import bare_forest, forest_of, labelling
+from multicond.solvers.margin.solver import solve
+
+PASSES = 200
+
+
+class Classifier:
+    """A multiclass SVM, each of whose fits starts from the last one's duals."""
+
+    def __init__(
+        self,
+        labels: np.ndarray,
+        n_classes: int,
+        C: float,
+        margin: float,
+        random: np.random.Generator,
+        tol: float,
+    ) -> None:
+        self.problem = labelling(bare_forest(len(labels)), labels, n_classes, margin)
+        self.C, self.random, self.tol = float(C), random, float(tol)
+        self.duals = new_duals(self.problem)
+        self.objective = 0.0
+        """½‖μ‖² + C Σ hinge, at the latest fit."""
+
+    def refit(self, features: Any, max_iter: int | None = None) -> np.ndarray:
+        """Return the weights, of shape (n_features, n_classes)."""
+        problem = self.problem._replace(forest=forest_of(features))
+        solution = solve(
+            problem,
+            self.C,
+            tol=self.tol,
+            max_iter=max_iter or PASSES,
+            random=self.random,
+            start=self.duals,
+        )
+        self.duals, self.objective = solution.duals, solution.objective
+        return solution.weights[:, : len(problem.signs)]
+
+    def hinges(self, scores: np.ndarray) -> np.ndarray:
+        """Return each example's hinge loss, given its scores."""
+        truth, losses = self.problem.truth, self.problem.losses[self.problem.loss_rows]
+        highest = (scores + losses[:, : scores.shape[1]]).max(axis=1)
+        return highest - scores[np.arange(len(truth)), truth]
+
+    def shares(self) -> np.ndarray:
+        """Return the dual weights divided by C, of shape (n_examples, n_classes). Rows sum to 1."""
+        return label_shares(self.duals, self.problem.forest.starts, len(self.problem.signs))
+
+    def tilts(self, log_priors: np.ndarray, gains: np.ndarray, weight: float = 1.0) -> np.ndarray:
+        """Take the latent step, with ``weight`` times C, and return what it adds to ``log_priors``.
+
+        Their shape is (n_examples, n_variables, n_states), and ``gains`` adds an axis of classes.
+        """
+        n_examples, n_variables, n_states = log_priors.shape
+        variables = np.arange(n_examples * n_variables)
+        links = Links(
+            variables, variables // n_variables, gains.reshape(len(variables), n_states, -1)
+        )
+        flat, no_edges = log_priors.reshape(-1, n_states), self.problem.losses[:0]
+        tol = weight * self.tol * self.objective / n_examples
+        tilts = tilts_of(self.problem, self.duals, flat, links, no_edges, weight * self.C, tol)
+        return tilts.reshape(log_priors.shape)

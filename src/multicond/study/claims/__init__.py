@@ -1,0 +1,1 @@
+"""Judging claims, first comparison by comparison and then as a whole."""

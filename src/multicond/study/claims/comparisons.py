@@ -1,0 +1,130 @@
+"""Judging each of a claim's comparisons on one experiment's evidence."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from multicond.study.results.averages import Evidence, Findings
+from multicond.study.results.bootstrap import Estimate
+from multicond.study.results.rows import FAILS, HOLDS, INCONCLUSIVE, NO_VERDICT, Judged, Outcome
+from multicond.study.spec.claim import Claim, Comparison, Options, cells
+from multicond.study.spec.experiment import Experiment
+
+REPEATS, REPEATS_IF_GENERATED, REPEATS_IF_SLOW = 10, 20, 5
+"""The repeats that a verdict needs: usually, on generated data, and with ``slow_fits``."""
+
+
+def judge(estimate: Estimate, comparison: Comparison, sign: int) -> tuple[str, float]:
+    """Return whether an estimate meets its rule, and by what margin.
+
+    Each rule allows a range of values. The comparison holds if the whole interval is inside that
+    range, fails if all of it is outside, and is otherwise inconclusive. The margin is how far the
+    estimate lies inside the range; it is negative outside.
+    """
+    ((rule, other),) = comparison.rules.items()
+    target, within = 0.0 if isinstance(other, str) else other, comparison.within or 0
+    just_above_zero = np.finfo(float).tiny
+    lower_limit, upper_limit = {
+        "at_most": (-np.inf, target),
+        "at_least": (target, np.inf),
+        "beats": (just_above_zero, np.inf) if sign > 0 else (-np.inf, -just_above_zero),
+        "ties": (target - within, target + within),
+    }[rule]
+    value, low, high = estimate.with_interval()
+    margin = float(min(value - lower_limit, upper_limit - value))
+    if lower_limit <= low and high <= upper_limit:
+        return HOLDS, margin
+    if high < lower_limit or low > upper_limit:
+        return FAILS, margin
+    return INCONCLUSIVE, margin
+
+
+def judged(claim: Claim, name: str, evidence: Evidence) -> Judged:
+    """Return a claim with the outcome of each of its comparisons in the experiment ``name``."""
+    experiment, outcomes = evidence.experiment, list[Outcome]()
+    comparisons = claim.comparisons() if claim.untested is None else ()
+    for options, comparison in comparisons:
+        findings = evidence.findings(comparison.data, claim.same_test_rows)
+        for setting, points in _points(comparison, experiment):
+            outcome = _outcome(claim, options | setting, comparison, points, findings)
+            outcomes.append(_with_repeats(outcome, comparison.data, evidence))
+    default_source = "" if claim.kind == "ours" else experiment.source
+    source = default_source if claim.source is None else claim.source
+    controls = [experiment.labels.get(control, control) for control in claim.tested_by]
+    return Judged(claim, name, source, controls, outcomes, has_data=bool(evidence.samples))
+
+
+def _points(
+    comparison: Comparison, experiment: Experiment
+) -> Iterator[tuple[Options, dict[str, float | None]]]:
+    """Yield each cell of the methods' ``choices``, and the ``x`` of each method's result in it."""
+    names = [comparison.method, *comparison.rivals]
+    recipes = {name: experiment.fitted[experiment.owner(name)] for name in names}
+    choices = {key: values for each in recipes.values() for key, values in each.choices.items()}
+    for cell in cells(choices):
+        points: dict[str, float | None] = dict.fromkeys(names, comparison.at)
+        for name, recipe in recipes.items():
+            if recipe.choices:
+                its_options = {key: cell[key] for key in recipe.choices}
+                points[name] = next(
+                    x for x, setting in recipe.points.items() if setting == its_options
+                )
+        yield {key: str(value) for key, value in cell.items()}, points
+
+
+def _outcome(
+    claim: Claim,
+    options: Options,
+    comparison: Comparison,
+    points: dict[str, float | None],
+    findings: Findings,
+) -> Outcome:
+    outcome = Outcome(claim.id, options, _in_words(comparison, findings), comparison.published)
+    results = []
+    for method in comparison.method, *comparison.rivals:
+        result = findings.at(method, comparison.metric, points[method])
+        if result is None or np.isnan(result.value):
+            return replace(outcome, note=f"{method} gave no {comparison.metric}.")
+        results.append(result)
+    estimate, *rivals = results
+    if rivals:
+        estimate = estimate / rivals[0] if comparison.divided_by else estimate - rivals[0]
+    verdict, margin = judge(estimate, comparison, findings.metrics[comparison.metric].sign)
+    ours, low, high = estimate.with_interval()
+    return replace(outcome, ours=ours, low=low, high=high, verdict=verdict, margin=margin)
+
+
+def _with_repeats(outcome: Outcome, data: str | None, evidence: Evidence) -> Outcome:
+    """Record the number of repeats. With too few, flag the verdict or withhold it."""
+    samples = [each for name, each in evidence.samples.items() if data in (name, None)]
+    if outcome.ours is None:
+        return outcome if samples else replace(outcome, note="Its data are missing.")
+    outcome = replace(outcome, repeats=min(len(sample.cases) for sample in samples))
+    for sample in sorted(samples, key=lambda each: len(each.cases)):
+        count, usual = len(sample.cases), REPEATS_IF_GENERATED if sample.units is None else REPEATS
+        needed = REPEATS_IF_SLOW if evidence.experiment.slow_fits else usual
+        if count < needed:
+            note = f"A verdict on {sample.name} needs {needed} repeats, and it has {count}."
+            return replace(outcome, verdict=NO_VERDICT, note=note)
+        if count < usual:
+            note = f"Only {count} repeats of {sample.name}, because its fits are slow."
+            outcome = replace(outcome, note=note)
+    return outcome
+
+
+def _in_words(comparison: Comparison, findings: Findings) -> str:
+    ((rule, other),) = comparison.rules.items()
+    labels = [findings.experiment.labels[name] for name in [comparison.method, *comparison.rivals]]
+    subject = (" divided by " if comparison.divided_by else " minus ").join(labels)
+    test = {
+        "at_most": f"at most {other}",
+        "at_least": f"at least {other}",
+        "beats": "in favour of the first",
+        "ties": f"within {comparison.within} of {0 if isinstance(other, str) else other}",
+    }[rule]
+    metric = comparison.metric
+    what = findings.metrics[metric].label if metric in findings.metrics else metric
+    what += "" if comparison.at is None else f" at {comparison.at}"
+    what += "" if comparison.data is None else f" on {comparison.data}"
+    return f"{what}: {subject}, {test}"

@@ -1,0 +1,49 @@
+"""Metrics of the new rows that a model draws: are they like real rows, and are they copies?"""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from scipy.stats import percentileofscore
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+from multicond.baselines.mixed_tables import NearestRows, boosting_classifier
+from multicond.study.measures.base import Statistic, metric, ratio_of
+from multicond.study.protocol.trial import Trial
+
+
+@lru_cache(maxsize=1)
+def _real_and_drawn(trial: Trial) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Drawn rows have no gaps, which would give them away, so only complete test rows count."""
+    real = pd.DataFrame(trial.inputs).dropna()
+    return real, pd.DataFrame(trial.final.sample(len(real), random_state=trial.seed))[real.columns]
+
+
+def _chance_of_being_higher(trial: Trial, real: np.ndarray, drawn: np.ndarray) -> Statistic:
+    """Return the chance that a real row has a higher value than a drawn one, which is an AUC."""
+    is_complete = pd.DataFrame(trial.inputs).notna().all(axis=1).to_numpy()
+    shares = np.zeros(len(is_complete))
+    shares[is_complete] = percentileofscore(drawn, real, kind="mean") / 100
+    return Statistic(ratio_of(shares, is_complete))
+
+
+@metric("AUC, real or drawn", higher_is_better=False, needs="sample")
+def detection_auc(trial: Trial) -> Statistic:
+    """How well boosting tells test rows from drawn ones, out of fold."""
+    real, drawn = _real_and_drawn(trial)
+    chances = cross_val_predict(
+        boosting_classifier(trial.seed),
+        pd.concat([real, drawn], ignore_index=True),
+        np.repeat([True, False], len(real)),
+        cv=StratifiedKFold(shuffle=True, random_state=trial.seed),
+        method="predict_proba",
+    )
+    return _chance_of_being_higher(trial, *np.split(chances[:, 1], 2))
+
+
+@metric("chance that a drawn row is nearer", higher_is_better=None, needs="sample")
+def drawn_nearer(trial: Trial) -> Statistic:
+    """The chance that a drawn row is nearer to the training rows than a test row is."""
+    training = NearestRows().fit(pd.DataFrame(trial.prepare(trial.train.X)))
+    real, drawn = (training.distances(rows)[:, 0] for rows in _real_and_drawn(trial))
+    return _chance_of_being_higher(trial, real, drawn)

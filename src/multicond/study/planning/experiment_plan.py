@@ -1,0 +1,166 @@
+"""The jobs of one experiment. A method named after a stage returns the settings of its job."""
+
+from functools import cache, cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from multicond.baselines import boosting
+from multicond.study.planning import jobs
+from multicond.study.planning.loading import has_numeric_target
+from multicond.study.planning.names import beside, reference
+from multicond.study.protocol.building import estimators_in
+from multicond.study.protocol.fits import library_versions
+from multicond.study.spec.config import Config, PublicData
+from multicond.study.spec.documents import SCRIPTS
+from multicond.study.spec.experiment import Experiment, FileData, NamedData
+from multicond.utils.fingerprint import digest, file_fingerprint, object_fingerprint
+
+
+class ExperimentPlan:
+    def __init__(self, name: str, spec: Experiment, folder: Path, config: Config) -> None:
+        self.name, self.spec, self.folder, self.config = name, spec, folder, config
+        self.seed, self.tuning_metric = config.seed, reference("metric", spec.tuning_metric)
+        self.claim_ids = {claim.id for claim in spec.claims}
+
+    @property
+    def datasets(self) -> list[str]:
+        """The names of the data sets that must be downloaded."""
+        names = [entry.name for entry in self.spec.data if isinstance(entry, NamedData)]
+        return [name for name in dict.fromkeys(names) if name in self.config.datasets]
+
+    def needs_peers(self, method: str) -> bool:
+        """Whether a method is built on LightGBM or CatBoost, which are optional."""
+        estimators = estimators_in(self.spec.fitted[self.spec.owner(method)].model_dump())
+        return any(name.startswith(boosting.__name__) for name in estimators)
+
+    def n_restarts(self, method: str) -> int:
+        """Return the number of restarts, which ``restarts`` in the configuration can only lower."""
+        recipe, limit = self.spec.fitted[self.spec.owner(method)], self.config.restarts
+        return min(limit, recipe.restarts or (limit if recipe.select else 1))
+
+    def seed_blocks(self, method: str, folder: Path) -> list[str]:
+        """Return a method's blocks of seeds, such as "0-29".
+
+        A block in ``folder`` that is up to date keeps its bounds, so that a new ``block`` or
+        ``restarts`` refits nothing.
+        """
+        code = self.fit(method).code
+        done = [path.stem.split("-") for path in folder.glob("*.hash") if path.read_text() == code]
+        ends = dict(sorted((int(first), int(last)) for first, last in done))
+        blocks, first, count = [], 0, self.n_restarts(method)
+        while first < count:
+            last = ends.get(first, min(first + self.config.block, count) - 1)
+            blocks.append(f"{first}-{last}")
+            first = last + 1
+        return blocks
+
+    @cached_property
+    def sources(self) -> list[jobs.Source]:
+        with beside(self.folder):
+            is_numeric, sources = has_numeric_target(self.spec), []
+        for entry in self.spec.data:
+            if isinstance(entry, FileData):
+                reader, file = (
+                    "multicond.study.datasets.user_files:read_file",
+                    self.folder / entry.file,
+                )
+                params = entry.model_dump(exclude={"repeats"})
+                params |= {"file": str(file), "has_numeric_target": is_numeric}
+                checksums = [sha256(file.read_bytes()).hexdigest()]
+            else:
+                reader, params = reference("data set", entry.name), entry.params
+                pins = self.config.datasets.get(entry.name, PublicData()).files.values()
+                checksums = [pin.sha256 for pin in pins]
+            source = jobs.Source(
+                name=entry.name,
+                title=entry.title,
+                reader=reader,
+                params=params,
+                repeats=entry.repeats,
+                has_numeric_target=is_numeric,
+                checksums=checksums,
+            )
+            sources.append(source)
+        return sources
+
+    def split(self) -> jobs.SplitJob:
+        return jobs.SplitJob(
+            seed=self.seed,
+            code=_code_hash("split", self.folder, *(source.reader for source in self.sources)),
+            sources=self.sources,
+            damage=self.spec.damage,
+            split=self.spec.split,
+            is_tuned_once=self.spec.tuning.once,
+            libraries=library_versions(),
+        )
+
+    def tune(self, method: str) -> jobs.TuneJob:
+        recipe = self.spec.fitted[method]
+        return jobs.TuneJob(
+            seed=self.seed,
+            code=_code_hash(
+                "tune", self.folder, self.tuning_metric, *estimators_in(recipe.model_dump())
+            ),
+            recipe=recipe,
+            grid=recipe.grid or [],
+            once=self.spec.tuning.once,
+            extend=self.spec.tuning.extend,
+            metric=self.tuning_metric,
+            restarts=min(self.spec.tuning.restarts, self.n_restarts(method)),
+        )
+
+    def fit(self, method: str) -> jobs.FitJob:
+        """The job's hash includes the split and the tuning, so it shows if a block is current."""
+        recipe = self.spec.fitted[method]
+        code = _code_hash("fit", self.folder, *estimators_in(recipe.model_dump()))
+        if self.needs_peers(method):
+            code += str(boosting.peer_versions())
+        job = jobs.FitJob(seed=self.seed, code=code, recipe=recipe)
+        chain = [self.split(), self.tune(method), job] if recipe.grid else [self.split(), job]
+        return job.model_copy(update={"code": digest(str(each.model_dump()) for each in chain)})
+
+    def select(self, method: str) -> jobs.SelectJob:
+        rule, count = self.spec.methods[method].select, self.n_restarts(method)
+        metric = self.tuning_metric if rule == "validation" else ""
+        code = _code_hash("select_restarts", self.folder, metric)
+        return jobs.SelectJob(seed=self.seed, code=code, rule=rule, metric=metric, restarts=count)
+
+    def evaluate(self, method: str) -> jobs.EvaluateJob:
+        metrics = {name: reference("metric", name) for name in self.spec.metrics}
+        return jobs.EvaluateJob(
+            seed=self.seed,
+            code=_code_hash("evaluate", self.folder, *metrics.values()),
+            method=method,
+            metrics=metrics,
+            rule=self.spec.methods[method].select,
+            has_own_fits=method in self.spec.fitted,
+        )
+
+    def tabulate(self) -> jobs.TabulateJob:
+        spec, code = (
+            self.spec.model_copy(update={"figures": []}),
+            _code_hash("tabulate_scores", self.folder),
+        )
+        return jobs.TabulateJob(seed=self.seed, code=code, name=self.name, experiment=spec)
+
+    def figures(self) -> jobs.FiguresJob:
+        charts = {figure.kind: reference("chart", figure.kind) for figure in self.spec.figures}
+        code = _code_hash("figures", self.folder, *charts.values())
+        return jobs.FiguresJob(seed=self.seed, code=code, figures=self.spec.figures, charts=charts)
+
+    def export(self) -> jobs.ExportJob:
+        names = self.spec.export.methods if self.spec.export else []
+        return jobs.ExportJob(
+            seed=self.seed,
+            code=_code_hash("export", self.folder),
+            source=self.sources[0],
+            recipes={name: self.spec.fitted[name] for name in names},
+        )
+
+
+@cache
+def _code_hash(script: str, folder: Path, *references: str) -> str:
+    """Hash a script, and the objects that its job names."""
+    with beside(folder):
+        named = [object_fingerprint(each) for each in references if each]
+    return digest([file_fingerprint(SCRIPTS / f"{script}.py"), *named])

@@ -1,0 +1,1 @@
+"""How a method is tried: splitting the data, tuning, fitting and choosing among restarts."""

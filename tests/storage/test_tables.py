@@ -1,0 +1,96 @@
+"""Files of table models. ``test_table_types`` saves and loads each type of column."""
+
+import json
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.pipeline import make_pipeline
+
+from multicond import TableClassifier, TableModel, TableRegressor, load, save
+from tests.storage.test_files import rewrite_header
+from tests.support import stored_models as format2
+from tests.support.estimators import TABLE_MODELS
+from tests.support.messy_table import customers, spending, tiers, tiny, with_gaps
+
+X = customers(60)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.npz"
+
+
+@pytest.mark.parametrize("estimator", TABLE_MODELS)
+@pytest.mark.parametrize("suffix", ["", "-regressions"], ids=["of 0.2", "with regressions"])
+def test_files_of_format_2_still_open_and_answer_the_same(estimator, suffix):
+    name = f"{estimator.__name__}{suffix}"
+    model = load(format2.FOLDER / f"{name}.npz")
+    stored, found = (
+        json.loads((format2.FOLDER / f"{name}.json").read_text()),
+        format2.answers(model),
+    )
+    assert type(model) is estimator
+    for question, answer in stored.items():  # Single precision rounds by the processor.
+        assert_allclose(found[question], answer, rtol=2e-3, atol=2e-3, err_msg=question)
+    types = format2.rows(60).dtypes
+    assert model.sample(2).dtypes[: len(types)].to_dict() == types.to_dict()
+
+
+def test_column_names_of_any_type_survive(path):
+    names = [
+        *[3, 2.5, None, ("a", 1), b"a", Decimal("1.10"), date(2020, 1, 2), time(3, tzinfo=UTC)],
+        datetime(2021, 10, 31, 2, 30, tzinfo=ZoneInfo("Europe/Paris"), fold=1),
+        *[pd.Timestamp("2020-01-01 00:00:00.000000001"), pd.Timedelta(1), timedelta(-1, 2, 3)],
+        *[pd.Period("2020Q1"), pd.Interval(pd.Timestamp(0), pd.Timestamp(1), "left")],
+    ]
+    frame = pd.DataFrame(np.random.default_rng(0).random((20, len(names))), columns=names)
+    save(model := tiny(TableModel).fit(frame), path)
+    assert repr(load(path).sample().columns.tolist()) == repr(names)
+    assert_array_equal(load(path).score_samples(frame.iloc[:, ::-1]), model.score_samples(frame))
+
+
+def test_a_file_holds_no_identifier_and_does_not_grow_with_the_rows(path):
+    sizes = []
+    for n_rows in 1500, 4500:
+        frame = customers(n_rows)[["age", "income", "noise"]]
+        names = [f"secret {i}" for i in range(n_rows)]
+        with pytest.warns(UserWarning, match="identifier-like 'name', 'code'"):
+            model = tiny(TableModel).fit(frame.assign(name=names, code=pd.Categorical(names)))
+        save(model, path)
+        with np.load(path, allow_pickle=False) as arrays:
+            assert "secret" not in arrays["header"].item()
+            sizes.append(sum(array.nbytes for array in arrays.values()))
+    assert sizes[1] < 1.1 * sizes[0]
+
+
+def test_a_pipeline_with_an_imputer_survives(path):
+    gappy = with_gaps(X[["age", "income"]])
+    pipeline = make_pipeline(tiny(TableModel), tiny(TableClassifier)).fit(gappy, tiers(X))
+    save(pipeline, path)
+    assert_array_equal(load(path).predict_proba(gappy), pipeline.predict_proba(gappy))
+
+
+def test_only_known_records_are_built(path):
+    def rename(header):
+        assert header["format"] == 2
+        header["model"] = json.loads(
+            json.dumps(header["model"]).replace('"tables.Member"', '"Popen"')
+        )
+
+    save(tiny(TableRegressor).fit(X, spending(X)), path)
+    rewrite_header(path, rename)
+    with pytest.raises(ValueError, match="holds a Popen"):
+        load(path)
+
+
+def test_what_cannot_be_stored_is_named_and_nothing_is_written(path):
+    model = tiny(TableModel).fit(X.assign(colour=list(Enum("Colour", "RED BLUE")) * 30))
+    with pytest.raises(TypeError, match="cannot store a Colour"):
+        save(model, path)
+    assert not list(path.parent.iterdir())

@@ -1,0 +1,36 @@
+"""The experiments that ship meet the standard of evidence in docs/claims.md."""
+
+import re
+from collections import defaultdict
+
+from multicond.study.spec.documents import read_yaml
+from multicond.study.spec.experiment import Experiment
+from tests.support.running import ROOT
+
+PATHS = sorted(ROOT.glob("config/experiments/*.yaml"))
+EXPERIMENTS = [Experiment.checked(read_yaml(path), path) for path in PATHS]
+CLAIMS = [claim for experiment in EXPERIMENTS for claim in experiment.claims]
+
+
+def test_every_claim_has_a_kind_and_a_quoted_one_says_where_it_is_from():
+    assert [claim.id for claim in CLAIMS if claim.kind is None] == []
+    places = {c.source or each.source for each in EXPERIMENTS for c in each.claims if c.quote}
+    assert [place for place in places if not re.search("§|slide|table", place)] == []
+
+
+def test_a_statement_has_one_id_and_an_id_one_statement():
+    ids, statements = defaultdict(set), defaultdict(set)
+    for claim in CLAIMS:
+        ids[claim.quote or claim.text].add(claim.id)
+        statements[claim.id].add((claim.quote, claim.text))
+    assert [each for each in (*ids.values(), *statements.values()) if len(each) > 1] == []
+
+
+def test_every_threshold_has_a_reason():
+    with_thresholds = [
+        claim
+        for claim in CLAIMS
+        if claim.untested is None and any(not each.beats for _, each in claim.comparisons())
+    ]
+    assert with_thresholds
+    assert [claim.id for claim in with_thresholds if not claim.threshold_reason] == []

@@ -1,0 +1,242 @@
+"""From an experiment's measurements to the verdict on a claim, and to the report's opening."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from multicond.study.claims.comparisons import judged
+from multicond.study.claims.verdicts import pooled, verdict_on
+from multicond.study.measures.base import Description
+from multicond.study.report.opening import Answer, counts_by_kind, sentences_by_work
+from multicond.study.results.averages import Evidence
+from multicond.study.results.bootstrap import N_DRAWS, Estimate, Sample
+from multicond.study.results.rows import Evaluation, Measurement
+from multicond.study.spec.experiment import Experiment
+
+NOISE = np.linspace(-0.1, 0.1, N_DRAWS)
+SCORES = {
+    "ours": (0.5, NOISE),
+    "lower": (0.49, NOISE),
+    "higher": (0.51, NOISE),
+    "unpaired": (0.49, -NOISE),
+    "unpaired_higher": (0.51, -NOISE),
+}
+OURS, SOURCE = {"kind": "ours"}, {"kind": "source", "quote": "It wins", "source": "A book, p. 1"}
+
+
+def part(claim, repeats=10, sign=1, is_generated=False, scores=SCORES, methods=None, **keys):
+    """Judge a claim on scores that are the same in every repeat, and vary with the rows."""
+    claim = {"id": "a", "text": "", "metric": "m", "method": "ours"} | claim
+    methods = methods or {name: {"estimator": "any"} for name in scores}
+    experiment = Experiment(
+        format=1, data="any", methods=methods, metrics=["m"], claims=[claim], **keys
+    )
+    cases, rows = [f"any-{i}" for i in range(repeats)], []
+    for key, (value, noise) in scores.items():
+        method, x = key if isinstance(key, tuple) else (key, None)
+        rows += [Measurement(method, c, "m", x, Estimate(value, value + noise)) for c in cases]
+    sample = Sample("any", cases, None if is_generated else np.arange(10_000))
+    evaluation = Evaluation(rows, {"m": Description("m", sign > 0)}, {}, [sample])
+    return judged(experiment.claims[0], "mine", Evidence(experiment, [evaluation], seed=0))
+
+
+def verdict(claim, **keys):
+    return verdict_on([part(claim, **keys)])
+
+
+@pytest.mark.parametrize(
+    ("rule", "sign", "expected"),
+    [
+        ({"at_most": 0.6}, 1, "reproduced"),
+        ({"at_most": 0.55}, 1, "inconclusive"),
+        ({"at_most": 0.4}, 1, "not reproduced"),
+        ({"at_least": 0.4}, 1, "reproduced"),
+        ({"at_least": 0.6}, 1, "not reproduced"),
+        ({"beats": "lower"}, 1, "reproduced"),
+        ({"beats": "lower"}, -1, "not reproduced"),
+        ({"beats": "ours"}, 1, "not reproduced"),
+        ({"beats": "unpaired"}, 1, "inconclusive"),
+        ({"ties": "lower", "within": 0.02}, 1, "reproduced"),
+        ({"ties": "lower", "within": 0.005}, 1, "not reproduced"),
+        ({"ties": 0.5, "within": 0.05}, 1, "inconclusive"),
+        ({"minus": "lower", "at_least": 0.005}, 1, "reproduced"),
+        ({"minus": "lower", "at_least": 0.02}, 1, "not reproduced"),
+        ({"divided_by": "lower", "at_least": 1.01}, 1, "reproduced"),
+        ({"divided_by": "higher", "at_least": 1}, 1, "not reproduced"),
+    ],
+)
+def test_verdicts_follow_the_whole_interval(rule, sign, expected):
+    assert verdict(rule, repeats=1, sign=sign).verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        ("source", ["reproduced", "not reproduced"]),
+        ("substitute", ["holds", "fails"]),
+        ("ours", ["holds", "fails"]),
+    ],
+)
+def test_only_a_source_claim_on_its_own_data_is_reproduced(kind, words):
+    rows = [verdict(SOURCE | {"kind": kind, "beats": rival}) for rival in ("lower", "higher")]
+    assert [row.verdict for row in rows] == words
+    assert (rows[0].kind, rows[0].quote, rows[0].repeats) == (kind, "It wins", 10)
+
+
+@pytest.mark.parametrize(
+    ("repeats", "keys", "expected", "note"),
+    [
+        (1, {}, "no verdict", "needs 10 repeats, and it has 1."),
+        (9, {}, "no verdict", "needs 10 repeats"),
+        (19, {"is_generated": True}, "no verdict", "needs 20 repeats"),
+        (20, {"is_generated": True}, "holds", ""),
+        (4, {"slow_fits": True}, "no verdict", "needs 5 repeats"),
+        (5, {"slow_fits": True}, "holds", "Only 5 repeats"),
+        (10, {"slow_fits": True}, "holds", ""),
+    ],
+)
+def test_too_few_repeats_give_a_flag_or_no_verdict(repeats, keys, expected, note):
+    row = verdict(OURS | {"beats": "lower"}, repeats=repeats, **keys)
+    assert (row.verdict, row.ours) == (expected, pytest.approx(0.01))
+    assert note in row.note if note else not row.note
+
+
+def test_a_claim_of_no_kind_is_judged_on_its_repeats_alone_with_its_gap_as_written():
+    row = verdict({"at_least": 0.51, "gap": "Too few rows."}, repeats=3)
+    assert (row.verdict, row.low, row.high) == ("not reproduced", 0.5, 0.5)
+    assert (row.published, row.note, row.kind) == (0.51, "Too few rows.", None)
+
+
+def test_a_published_number_on_the_same_test_rows_ignores_their_luck():
+    claim = SOURCE | {"ties": 0.5, "within": 0.01}
+    assert verdict(claim).verdict == "inconclusive"
+    assert verdict(claim | {"same_test_rows": True}).verdict == "reproduced"
+
+
+@pytest.mark.parametrize(
+    ("rivals", "expected"),
+    [
+        (["lower", "lower"], "holds"),
+        (["lower", "unpaired"], "inconclusive"),
+        (["lower", "higher", "unpaired"], "fails"),
+    ],
+)
+def test_one_clear_loss_refutes_a_claim_and_the_worst_comparison_is_shown(rivals, expected):
+    row = verdict(OURS | {"each": [{"beats": rival} for rival in rivals]})
+    assert row.verdict == expected
+    assert f"ours minus {rivals[1]}," in row.rule
+    assert f"holds in {rivals.count('lower')} of {len(rivals)} comparisons" in row.note
+
+
+@pytest.mark.parametrize(
+    ("rivals", "expected"),
+    [
+        (["lower", "lower"], "holds"),
+        (["higher", "higher"], "fails"),
+        (["lower", "higher"], "depends on the rival"),
+        (["lower", "unpaired_higher"], "inconclusive"),
+        (["unpaired", "higher"], "inconclusive"),
+        (["lower", "unpaired"], "inconclusive"),
+        (["unpaired", "unpaired_higher"], "inconclusive"),
+    ],
+)
+def test_a_verdict_depends_on_just_the_choice_that_changes_the_sign(rivals, expected):
+    options = {f"option {i}": {"beats": rival} for i, rival in enumerate(rivals)}
+    choices = {"the weather": {"wet": {}, "dry": {}}, "the rival": options}
+    row = verdict(OURS | {"choices": choices})
+    assert row.verdict == expected
+    assert f"holds in {2 * rivals.count('lower')} of 4 cells" in row.note
+
+
+def test_a_claim_that_holds_in_no_cell_depends_on_nothing():
+    def cell(option, *rivals):
+        each = [{"beats": rival} for rival in rivals]
+        return part(OURS | {"each": each, "choices": {"the rate": {option: {}}}})
+
+    row = verdict_on([cell("high", "higher", "lower"), cell("low", "unpaired", "lower")])
+    assert (row.verdict, row.tally) == ("inconclusive", "holds in 0 of 2 cells and fails in 1")
+
+
+def test_a_claim_is_judged_in_every_cell_of_its_methods_choices():
+    methods = {
+        "ours": {"estimator": "any", "choices": {"size": [1, 2], "shape": ["round", "flat"]}},
+        "rival": {"estimator": "any", "choices": {"shape": ["round", "flat"]}},
+    }
+    scores = {("ours", x): (0.5, NOISE) for x in (1, 2, 3, 4)}
+    scores |= {("rival", 1): (0.4, NOISE), ("rival", 2): (0.6, NOISE)}
+    found = part(OURS | {"beats": "rival"}, scores=scores, methods=methods)
+    assert verdict_on([found]).verdict == "depends on shape"
+    holding = [each.where for each in found.outcomes if each.verdict == "holds"]
+    assert holding == ["size: 1; shape: round", "size: 2; shape: round"]
+
+
+def test_a_claim_cannot_hold_while_a_comparison_has_no_result():
+    methods = {name: {"estimator": "any"} for name in [*SCORES, "diverged"]}
+    row = verdict(OURS | {"each": [{"beats": "lower"}, {"beats": "diverged"}]}, methods=methods)
+    assert row.verdict == "no verdict"
+    assert "diverged gave no m." in row.note
+
+
+def test_a_part_whose_method_gave_no_result_is_not_just_dropped():
+    held = part(OURS | {"beats": "lower"})
+    broken = part(OURS | {"beats": "nan"}, scores=SCORES | {"nan": (np.nan, NOISE)}, repeats=1)
+    assert verdict_on([held, broken]).verdict == "no verdict"
+    assert verdict_on([held, replace(broken, has_data=False)]).verdict == "holds"
+
+
+def test_a_statement_counts_once_over_experiments():
+    def on(data, rival, kind):
+        choices = {"choices": {"the data": {data: {}}}} if data else {}
+        return part(SOURCE | {"kind": kind, "beats": rival} | choices)
+
+    (parts,) = pooled([on("digits", "lower", "source"), on("faces", "higher", "substitute")])
+    assert (verdict_on(parts).verdict, verdict_on(parts).kind) == (
+        "depends on the data",
+        "substitute",
+    )
+    assert (
+        verdict_on([on("", "lower", "source"), on("", "higher", "source")]).verdict
+        == "not reproduced"
+    )
+    assert "Judged without faces" in verdict_on(parts[:1], left_out=["faces"]).note
+    assert len(pooled([part({"beats": "lower"})] * 2)) == 2
+
+
+@pytest.mark.parametrize(
+    ("keys", "note"),
+    [
+        ({"beats": "lower"}, ""),
+        ({"beats": "higher"}, "Reason, a conjecture: It overfits."),
+        ({"beats": "higher", "tested_by": ["lower"]}, "Reason, tested by lower: It overfits."),
+    ],
+)
+def test_a_reason_is_tested_or_a_conjecture(keys, note):
+    assert verdict(OURS | {"gap": "It overfits."} | keys).note == note
+
+
+def test_the_opening_follows_the_verdicts():
+    rivals = {"one": {"beats": "lower"}, "other": {"beats": "higher"}}
+    claims = [
+        SOURCE | {"headline": "A wins", "beats": "lower"},
+        SOURCE | {"beats": "lower"},
+        SOURCE | {"kind": "substitute", "headline": "B wins", "beats": "higher"},
+        SOURCE | {"headline": "C wins", "choices": {"the rival": rivals}},
+        SOURCE | {"untested": "Its data are private."},
+        OURS | {"headline": "D wins", "beats": "lower"},
+    ]
+    answers = [Answer(verdict_on([each]), [each]) for each in map(part, claims)]
+    assert sentences_by_work(answers) == {
+        "A book": [
+            "Of its 5 claims, we test 3 on its own data and 1 on substitute data; 1 is not tested.",
+            "On its own data, we reproduce the claim that A wins, and 1 other claim.",
+            "The evidence is against the claim that B wins (on substitute data).",
+            "An open choice decides whether C wins (it holds in 1 of 2 cells and fails in 1, by "
+            "the rival).",
+        ]
+    }
+    assert list(counts_by_kind(answers).values()) == [
+        {"holds": 2, "depends on": 1, "not run": 1},
+        {"fails": 1},
+        {"holds": 1},
+    ]

@@ -1,0 +1,187 @@
+"""The models stored since release 0.1: what they were fitted on, and what they are asked.
+
+``python -m tests.support.stored_models`` writes those files that do not exist yet. Once a release has gone
+out with a file, it stands for its users' files, and must never be written again. Run this under
+each new version of scikit-learn, which gets a file of its own.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import sklearn
+from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import (
+    MaxAbsScaler,
+    MinMaxScaler,
+    Normalizer,
+    OneHotEncoder,
+    OrdinalEncoder,
+    RobustScaler,
+    StandardScaler,
+)
+
+from multicond import (
+    LatentMaxMarginTagger,
+    MaxMarginClassifier,
+    MaxMarginTagger,
+    MedLDAClassifier,
+    MedLDARegressor,
+    TableClassifier,
+    TableModel,
+    TableRegressor,
+    TopicModel,
+    save,
+)
+from tests.support.column_types import typed
+
+FOLDER = Path(__file__).parents[1] / "fixtures" / "format2"
+COLUMNS = [
+    *["float32", "Int16", "sparse", "Decimal", "boolean", "text", "text and numbers", "bytes"],
+    *["UUID", "ordered", "categorical time", "categorical span", "categorical date"],
+    *["categorical Decimal", "cut", "period", "time of day", "date", "named zone", "offset"],
+    *["timedelta64", "arrow decimal"],
+]
+
+
+def rows(n_rows):
+    """Rows made by arithmetic, since a generator's stream may change between releases of NumPy."""
+    i = np.arange(n_rows)
+    columns = {
+        name: typed(name, np.where((i + j) % 7 == 0, -1, (i + (i // 6 + j) % 5 // 4) % 6))
+        for j, name in enumerate(COLUMNS)
+    }
+    return pd.DataFrame(columns | {7: i % 6 + np.sin(i), ("a", 1): np.where(i % 6 < 2, np.nan, i)})
+
+
+def answers(model):
+    """Everything that a model says of three rows, as lists of numbers."""
+    X = rows(3)
+    found = {
+        "score_samples": model.score_samples(X),
+        "surprise": model.surprise(X),
+        "impute": model.schema_.read(model.impute(X)),
+    }
+    for name in "predict_proba", "predict_interval", "explain":
+        if hasattr(model, name):
+            found[name] = getattr(model, name)(X)
+    return {name: np.asarray(answer, float).round(6).tolist() for name, answer in found.items()}
+
+
+PLACES, PEOPLE = ["Oslo", "Lima", "New York"], ["Ann Lee", "Bo"]
+SUBJECTS = [["rain", "wind", "cloud"], ["goal", "team", "match"], ["bread", "salt", "soup"]]
+TEXTS = [f"The {SUBJECTS[i % 3][i // 3 % 3]} and {SUBJECTS[i % 3][i // 9 % 3]}" for i in range(36)]
+LABELS = np.array(["weather", "sport", "food"] * 12)
+
+
+def sentences():
+    """Return sentences as feature dicts, and their BIO tags."""
+    X, y = [], []
+    for i in range(12):
+        person, place = PEOPLE[i % 2].split(), PLACES[i % 3].split()
+        X.append([{"word": w, "length": len(w) / 5} for w in [*person, "saw", *place]])
+        y.append([*["B-PER", "I-PER"][: len(person)], "O", *["B-LOC", "I-LOC"][: len(place)]])
+    return X, y
+
+
+SHORT = {"max_iter": 5, "random_state": 0}
+NEWER_MODELS = {
+    "MaxMarginTagger": lambda: MaxMarginTagger(scheme="BIO", **SHORT).fit(*sentences()),
+    "LatentMaxMarginTagger": lambda: LatentMaxMarginTagger(2, scheme="BIO", **SHORT).fit(
+        *sentences()
+    ),
+    "TopicModel": lambda: TopicModel(3, **SHORT).fit(TEXTS),
+    "MedLDAClassifier": lambda: MedLDAClassifier(4, n_chains=2, **SHORT).fit(TEXTS, LABELS),
+    "MedLDARegressor": lambda: MedLDARegressor(3, **SHORT).fit(TEXTS, np.arange(36) % 3),
+}
+
+
+def newer_answers(model):
+    """What a tagger says of two sentences, or a topic model of three texts."""
+    if hasattr(model, "predict_marginals"):
+        X = sentences()[0][:2]
+        words = model.predict(X)
+        numbers = [list(token.values()) for each in model.predict_marginals(X) for token in each]
+    else:
+        words = model.describe_topics(n_words=2)["words"].tolist()
+        name = next(n for n in ("predict_proba", "predict", "transform") if hasattr(model, n))
+        numbers = getattr(model, name)(TEXTS[:3])
+    return {"words": words, "numbers": np.round(numbers, 7).tolist()}
+
+
+def orders():
+    """A table with gaps, a rare category and texts."""
+    i = np.arange(36)
+    return pd.DataFrame(
+        {
+            "price": np.where(i % 7 == 0, np.nan, i % 3 + np.sin(i)),
+            "count": i % 5,
+            "shop": np.where(i == 4, "rare", np.array(["north", "south", None])[i % 3]),
+            "note": TEXTS,
+            "serial": i,
+            "weight": np.cos(i),
+            "is_paid": i % 2 * 1.0,
+        }
+    )
+
+
+def pipeline():
+    """A pipeline for ``orders``, with every step of scikit-learn's that a file can hold."""
+    one_hot = OneHotEncoder(
+        drop="first", min_frequency=2, handle_unknown="infrequent_if_exist", dtype=np.float32
+    )
+    columns = ColumnTransformer(
+        [
+            (
+                "filled",
+                make_pipeline(SimpleImputer(add_indicator=True), StandardScaler()),
+                ["price"],
+            ),
+            ("whole", RobustScaler(), make_column_selector("^c", dtype_include=np.number)),
+            ("bounded", make_pipeline(MinMaxScaler(), "passthrough", Normalizer()), [1, 5]),
+            ("one_hot", one_hot, ["shop"]),
+            ("ordinal", OrdinalEncoder(encoded_missing_value=-1), slice(2, 3)),
+            ("tf_idf", TfidfVectorizer(stop_words="english"), "note"),
+            (
+                "pairs",
+                make_pipeline(
+                    CountVectorizer(ngram_range=(2, 2), max_features=4), TfidfTransformer()
+                ),
+                "note",
+            ),
+            ("unused", "drop", ["serial"]),
+        ],
+        remainder="passthrough",
+    )
+    return make_pipeline(columns, MaxAbsScaler(), MaxMarginClassifier(random_state=0))
+
+
+def pipeline_answers(model):
+    X = orders()[:5]
+    return {
+        "names": model[:-1].get_feature_names_out().tolist(),
+        "scores": model.decision_function(X).round(9).tolist(),
+    }
+
+
+def write(name, model, answers_of):
+    if not (FOLDER / f"{name}.npz").exists():
+        save(model, FOLDER / f"{name}.npz")
+        (FOLDER / f"{name}.json").write_text(json.dumps(answers_of(model)) + "\n")
+
+
+if __name__ == "__main__":
+    X, level = rows(60), np.arange(60) % 6
+    targets = np.array(["ant", "bee", "cat"])[level // 2], level + np.cos(np.arange(60)), None
+    for estimator, y in zip((TableClassifier, TableRegressor, TableModel), targets, strict=True):
+        model = estimator(8, n_folds=2, max_iter=3, random_state=0).fit(X, y)
+        write(estimator.__name__, model, answers)
+        write(f"{estimator.__name__}-regressions", model, answers)
+    for name, fit in NEWER_MODELS.items():
+        write(name, fit(), newer_answers)
+    version = ".".join(sklearn.__version__.split(".")[:2])
+    write(f"scikit-learn-{version}", pipeline().fit(orders(), LABELS), pipeline_answers)
