@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import commands, files, growth, multi_conditional, start, tables, taggers, topics
 from benchmarks import rows as reporting
-from benchmarks import table_answers as answers
 from benchmarks.measuring import ROOT
 
 CASES = {
@@ -19,12 +18,7 @@ CASES = {
     for case in (
         tables.table_fits,
         tables.table_predictions,
-        answers.table_draws,
-        answers.simulated_analyses,
-        answers.real_analyses,
-        answers.best_fills,
-        answers.wrong_cells,
-        answers.amounts,
+        tables.table_draws,
         files.reading,
         multi_conditional.mixture,
         multi_conditional.vowels,

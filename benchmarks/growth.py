@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from multicond.study.tables.dirty import correlations_kept
 
 import multicond
 from benchmarks.inputs import clusters, curved_table, documents
 from benchmarks.measuring import in_a_new_process, peak_gigabytes
 from benchmarks.rows import Growth
+from multicond.study.measures.fills import share_of_correlations
 from multicond.study.protocol.masking import hide_cells
 
 TEST_ROWS = 10_000
@@ -103,7 +103,7 @@ def _fit_and_draw(sizes: tuple[int, ...]) -> list[tuple[float, float, float]]:
         gappy, began = hide_cells(truth, 0.2, seed=0), time.process_time()
         draws = multicond.TableModel(random_state=0).fit(gappy).impute(gappy, draws=10)
         seconds, before = time.process_time() - began, before or peak_gigabytes()
-        results.append((seconds, peak_gigabytes() - before, correlations_kept(truth, draws[0])))
+        results.append((seconds, peak_gigabytes() - before, share_of_correlations(truth, draws[0])))
     return results[1:]
 
 

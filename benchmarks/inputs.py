@@ -19,13 +19,14 @@ def public(name: str) -> Dataset:
 
 def fetched(name: str) -> Path:
     """Return the folder of a public data set, fetched as the pipeline would fetch it."""
-    folder, mirror = ROOT / "downloads" / name, os.environ.get("MULTICOND_DATA")
+    downloads, mirror = ROOT / "downloads", os.environ.get("MULTICOND_DATA")
     datasets = read_yaml(ROOT / "config" / "datasets.yaml")["datasets"]
     for file, pin in datasets[name]["files"].items():
-        mirrored = Path(mirror, name, file) if mirror else None
-        if problem := fetch(folder / file, pin["sha256"], pin["urls"], mirrored):
-            raise SystemExit(f"{folder / file} is missing: {problem}")
-    return folder
+        place = Path(pin.get("folder", name), file)
+        mirrored = mirror / place if mirror else None
+        if problem := fetch(downloads / place, pin["sha256"], pin["urls"], mirrored):
+            raise SystemExit(f"{downloads / place} is missing: {problem}")
+    return downloads / name
 
 
 def customary_parts(data: Dataset) -> tuple[Dataset, Dataset]:

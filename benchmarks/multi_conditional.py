@@ -19,13 +19,13 @@ from sklearn.utils import gen_batches
 from benchmarks.gates import SEEDS, Gate, Point, Score, curves, ladder, measure, quickest
 from benchmarks.inputs import clusters, public
 from benchmarks.measuring import in_turn
+from benchmarks.plain_mixture import diagonal_multi_objective
 from benchmarks.rows import Ratio
 from multicond import Harmonium, MixtureClassifier
 from multicond.metrics import mean_average_precision, retrieval_curve
 from multicond.models.mixture.rows import canonical_rows
 from multicond.models.mixture.starts import START_ROWS
 from multicond.study.datasets.dataset import Dataset
-from tests.support.references import diagonal_multi_objective
 
 MULTI = {"objective": "multi", "generative_weight": 1, "covariance_type": "diag", "tol": 0}
 N_COMPONENTS = 8

@@ -1,4 +1,4 @@
-"""The table models beside LightGBM and CatBoost."""
+"""The table models beside LightGBM, CatBoost and ``IterativeImputer``."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,15 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer
 from sklearn.metrics import log_loss, root_mean_squared_error
 
-from benchmarks.inputs import curved_table, fetched
+from benchmarks.inputs import clusters, curved_table, public
 from benchmarks.measuring import in_turn
 from benchmarks.rows import Ratio
-from multicond import TableClassifier, TableRegressor
+from multicond import TableClassifier, TableModel, TableRegressor
 from multicond.baselines import boosting
-from multicond.study.datasets.rdatasets import TASKS, load_table
+from multicond.baselines.imputers import EncodedImputer
+from multicond.study.datasets.rdatasets import TASKS
+from multicond.study.measures.fills import share_of_correlations
 from multicond.study.protocol.masking import hide_cells
+from multicond.study.protocol.splits import split
+from multicond.study.spec.experiment import Split
 
 TRAINING_ROWS = 4000
 TEST_ROWS = 100_000
@@ -38,13 +44,13 @@ def _loss(model: Any, X: Any, y: Any) -> float:
 
 
 def table_fits() -> Iterator[Ratio]:
-    folder, seconds, losses = fetched("tables"), [], []
+    seconds, losses = [], []
     for name in TASKS:
-        table = load_table(name, folder)
-        models = _models(table.has_classes)
-        *quick, slow = (partial(model.fit, table.X_train, table.y_train) for model in models)
+        training, test = split(public(name), Split(test=0.3), np.random.default_rng(0))
+        models = _models(test.has_classes)
+        *quick, slow = (partial(model.fit, training.data.X, training.data.y) for model in models)
         seconds.append(in_turn(*quick, rounds=2)[0] + in_turn(slow, rounds=1)[0])
-        losses.append([_loss(model, table.X_test, table.y_test) for model in models])
+        losses.append([_loss(model, test.X, test.y) for model in models])
 
     times, mean_losses = pd.DataFrame(seconds), np.mean(losses, axis=0)
     for position, peer, target in (1, "five-fold LightGBM", 1), (2, "CatBoost", 5):
@@ -76,3 +82,25 @@ def table_predictions() -> Iterator[Ratio]:
                 f"loss {losses[0]:.3f} / {losses[1]:.3f}",
                 sound=losses[0] <= losses[1],
             )
+
+
+def _fit_and_draw(model: Any, table: pd.DataFrame) -> list[pd.DataFrame]:
+    return model.fit(table).impute(table, 10)
+
+
+def table_draws() -> Iterator[Ratio]:
+    models = TableModel(random_state=0), EncodedImputer(IterativeImputer(skip_complete=True))
+    for n_rows, n_columns in (400, 5), (4000, 20):
+        truth = pd.DataFrame(clusters(n_rows, n_columns)[0]).add_prefix("x")
+        gappy = hide_cells(truth, 0.3, seed=0)
+        calls = (partial(_fit_and_draw, model, gappy) for model in models)
+        (ours, peer), results = in_turn(*calls, rounds=2)
+        kept = [np.mean([share_of_correlations(truth, each) for each in own]) for own in results]
+        yield Ratio(
+            f"`TableModel`: fit and ten draws, {n_rows:,} × {n_columns}, 30% gaps",
+            "ten runs of `IterativeImputer`",
+            (ours, peer),
+            1,
+            f"correlations kept {kept[0]:.2f} / {kept[1]:.2f}",
+            sound=abs(kept[0] - 1) <= abs(kept[1] - 1) + 0.03,
+        )

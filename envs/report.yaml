@@ -32,6 +32,7 @@ dependencies:
   - scipy==1.18.1
   - seaborn-base==0.13.2
   - six==1.17.0
+  - tabulate==0.10.0
   - threadpoolctl==3.7.0
   - tqdm==4.70.1
   - typing-inspection==0.4.4

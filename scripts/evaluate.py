@@ -54,7 +54,8 @@ def main(job: EvaluateJob, train: Path, test: Path, selection: Path, evaluation:
             found += restarts(row_key, chosen, metrics, trial_of)
     versions = {"python": platform.python_version()} | library_versions()
     versions |= {name: number for name, number in peer_versions().items() if name in sys.modules}
-    write(evaluation, rows.Evaluation(found, described, versions, list(samples.values())))
+    notices = list(dict.fromkeys(notice for each in tests.values() for notice in each.notices))
+    write(evaluation, rows.Evaluation(found, described, versions, list(samples.values()), notices))
 
 
 def samples_of(

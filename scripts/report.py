@@ -77,6 +77,7 @@ def main(
     for work, sentences in openings.items():
         lines += [textwrap.fill(" ".join([f"{work}:", *sentences]), 100), ""]
     for result in results:
+        lines += result.notices
         if opening := takeaways[result.name]:
             lines += [textwrap.fill(opening, 100), ""]
         if (export := result.experiment.export) and export.file in exported:

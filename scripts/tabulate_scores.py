@@ -8,7 +8,7 @@ from multicond.study.claims.comparisons import judged
 from multicond.study.claims.verdicts import pooled, verdict_on, worded
 from multicond.study.planning.jobs import TabulateJob, run_stage
 from multicond.study.protocol.fits import read, write
-from multicond.study.report.paper_tables import PaperTable
+from multicond.study.report.paper_tables import as_latex, as_markdown, paper_table
 from multicond.study.results.averages import IMPROVEMENT, Evidence, Findings, Point
 from multicond.study.results.bootstrap import Estimate
 from multicond.study.results.rows import (
@@ -41,17 +41,20 @@ def main(
     for each in claims:
         found += [replace(o, verdict=worded(o.verdict, each.claim.kind)) for o in each.outcomes]
     versions = {name: number for each in evaluated for name, number in each.versions.items()}
+    notices = evaluated[0].notices if evaluated else []
     conclusion = findings.conclusion() if job.experiment.conclude else None
     if evaluated and not findings.overall:
         conclusion = f"{job.name} has no scores: no metric applies, or every fit diverged."
     write(
         tables,
-        Tables(job.name, job.experiment, found, findings.metrics, versions, conclusion, claims),
+        Tables(
+            job.name, job.experiment, found, findings.metrics, versions, conclusion, claims, notices
+        ),
     )
 
-    table = PaperTable.of(findings)
-    write_text(markdown, table.markdown())
-    write_text(latex, table.latex())
+    table = paper_table(findings)
+    write_text(markdown, as_markdown(table, job.experiment.title))
+    write_text(latex, as_latex(table, job.experiment.title))
 
 
 def scores(evidence: Evidence) -> Iterator[Score]:

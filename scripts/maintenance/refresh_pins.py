@@ -19,7 +19,7 @@ FILE_READERS = ["beautifulsoup4", "openpyxl", "pyarrow"]
 BEYOND_THE_LIBRARY = {
     "train": ["python-crfsuite"],
     "data": [*FILE_READERS, "pooch", "requests"],
-    "report": ["jinja2", "matplotlib", "seaborn"],
+    "report": ["jinja2", "matplotlib", "seaborn", "tabulate"],
     "optional/peers": ["catboost", "lightgbm"],
 }
 IN_EVERY_JOB = ["pydantic", "pyyaml"]

@@ -156,7 +156,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     ----------
     max_categories : int, default=None
         Only this many of a column's commonest categories are kept. The others count as unseen.
-    split_dates : bool, default=False
+    split_dates : bool, default=True
         Whether a date becomes four numbers: its days since 1970, its month, its day of the week and
         its hour. Otherwise it is a category.
 
@@ -180,9 +180,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     [[30.0, 0.0], [40.0, 1.0]]
     """
 
-    dates_: Sequence[str] = ()  # for a model that was saved without it
-
-    def __init__(self, max_categories: int | None = None, split_dates: bool = False) -> None:
+    def __init__(self, max_categories: int | None = None, split_dates: bool = True) -> None:
         self.split_dates = split_dates
         self.max_categories = max_categories
 
@@ -355,8 +353,6 @@ class TextEncoder(TransformerMixin, BaseEstimator):
     >>> TextEncoder().fit(pd.DataFrame({"text": ["red fox", "red hen"]})).vocabulary_
     ['fox', 'hen', 'red']
     """
-
-    any_script_ = False
 
     def __init__(
         self, column: str = "text", max_words: int = 5000, stop_words: str | None = None

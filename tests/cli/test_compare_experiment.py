@@ -114,9 +114,8 @@ def test_many_groups_stay_whole_and_classes_in_proportion(monkeypatch, random):
     ("names", "expected"),
     [
         (["ash", "Ñu", 3], ["ash", "Ñu", "3"]),
-        (["last surveyed in the spring", "last surveyed in the autumn"], ["… spring", "… autumn"]),
         (["松树", "柳树"], ["class 1", "class 2"]),
-        (["a" * 30 + "b", "a" * 30 + "c"], ["class 1", "class 2"]),
+        (["a" * 30 + "b", "a" * 30 + "c"], [f"{'a' * 14}…{'a' * 12}{end}" for end in "bc"]),
     ],
 )
 def test_classes_get_names_that_fit_a_figure_and_differ(names, expected):

@@ -14,10 +14,10 @@ import multicond as mc
 from multicond import load, save
 from multicond.storage.encoding import Encoder, decode
 from multicond.utils.errors import InputError
-from tests.storage.test_files import rewrite_header
 from tests.support import stored_models as format2
 from tests.support.estimators import ESTIMATORS, fitted, outputs, table
 from tests.support.messy_table import customers, target_for, tiny, with_gaps
+from tests.support.model_files import rewrite_header
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 X = pd.DataFrame(table(np.random.default_rng(0), 60, 7)[0], columns=list("abcdefg"))

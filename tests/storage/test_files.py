@@ -14,6 +14,7 @@ from multicond import Harmonium, MixtureClassifier, load, save
 from multicond.storage import FORMAT
 from tests.support import stored_models as format2
 from tests.support.estimators import ESTIMATORS, TABLE_MODELS, fitted, outputs, table
+from tests.support.model_files import rewrite_header
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
@@ -28,13 +29,6 @@ def frame(random):
 def saved(frame, tmp_path):
     save(MixtureClassifier(max_iter=2).fit(frame, np.arange(40) % 2), tmp_path / "model.npz")
     return tmp_path / "model.npz"
-
-
-def rewrite_header(path, change):
-    arrays = dict(np.load(path))
-    header = json.loads(arrays.pop("header").item())
-    change(header)
-    np.savez(path, header=json.dumps(header), **arrays)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)
@@ -89,10 +83,6 @@ def test_a_later_format_is_named_as_such(saved):
     rewrite_header(saved, lambda header: header.update(format=FORMAT + 1))
     with pytest.raises(ValueError, match=rf"has format {FORMAT + 1}.*Upgrade"):
         load(saved)
-
-
-def test_a_model_that_needs_nothing_newer_is_written_as_format_1(saved):
-    assert json.loads(np.load(saved)["header"].item())["format"] == 1
 
 
 def test_an_array_of_another_shape_is_named_as_damage(saved):

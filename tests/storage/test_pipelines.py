@@ -22,7 +22,7 @@ from sklearn.preprocessing import (
 from multicond import Harmonium, load, save
 from multicond.storage.steps import INTERCHANGEABLE_VERSIONS, STEPS
 from multicond.utils.errors import InputError
-from tests.storage.test_files import rewrite_header
+from tests.support.model_files import rewrite_header
 from tests.support.stored_models import FOLDER, LABELS, orders, pipeline, pipeline_answers
 
 X = orders()

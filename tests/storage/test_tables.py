@@ -13,10 +13,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.pipeline import make_pipeline
 
 from multicond import TableClassifier, TableModel, TableRegressor, load, save
-from tests.storage.test_files import rewrite_header
 from tests.support import stored_models as format2
 from tests.support.estimators import TABLE_MODELS
 from tests.support.messy_table import customers, spending, tiers, tiny, with_gaps
+from tests.support.model_files import rewrite_header
 
 X = customers(60)
 

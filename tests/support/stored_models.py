@@ -1,8 +1,8 @@
 """The models stored since release 0.1: what they were fitted on, and what they are asked.
 
-``python -m tests.support.stored_models`` writes those files that do not exist yet. Once a release has gone
-out with a file, it stands for its users' files, and must never be written again. Run this under
-each new version of scikit-learn, which gets a file of its own.
+``python -m tests.support.stored_models`` writes those files that do not exist yet. Once a release
+has gone out with a file, it stands for its users' files, and must never be written again. Run this
+under each new version of scikit-learn, which gets a file of its own.
 """
 
 import json

@@ -30,7 +30,7 @@ rule tabulate:
         LOGS / "{experiment}" / "tabulate.log",
     localrule: True
     conda:
-        "../../envs/train.yaml"
+        "../../envs/report.yaml"
     resources:
         mem_mb=times_attempt(1000),
         runtime=times_attempt(5),

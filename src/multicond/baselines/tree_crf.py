@@ -1,18 +1,16 @@
 """A conditional random field on trees, with or without hidden nodes."""
 
-import math
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from multicond.kernels.dense import add_scaled_row, row_dot, set_row_to_product
-from multicond.kernels.jit import kernel
 from multicond.models.taggers.tagging import TaggerMixin
 from multicond.models.taggers.trees import Trees
 from multicond.solvers.lbfgs import Function, maximize
-from multicond.solvers.margin.problem import ROOT, side_by_side
+from multicond.solvers.margin.problem import side_by_side
+from multicond.solvers.sum_product import tree_marginals
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.fitting import Seed, fit_method, generators
 from multicond.utils.threads import one_blas_thread
@@ -151,34 +149,5 @@ def marginals(
     scores: np.ndarray, transitions: np.ndarray, parents: np.ndarray, allowed: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """Return log Z, each node's marginal, and the sum of the (node, parent) marginals."""
-    scores = np.where(allowed, scores, -np.inf)
-    peaks, links = scores.max(axis=1, keepdims=True), np.exp(transitions)
-    beliefs = np.exp(scores - peaks)
-    log_partition, pairs = _sum_product(beliefs, links, parents)
-    return log_partition + peaks.sum(), beliefs, pairs * links
-
-
-@kernel
-def _sum_product(
-    beliefs: np.ndarray, links: np.ndarray, parents: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """Turn potentials into marginals, in place. Return log Z, and the edges' marginals ÷ links."""
-    n_nodes, n_states = beliefs.shape
-    messages, pairs, log_partition = np.zeros(beliefs.shape), np.zeros(links.shape), 0.0
-    for node in range(n_nodes - 1, -1, -1):
-        norm = beliefs[node].sum()
-        log_partition += math.log(norm)
-        for state in range(n_states):
-            beliefs[node, state] /= norm
-            add_scaled_row(messages[node], beliefs[node, state], links, state)
-        if parents[node] != ROOT:
-            set_row_to_product(beliefs, parents[node], beliefs, parents[node], messages[node], 1.0)
-    for node in range(n_nodes):
-        if parents[node] != ROOT:
-            outside = messages[node]
-            for state in range(n_states):
-                outside[state] = beliefs[parents[node], state] / outside[state]
-            for state in range(n_states):
-                add_scaled_row(pairs[state], beliefs[node, state], messages, node)
-                beliefs[node, state] *= row_dot(links, state, outside)
-    return log_partition, pairs
+    found = tree_marginals(parents, np.where(allowed, scores, -np.inf), transitions.T)
+    return found.log_partition, found.nodes, found.edges.T

@@ -13,8 +13,9 @@ from multicond.study.spec.experiment import (
     Step,
     TuningRule,
 )
+from multicond.study.spec.migrations import COMPARED_FILE
 
-TABLE_FILE, MODEL_FILE = "compared.parquet", "model.npz"
+TABLE_FILE, MODEL_FILE = COMPARED_FILE, "model.npz"
 OBJECTIVES = ("hybrid", "joint", "conditional")
 """The default is first, so it is the one that is saved if they tie."""
 MIN_ROWS_OF_LARGE_TABLE = 1500
@@ -61,7 +62,7 @@ def comparison(table: Table, text: str | None, title: str, quick: bool) -> Exper
         format=1,
         title=title,
         description="\n".join([*table.notices, protocol]),
-        data=[FileData(file=TABLE_FILE, label=table.labels.name, group=group)],
+        data=[FileData(file=TABLE_FILE, label=table.labels.name, group=group, keep="all")],
         split=Split(test=0.25, validation=0.25) if is_large or quick else Split(test=0.25, folds=3),
         tuning=TuningRule(metric=criterion, restarts=1),
         methods={**methods},

@@ -13,10 +13,10 @@ from multicond.files.types.one_column import Kind, is_nested
 from multicond.files.types.whole_sheet import type_columns, would_be_numbers
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, counted, joined, listed
+from multicond.utils.identifiers import is_identifier, is_row_numbers
 
 MAX_CLASSES = 100
 MIN_LABELLED_ROWS = 10
-MIN_VALUES_OF_ROW_NUMBERS = 10
 Task = Literal["classes", "numbers"]
 
 
@@ -205,34 +205,21 @@ def _as_checkbox(values: pd.Series, cells: pd.Series) -> pd.Series:
 def _reason_to_leave_out(values: pd.Series, sheet: Sheet, is_wanted: bool) -> str | None:
     if is_nested(values):
         return "lists or records"
-    present = values.dropna()
-    n_distinct = present.nunique()
-    if n_distinct < 2:
+    if (n_distinct := values.nunique()) < 2:
         return "the same in every row" if n_distinct else "empty"
     if is_wanted:
         return None
-    if is_saved_index(values, sheet) or _looks_like_row_numbers(present):
+    if numbers_the_rows(values, sheet):
         return "row numbers, which could give the label away; --keep overrides this"
-    if values.dtype.kind == "O" and 2 * n_distinct > max(len(present), 10):
+    if values.dtype.kind == "O" and is_identifier(values):
         return "identifiers or free text, with a different value in most rows"
     return None
 
 
-def is_saved_index(values: pd.Series, sheet: Sheet) -> bool:
-    """Whether this is a first column with no name, in which pandas and R save row numbers."""
+def numbers_the_rows(values: pd.Series, sheet: Sheet) -> bool:
+    """pandas and R save row numbers, in any order, in a first column that has no name."""
     is_unnamed = values.name == "column 1" and sheet.has_header
-    return is_unnamed and values.dtype.kind == "i" and values.is_unique
-
-
-def _looks_like_row_numbers(values: pd.Series) -> bool:
-    """Whether integers are monotonic, or are a permutation of a consecutive range."""
-    if values.dtype.kind != "i" or len(values) < MIN_VALUES_OF_ROW_NUMBERS:
-        return False
-    numbers = values.to_numpy(np.int64)
-    steps = np.diff(numbers)
-    is_monotonic = (steps >= 0).all() or (steps <= 0).all()
-    is_in_order = is_monotonic and np.count_nonzero(steps) + 1 >= MIN_VALUES_OF_ROW_NUMBERS
-    return bool(is_in_order or (np.diff(np.sort(numbers)) == 1).all())
+    return (is_unnamed and values.dtype.kind == "i" and values.is_unique) or is_row_numbers(values)
 
 
 def _feature_lines(features: pd.DataFrame) -> list[str]:

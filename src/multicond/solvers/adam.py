@@ -1,78 +1,46 @@
-"""Adam (Kingma and Ba, 2015), with a running average of the parameters."""
+"""Adam (Kingma and Ba, 2015), for maximising over flat float32 arrays."""
 
-from dataclasses import dataclass
-from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 from multicond.kernels.elementary import f32
 from multicond.kernels.jit import kernel
 
-FIRST_DECAY, SECOND_DECAY = 0.9, 0.99
-"""Adam's β₁ and β₂."""
-Arrays = dict[str, np.ndarray]
+FIRST_DECAY = 0.9
 
 
-@dataclass(frozen=True)
-class Parameter:
-    """An array that starts at 0, with its relative step size and the weight of its L2 penalty."""
+class Adam(NamedTuple):
+    """The optimiser's state. Each array has an entry for each parameter."""
 
-    shape: tuple[int, ...]
-    rate: float
-    penalty: float
+    means: np.ndarray
+    squares: np.ndarray
+    penalties: np.ndarray
+    """The weights of an L2 penalty."""
+    second_decay: float
+    """β₂."""
 
 
-class Adam:
-    """Maximises over named float32 arrays. Fill in ``gradients``, and then call ``step``."""
-
-    def __init__(
-        self, parameters: dict[str, Parameter], rate: float, n_rows: float, average_decay: float
-    ) -> None:
-        self._edges = np.cumsum([0, *(prod(each.shape) for each in parameters.values())])
-        self._rates = np.array([rate * each.rate for each in parameters.values()], np.float32)
-        self._penalties = np.array([each.penalty for each in parameters.values()], np.float32)
-        self._penalties /= n_rows
-        self._state = np.zeros((5, self._edges[-1]), np.float32)
-        self._average_decay, self._n_steps = average_decay, 0
-        self.values, self.gradients, self.averages = (
-            {
-                name: flat[start:stop].reshape(each.shape)
-                for (name, each), start, stop in zip(
-                    parameters.items(), self._edges[:-1], self._edges[1:], strict=True
-                )
-            }
-            for flat in self._state[:3]
-        )
-
-    def step(self) -> None:
-        self._n_steps += 1
-        n_steps = self._n_steps
-        correction = (1 - SECOND_DECAY**n_steps) ** 0.5 / (1 - FIRST_DECAY**n_steps)
-        newest_share = max(1 - self._average_decay, 2 / (n_steps + 1))
-        _step(self._state, self._edges, self._rates, self._penalties, correction, newest_share)
+def new_adam(penalties: np.ndarray, second_decay: float) -> Adam:
+    means, squares = np.zeros((2, penalties.size), np.float32)
+    return Adam(means, squares, penalties.astype(np.float32).ravel(), second_decay)
 
 
 @kernel
-def _step(
-    state: np.ndarray,
-    edges: np.ndarray,
-    rates: np.ndarray,
-    penalties: np.ndarray,
-    correction: float,
-    newest_share: float,
+def adam_step(
+    adam: Adam, values: np.ndarray, gradients: np.ndarray, scale: float, rate: float, n_steps: int
 ) -> None:
-    for part in range(len(rates)):
-        span = slice(edges[part], edges[part + 1])
-        values, gradients, averages = state[0][span], state[1][span], state[2][span]
-        first_moments, second_moments = state[3][span], state[4][span]
-        rate, penalty, newest = f32(rates[part] * correction), penalties[part], f32(newest_share)
-        for i in range(len(values)):
-            # The offset keeps the square of an unused parameter's gradient from being subnormal.
-            gradient = gradients[i] - penalty * values[i] + f32(1e-15)
-            first = f32(FIRST_DECAY) * first_moments[i] + f32(1 - FIRST_DECAY) * gradient
-            second = (
-                f32(SECOND_DECAY) * second_moments[i] + f32(1 - SECOND_DECAY) * gradient * gradient
-            )
-            value = values[i] + rate * first / (np.sqrt(second) + f32(1e-8))
-            first_moments[i], second_moments[i], values[i] = first, second, value
-            averages[i] += newest * (value - averages[i])
+    """Take step ``n_steps``, counted from 1, along ``scale * gradients``. Clear ``gradients``."""
+    size = f32(rate * np.sqrt(1 - adam.second_decay**n_steps) / (1 - FIRST_DECAY**n_steps))
+    kept, added, share = f32(adam.second_decay), f32(1 - adam.second_decay), f32(scale)
+    means, squares, penalties = adam.means, adam.squares, adam.penalties
+    for i in range(len(values)):
+        slope = share * gradients[i] - penalties[i] * values[i]
+        mean = f32(FIRST_DECAY) * means[i] + f32(1 - FIRST_DECAY) * slope
+        square = kept * squares[i] + added * slope * slope
+        moved = values[i] + size * mean / (np.sqrt(square) + f32(1e-8))
+        # Unused parameters decay towards subnormal numbers, which are slow: flush them to zero.
+        values[i] = f32(0) if abs(moved) < f32(1e-12) else moved
+        means[i] = f32(0) if abs(mean) < f32(1e-20) else mean
+        squares[i] = f32(0) if square < f32(1e-32) else square
+        gradients[i] = 0

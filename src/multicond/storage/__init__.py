@@ -4,7 +4,7 @@ A file is a NumPy ``.npz``. Its entry ``header`` is JSON: the format's version, 
 and the model as a class name, parameters and fitted attributes, with arrays held as other entries.
 
 An estimator can be stored if all that it learns is in public attributes that end with an
-underscore. A new estimator lists its arrays in ``layouts``, and a dataclass among its attributes
+underscore. A new estimator checks them in ``_check_state``, and a dataclass among them
 needs a line in ``encoding.RECORDS``. An attribute that older files lack goes in ``migrations``.
 """
 
@@ -19,11 +19,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 import multicond
-from multicond.storage.encoding import PIPELINE_PARTS, RECORDS, Encoder, decode, fits_format_1
+from multicond.storage.encoding import Encoder, decode
 from multicond.utils.atomic import replacing
 from multicond.utils.errors import InputError
 
-__all__ = ["FORMAT", "PIPELINE_PARTS", "RECORDS", "load", "save"]
+__all__ = ["load", "save"]
 
 FORMAT = 2
 SIGNS_OF_DAMAGE = (
@@ -62,7 +62,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     except ValueError as error:
         raise ValueError(f"This model is not as a fit leaves it: {error}.") from error
     header = {
-        "format": 1 if fits_format_1(encoded) else FORMAT,
+        "format": FORMAT,
         "version": multicond.__version__,
         "shapes": {name: array.shape for name, array in encoder.arrays.items()},
         "model": encoded,

@@ -1,7 +1,6 @@
 """Turning a model into JSON and arrays, and back.
 
-In the JSON, every object is one {kind: contents} pair. Format 1 has only the kinds that release
-0.1 knew. Format 2 adds records, scikit-learn's steps, and the kinds in ``values``.
+In the JSON, every object is one {kind: contents} pair. It knows no model's insides.
 """
 
 import dataclasses
@@ -18,20 +17,10 @@ import multicond
 from multicond.models.averaging import PosteriorAverage
 from multicond.preprocessing import ColumnMatcher, TableEncoder, TextColumn, TextEncoder
 from multicond.storage import steps, values
-from multicond.storage.layouts import check_model
-from multicond.storage.migrations import migrate, with_fitted_covariance_type
+from multicond.storage.migrations import migrate
 from multicond.utils.errors import InputError
+from multicond.utils.state import check_state
 
-KINDS_OF_FORMAT_1 = {
-    "tuple",
-    "dict",
-    "slice",
-    "range",
-    "objects",
-    "array",
-    "random_state",
-    "estimator",
-}
 PIPELINE_PARTS = {
     part.__name__: part
     for part in (Pipeline, PosteriorAverage, ColumnMatcher, TableEncoder, TextColumn, TextEncoder)
@@ -132,8 +121,8 @@ def _describe_estimator(model: BaseEstimator) -> tuple[str, dict[str, Any], dict
         for key, value in vars(model).items()
         if (key[-1] == "_" and key[0] != "_") or key == steps.OUTPUT_CONFIG
     }
-    if name == "MixtureClassifier":
-        params = with_fitted_covariance_type(params, learnt)
+    if hasattr(model, "_params_to_store"):
+        params = model._params_to_store()
     _estimator(name, params, learnt)  # What `load` would refuse is refused while it can be mended.
     return name, params, learnt
 
@@ -146,13 +135,6 @@ def _refusal(value: Any, place: str) -> str:
             "a model file holds no code. Use a built-in option, or do that work before the model."
         )
     return f"multicond.save cannot store a {type(value).__name__}{where}."
-
-
-def fits_format_1(encoded: Any) -> bool:
-    """Return whether an encoded value has only the kinds that release 0.1 knew."""
-    if isinstance(encoded, dict):
-        return encoded.keys() <= KINDS_OF_FORMAT_1 and all(map(fits_format_1, encoded.values()))
-    return not isinstance(encoded, list) or all(map(fits_format_1, encoded))
 
 
 def decode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
@@ -183,7 +165,7 @@ def _estimator(name: str, params: dict[str, Any], learnt: dict[str, Any]) -> Any
     params, learnt = migrate(name, params, learnt)
     estimator = found(**params)
     vars(estimator).update(learnt)
-    check_model(estimator)
+    check_state(estimator)
     return estimator
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from multicond.models.mixture.state import with_fitted_covariance_type
 from multicond.models.tables.training.mean_calibration import MeanCalibration
-from multicond.utils.fitting import warn_user
 
 Named = dict[str, Any]
 
@@ -83,30 +83,3 @@ def _unwarped_target(learnt: Named) -> Named:
         "target_warp_": TargetWarp(scores, values),
         "mean_calibration_": MeanCalibration(*bounds.tolist()),
     }
-
-
-def covariance_shapes(n_components: int, n_features: int) -> dict[str, tuple[int, ...]]:
-    """Return the shape of a mixture's ``covariances_`` for each ``covariance_type``."""
-    return {
-        "full": (n_components, n_features, n_features),
-        "tied": (n_features, n_features),
-        "diag": (n_components, n_features),
-        "spherical": (n_components,),
-    }
-
-
-def with_fitted_covariance_type(params: Named, learnt: Named) -> Named:
-    """Undo any change of a mixture's ``covariance_type`` since the fit. Prediction reads it."""
-    if np.ndim(learnt.get("means_", ())) != 2:
-        return params
-    covariances, shapes = learnt["covariances_"], covariance_shapes(*learnt["means_"].shape)
-    fitting = [kind for kind, shape in shapes.items() if shape == covariances.shape]
-    if fitting == ["tied", "diag"] and not np.allclose(covariances, covariances.T, atol=0):
-        fitting = ["diag"]
-    if not fitting or params["covariance_type"] in fitting:
-        return params
-    warn_user(
-        f"covariance_type was set to {params['covariance_type']!r} after the fit. The stored "
-        f"model has covariance_type={fitting[0]!r}, with which it was fitted."
-    )
-    return params | {"covariance_type": fitting[0]}

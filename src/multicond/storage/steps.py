@@ -8,12 +8,13 @@ from importlib import import_module
 from inspect import signature
 from typing import Any
 
+import numpy as np
 import sklearn
 
-from multicond.storage.layouts import check_model
 from multicond.storage.migrations import RETIRED_STEP_PARAMETERS
 from multicond.utils.errors import InputError, listed
 from multicond.utils.fitting import warn_user
+from multicond.utils.state import ANY, SOME, Checker, is_fitted
 
 STEPS = {
     "ColumnTransformer": "sklearn.compose",
@@ -44,6 +45,34 @@ def _step_class(name: str) -> type | None:
     return getattr(import_module(STEPS[name]), name) if name in STEPS else None
 
 
+def _check_state(step: Any) -> None:
+    """Check what a fitted step's ``transform`` reads. SciPy's loops trust indices, as ours do."""
+    if not is_fitted(step):
+        return
+    check, n_features = Checker(step), getattr(step, "n_features_in_", SOME)
+    check.array("feature_names_in_", np.generic, n_features, optional=True)
+    match type(step).__name__:
+        case "CountVectorizer" | "TfidfVectorizer":
+            columns = sorted(getattr(step, "vocabulary_", {}).values())
+            is_whole = columns == list(range(len(columns)))
+            check.require(is_whole, "vocabulary_", "skips or repeats a column")
+        case "MaxAbsScaler":
+            check.array("scale_", np.floating, n_features)
+        case "MinMaxScaler":
+            check.array("scale_", np.floating, n_features)
+            check.array("min_", np.floating, n_features)
+        case "RobustScaler" | "StandardScaler" | "TfidfTransformer":
+            for name in "center_", "mean_", "scale_", "idf_":
+                check.array(name, np.floating, n_features, optional=True)
+        case "MissingIndicator":
+            check.array("features_", np.int64, ANY)
+            check.indices("features_", n_features)
+        case "OneHotEncoder" | "OrdinalEncoder":
+            check.length("categories_", n_features)
+        case "SimpleImputer":
+            check.array("statistics_", np.generic, n_features)
+
+
 def is_storable(value: Any) -> bool:
     """Return whether a value is one of the steps. A subclass is not, since it may add code."""
     return _step_class(type(value).__name__) is type(value)
@@ -51,7 +80,7 @@ def is_storable(value: Any) -> bool:
 
 def describe(step: Any) -> tuple[str, dict[str, Any], dict[str, Any], list[str], str]:
     """Return the arguments from which ``build`` remakes a step."""
-    check_model(step)
+    _check_state(step)
     declared = signature(type(step)).parameters
     params = {name: getattr(step, name) for name in declared}
     learnt = {k: v for k, v in vars(step).items() if k not in params and k not in NOT_STORED}
@@ -80,5 +109,5 @@ def build(
         )
     step = found(**{key: value for key, value in params.items() if key in declared})
     vars(step).update(learnt)
-    check_model(step)
+    _check_state(step)
     return step

@@ -14,9 +14,7 @@ from multicond.metrics import mean_average_precision
 from multicond.models.harmonium.likelihood import pseudo_likelihood
 from multicond.models.harmonium.sampler import draw_visible, pack
 from multicond.models.harmonium.training import (
-    adam_step,
     add_batch_gradient,
-    new_adam,
     plan_gradient,
 )
 from multicond.solvers.objective import parse_terms, resolve_objective
@@ -168,21 +166,6 @@ def test_pseudo_likelihood_matches_enumeration(tiny):
         pack(*tiny, N_WORDS), entries_of(X), y, np.full(N_WORDS, 1 / 7, "f4"), 2 / 7
     )
     assert ours == pytest.approx(expected, rel=1e-5)
-
-
-def test_adam_follows_its_definition(tiny, random):
-    model = pack(*tiny, N_WORDS)
-    adam, expected = new_adam(model, 0.1, 0.5, 10), model.table.astype(float)
-    mean = square = 0
-    for t in range(1, 4):
-        gradient = random.normal(size=expected.shape).astype("f4")
-        slope = gradient / 4 - expected * np.append(np.full(7, 0.5), 0)
-        mean, square = 0.9 * mean + 0.1 * slope, 0.999 * square + 0.001 * slope**2
-        expected += (
-            0.1 * (1 - (t - 1) / 10) * mean / (1 - 0.9**t) / np.sqrt(square / (1 - 0.999**t))
-        )
-        adam_step(model.table.ravel(), gradient.ravel(), 4, adam, t - 1)
-    assert_allclose(model.table, expected, atol=1e-4)
 
 
 def test_the_conditional_objective_is_logistic_regression(random):

@@ -11,6 +11,7 @@ from scipy.integrate import simpson
 from scipy.spatial.distance import cdist
 from sklearn.mixture import GaussianMixture
 
+from benchmarks.plain_mixture import diagonal_multi_objective
 from multicond import MixtureClassifier
 from multicond.models.mixture import moments
 from multicond.models.mixture.covariance import COVARIANCE_TYPES
@@ -60,9 +61,7 @@ def test_blocked_kernel_matches_plain_numpy(random):
     problem = problem_for(X, y, np.ones(len(y)), "diag", "multi")
     point = problem.start(np.random.RandomState(0))
     owned = problem.rows.labels[:, None] == problem.owners
-    plain = references.diagonal_multi_objective(
-        point, problem.rows.values.T, owned, 0.3 * 0.5 / 12, 0.05
-    )
+    plain = diagonal_multi_objective(point, problem.rows.values.T, owned, 0.3 * 0.5 / 12, 0.05)
     for ours, expected in zip(problem.value_and_gradient(point), plain, strict=True):
         assert_allclose(ours, expected, atol=1e-12)
 

@@ -25,9 +25,9 @@ from multicond.models.tables.queries.sampling import draw
 from multicond.models.tables.queries.surprise import cell_probabilities
 from multicond.models.tables.training.blending import blend_errors, blend_likelihoods
 from multicond.models.tables.training.loop import Learner
+from multicond.models.tables.training.parameters import Adam, Parameter
 from multicond.models.tables.training.problem import ClassProblem, NumberProblem, Objective, Problem
 from multicond.models.tables.training.recipes import Recipe
-from multicond.solvers.adam import Adam, Parameter
 from tests.support import table_references as reference
 
 TARGETS = {"class": ClassProblem, "number": NumberProblem, "none": Problem}

@@ -19,7 +19,7 @@ from multicond.models.taggers.features import encode_features
 from multicond.solvers.margin.leaving_out import weights_without
 from multicond.solvers.margin.problem import forest_of, labelling
 from multicond.solvers.margin.rounds import descend
-from multicond.solvers.sum_product import node_marginals
+from multicond.solvers.sum_product import tree_marginals
 from tests.support.references import random_parents
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -125,7 +125,7 @@ def test_sum_product_matches_enumeration_with_forbidden_labels(random):
     totals += transitions[every[:, parents[children]], every[:, children]].sum(axis=1)
     for scale in 0.02, 1:
         expected = np.einsum("e,enl->nl", softmax(scale * totals), np.eye(3)[every])
-        found = node_marginals(parents, scale * scores, scale * transitions)
+        found = tree_marginals(parents, scale * scores, scale * transitions).nodes
         assert_allclose(found, expected, atol=1e-9)
 
 

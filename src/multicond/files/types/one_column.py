@@ -36,11 +36,10 @@ from multicond.files.types.times import (
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, counted
 
-Kind = Literal["number", "date", "text", "any", "untimed"]
+Kind = Literal["number", "date", "text", "any"]
 """The type in which to read a column.
 
-"any" infers the type, and falls back to text instead of raising an error. "untimed" infers the
-type, but leaves dates and durations as text.
+"any" infers the type, and falls back to text instead of raising an error.
 """
 NON_NUMERIC_KINDS = "text", "any"
 """No model reads a column of these kinds as numbers, so its decimal mark does not matter."""
@@ -186,10 +185,7 @@ class Column:
             return self._as_dates()
         if is_empty and self.kind != "number" and self._as_text().isna().all():
             return pd.Series(np.full(len(self.cells), np.nan))
-        seconds = (
-            None if self.kind == "untimed" or is_empty else parse_durations(self.values_as_text)
-        )
-        if seconds is not None:
+        if not is_empty and (seconds := parse_durations(self.values_as_text)) is not None:
             self.writer = as_duration
             self.notices.append(f"Read {self.name!r} as hours:minutes:seconds, in seconds.")
             return _as_numbers(seconds)

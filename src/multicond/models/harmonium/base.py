@@ -15,12 +15,14 @@ from sklearn.utils.validation import check_is_fitted
 from multicond.kernels.random import new_streams
 from multicond.models.harmonium.likelihood import pseudo_likelihood
 from multicond.models.harmonium.sampler import Model, pack, run_chains
-from multicond.models.harmonium.training import Data, Hinge, new_adam, plan_gradient, train_epoch
+from multicond.models.harmonium.training import NO_HINGE, Data, Hinge, plan_gradient, train_epoch
 from multicond.models.harmonium.units import UNIT_TYPES, Units, Visible, types_of
+from multicond.solvers.adam import new_adam
 from multicond.solvers.objective import Objective, Term, resolve_objective
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.errors import listed
 from multicond.utils.fitting import progress_bar, validate_matrix, warn_user
+from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
 
 INITIAL_WEIGHT_SD = 0.01
@@ -29,7 +31,7 @@ MAX_UNITS_FOR_PCD = 200
 """Persistent contrastive divergence (PCD) is unstable with many more visible units than this."""
 LARGEST_SINGULAR_VALUE = 0.99
 
-NextHinge = Callable[[int], Hinge | None]
+NextHinge = Callable[[int], Hinge]
 """Given an epoch, return any classifier whose loss is to be lowered during it."""
 
 
@@ -128,7 +130,7 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return expit(inputs) if self._is_binary else inputs
 
     def _train(
-        self, visible: Visible, labels: np.ndarray, next_hinge: NextHinge = lambda _: None
+        self, visible: Visible, labels: np.ndarray, next_hinge: NextHinge = lambda _: NO_HINGE
     ) -> None:
         """Fit and store the parameters."""
         n_documents, units = len(labels), self._units()
@@ -161,9 +163,9 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             persistent,
             random_state,
         )
-        adam = new_adam(
-            model, self.learning_rate, self.weight_decay, int(self.max_iter) * n_batches
-        )
+        penalties = np.zeros(model.table.shape, np.float32)
+        penalties[:, :-1] = self.weight_decay  # Biases are not decayed.
+        adam, n_updates = new_adam(penalties, second_decay=0.999), int(self.max_iter) * n_batches
         streams, on = new_streams(random_state), visible.on
         csr = on.indptr.astype(np.intp), on.indices.astype(np.int32, copy=False)
         data = Data(*csr, self._with_constant(visible.reals), labels)
@@ -175,8 +177,10 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         with one_blas_thread(), progress_bar(self, self.max_iter, "epoch") as bar:
             for epoch in range(self.max_iter):
                 order, hinge = shuffler.permutation(n_documents), next_hinge(epoch)
+                first = epoch * n_batches
+                rates = self.learning_rate * (1 - (first + np.arange(n_batches)) / n_updates)
                 train_epoch(
-                    model, plan, adam, data, hinge, order, batch_size, epoch * n_batches, streams
+                    model, plan, adam, data, hinge, order, batch_size, first, rates, streams
                 )
                 if not np.isfinite(model.table.sum()):
                     raise FloatingPointError("Training diverged. Lower the learning_rate.")
@@ -264,6 +268,24 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
                 )
                 X[batch] = units.decode(entries, reals[:, : len(self.mean_)])
         return X, drawn
+
+    def _check_state(self, check: Checker) -> None:
+        check.array("unit_types_", np.str_, self.n_features_in_)
+        n_words, n_variables, n_reals = (
+            int(np.sum(self.unit_types_ == kind))
+            for kind in ("bernoulli", "categorical", "gaussian")
+        )
+        is_known = n_words + n_variables + n_reals == self.n_features_in_
+        check.require(is_known, "unit_types_", "has an unknown type")
+        check.length("categories_", n_variables)
+        for i, categories in enumerate(self.categories_):
+            check.part(f"categories_[{i}]", categories, np.float64, SOME)
+        n_visible = n_words + sum(map(len, self.categories_)) + n_reals
+        check.array("mean_", np.float64, n_reals)
+        check.array("scale_", np.float64, n_reals)
+        check.array("intercept_visible_", np.float64, n_visible)
+        (n_hidden,) = check.array("intercept_hidden_", np.float64, SOME)
+        check.array("components_", np.float64, n_hidden, n_visible)
 
 
 def _keep_normalisable(model: Model) -> None:

@@ -22,6 +22,7 @@ from multicond.utils.labels import (
     class_codes,
     encode_labels,
 )
+from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
 
 
@@ -324,3 +325,11 @@ class HarmoniumClassifier(PartlyLabelledClassifierMixin, BaseHarmonium):
             starts = labels = class_codes(self.classes_, y, n_samples)
         X, drawn = self._sample(starts, labels, n_steps, random)
         return X, self.classes_[drawn]
+
+    def _check_state(self, check: Checker) -> None:
+        super()._check_state(check)
+        (n_classes,) = check.array("classes_", np.generic, SOME)
+        n_hidden, n_visible = self.components_.shape
+        check.array("class_components_", np.float64, n_hidden, n_classes)
+        check.array("intercept_class_", np.float64, n_classes)
+        check.array("frequencies_", np.floating, n_classes, n_visible - len(self.mean_))

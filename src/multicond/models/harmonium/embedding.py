@@ -14,6 +14,7 @@ from multicond.solvers.objective import Term, parse_terms
 from multicond.utils.compat import StrOptions
 from multicond.utils.fitting import Seed, fit_method
 from multicond.utils.labels import UNLABELLED
+from multicond.utils.state import Checker
 
 
 class Harmonium(BaseHarmonium):
@@ -215,3 +216,7 @@ class Harmonium(BaseHarmonium):
         random = check_random_state(self.random_state if random_state is None else random_state)
         starts, labels = np.zeros(n_samples, int), np.full(n_samples, UNLABELLED, np.int32)
         return self._sample(starts, labels, n_steps, random)[0]
+
+    def _check_state(self, check: Checker) -> None:
+        super()._check_state(check)
+        check.array("frequencies_", np.floating, len(self.intercept_visible_) - len(self.mean_))

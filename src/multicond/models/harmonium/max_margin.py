@@ -10,7 +10,7 @@ from sklearn.utils import Tags, check_consistent_length
 
 from multicond.kernels.lanes import padded
 from multicond.models.harmonium.base import BaseHarmonium
-from multicond.models.harmonium.training import Hinge
+from multicond.models.harmonium.training import NO_HINGE, Hinge
 from multicond.solvers.margin.alternation import Classifier
 from multicond.solvers.objective import Term, parse_terms
 from multicond.utils.compat import Interval, StrOptions
@@ -22,6 +22,7 @@ from multicond.utils.labels import (
     encode_all_labels,
     flat_if_binary,
 )
+from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
 
 PASSES_PER_EPOCH = 1
@@ -208,10 +209,8 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
 
         def next_hinge(epoch: int) -> Hinge:
             weights = np.zeros((len(self.classes_), padded(self.n_components + 1)), np.float32)
-            # At first the features are random, so C is 0. Returning None instead would make Numba
-            # compile the epoch a second time.
-            if epoch == 0:
-                return Hinge(weights, labels, 0.0, margin)
+            if epoch == 0:  # The features are still random.
+                return NO_HINGE
             weights[:, [*range(self.n_components), -1]] = classifier.refit(
                 features(), PASSES_PER_EPOCH
             ).T
@@ -254,3 +253,9 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
         """
         means = self._embed(self._project(self._visible(X)))
         return flat_if_binary(means @ self.coef_.T + self.intercept_)
+
+    def _check_state(self, check: Checker) -> None:
+        super()._check_state(check)
+        _, n_scores = check.classes()
+        check.array("coef_", np.float64, n_scores, len(self.components_))
+        check.array("intercept_", np.float64, n_scores)

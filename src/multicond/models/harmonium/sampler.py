@@ -14,10 +14,6 @@ units take their biases from a last visible unit that is always 1.
 The visible units are words, then categories, then reals. The first two are held as lists of
 (document, unit) entries, and the reals as a matrix. A label of −1 is left free, and without classes
 y drops out.
-
-The code for categories, reals and binary hidden units is in functions that take ``other_units``.
-It is None for a model with only words and Gaussian hidden units. Numba drops a branch that tests an
-argument against None, so such a model does not wait for that code to compile.
 """
 
 from collections.abc import Sequence
@@ -46,8 +42,6 @@ class Model(NamedTuple):
     n_visible: int
     n_hidden: int
     binary: bool
-    other_units: bool | None
-    """True if there are categories, reals or binary hidden units, and otherwise None."""
 
 
 def pack(
@@ -64,21 +58,16 @@ def pack(
     table[:, :n_hidden], table[:, -1] = weights, biases
     starts = np.cumsum([n_words, *category_sizes])
     n_visible = int(starts[-1]) + n_reals
-    other_units = True if binary or n_visible > n_words else None
-    return Model(table, n_words, starts, n_visible, n_hidden, binary, other_units)
-
-
-@kernel
-def _project_reals(other_units: bool | None, model: Model, reals: np.ndarray) -> np.ndarray:
-    if other_units is not None and reals.shape[1]:
-        return product(reals, model.table[model.category_starts[-1] : model.n_visible])
-    return np.zeros((len(reals), model.table.shape[1]), np.float32)
+    return Model(table, n_words, starts, n_visible, n_hidden, binary)
 
 
 @kernel
 def project(model: Model, entries: np.ndarray, reals: np.ndarray) -> np.ndarray:
     """Return [Wᵀx, 0…, 1] for each document."""
-    projected = _project_reals(model.other_units, model, reals)
+    if reals.shape[1]:
+        projected = product(reals, model.table[model.category_starts[-1] : model.n_visible])
+    else:
+        projected = np.zeros((len(reals), model.table.shape[1]), np.float32)
     add_rows(projected, entries[0], model.table, entries[1])
     for i in range(len(reals)):
         projected[i, -1] = 1
@@ -97,14 +86,14 @@ def binary_hidden_means(inputs: np.ndarray, shift: np.ndarray, n_hidden: int) ->
 
 
 @kernel
-def _class_scores(other_units: bool | None, model: Model, projected: np.ndarray) -> np.ndarray:
+def _class_scores(model: Model, projected: np.ndarray) -> np.ndarray:
     """Return log p(y | x) up to a constant, classes by documents.
 
     Integrating h out gives c_y + ‖U_y‖²/2 + U_y·Wᵀx or, if it is binary,
     c_y + Σ_j softplus((Wᵀx + U_y)_j).
     """
     classes = model.table[model.n_visible :]
-    if other_units is not None and model.binary:
+    if model.binary:
         scores = np.empty((len(classes), len(projected)), np.float32)
         for y in range(len(classes)):
             for i in range(len(projected)):
@@ -135,7 +124,7 @@ def label_shares(
         scale[i] = without_label + (with_label if labels[i] < 0 else 0.0)
         needs_posterior |= scale[i] != 0
     if needs_posterior and n_classes:
-        shares = _class_scores(model.other_units, model, projected)
+        shares = _class_scores(model, projected)
         softmax_columns(shares, scale)
     else:
         shares = np.zeros((n_classes, len(labels)), np.float32)
@@ -143,19 +132,6 @@ def label_shares(
         if labels[i] >= 0:
             shares[labels[i], i] += with_label
     return shares
-
-
-@kernel
-def _draw_in_place(
-    other_units: bool | None, binary: bool, inputs: np.ndarray, streams: np.ndarray
-) -> None:
-    """Replace a flat array of hidden units' inputs by their states."""
-    if other_units is not None and binary:
-        key = next_key(streams)
-        for i in range(len(inputs)):
-            inputs[i] = uniform(key, i) <= sigmoid_single(inputs[i])
-    else:
-        add_normal(inputs, streams)
 
 
 @kernel
@@ -172,7 +148,13 @@ def draw_hidden(
         labels = draw_categorical(label_shares(model, projected, labels, 1.0, 0.0), streams)
         for i in range(len(labels)):
             add_row(hidden, i, classes, labels[i])
-    _draw_in_place(model.other_units, model.binary, hidden.reshape(-1), streams)
+    inputs = hidden.reshape(-1)
+    if model.binary:
+        key = next_key(streams)
+        for i in range(len(inputs)):
+            inputs[i] = uniform(key, i) <= sigmoid_single(inputs[i])
+    else:
+        add_normal(inputs, streams)
     for j in range(model.n_hidden, hidden.shape[1]):
         for i in range(len(hidden)):
             hidden[i, j] = j == hidden.shape[1] - 1
@@ -208,20 +190,7 @@ def draw_visible(
         words = model.table[first : min(first + part_size, model.n_words)]
         drawn = draw_bernoulli(product(words, hidden.T), streams)
         entries = _appended(entries, drawn[1], drawn[0], first)
-    return _draw_other_units(model.other_units, model, entries, hidden, streams)
 
-
-@kernel
-def _draw_other_units(
-    other_units: bool | None,
-    model: Model,
-    entries: np.ndarray,
-    hidden: np.ndarray,
-    streams: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the words' entries followed by the categories', and the reals."""
-    if other_units is None:
-        return entries, np.empty((len(hidden), 0), np.float32)
     starts = model.category_starts
     for variable in range(len(starts) - 1):
         logits = product(model.table[starts[variable] : starts[variable + 1]], hidden.T)
@@ -259,7 +228,6 @@ def clamp_entries(drawn: np.ndarray, observed: np.ndarray, clamped: np.ndarray) 
 
 @kernel
 def add_products(
-    other_units: bool | None,
     gradient: np.ndarray,
     model: Model,
     entries: np.ndarray,
@@ -268,7 +236,7 @@ def add_products(
 ) -> None:
     """Add Σ x hᵀ to the visible units' rows."""
     add_rows(gradient, entries[1], hidden, entries[0])
-    if other_units is not None and reals.shape[1]:
+    if reals.shape[1]:
         products = product(reals.T, hidden)
         for unit in range(len(products)):
             add_row(gradient, model.category_starts[-1] + unit, products, unit)
@@ -276,7 +244,6 @@ def add_products(
 
 @kernel
 def _weighted_hidden_means(
-    other_units: bool | None,
     model: Model,
     by_class: np.ndarray,
     projected: np.ndarray,
@@ -289,7 +256,7 @@ def _weighted_hidden_means(
     """
     classes = model.table[model.n_visible :]
     hidden: np.ndarray = np.zeros(projected.shape, np.float32)
-    if other_units is not None and model.binary:
+    if model.binary:
         for y in range(len(classes)):
             means = binary_hidden_means(projected, classes[y], model.n_hidden)
             for i in range(len(hidden)):
@@ -328,10 +295,10 @@ def add_statistics(
     """
     shares = label_shares(model, projected, labels, with_label, without_label)
     by_class, total = gradient[model.n_visible :], f32(with_label + without_label)
-    hidden = _weighted_hidden_means(model.other_units, model, by_class, projected, shares, total)
+    hidden = _weighted_hidden_means(model, by_class, projected, shares, total)
     for i in range(len(hidden)):
         hidden[i, -1] = total
-    add_products(model.other_units, gradient, model, entries, reals, hidden)
+    add_products(gradient, model, entries, reals, hidden)
 
 
 @kernel

@@ -24,6 +24,7 @@ from multicond.models.harmonium.sampler import (
     draw_visible,
     project,
 )
+from multicond.solvers.adam import Adam, adam_step
 from multicond.solvers.objective import Objective
 
 
@@ -63,21 +64,7 @@ class Hinge(NamedTuple):
     margin: float
 
 
-class Adam(NamedTuple):
-    """Adam's state, with a step size that falls linearly to zero over ``n_updates``."""
-
-    mean: np.ndarray
-    square: np.ndarray
-    decay: np.ndarray
-    learning_rate: float
-    n_updates: int
-
-
-def new_adam(model: Model, learning_rate: float, weight_decay: float, n_updates: int) -> Adam:
-    """Return the optimiser's initial state. Biases are not decayed."""
-    mean, square, decay = np.zeros((3, *model.table.shape), dtype=np.float32)
-    decay[:, :-1] = weight_decay
-    return Adam(mean.ravel(), square.ravel(), decay.ravel(), float(learning_rate), n_updates)
+NO_HINGE = Hinge(np.empty((0, 0), np.float32), np.empty(0, np.intp), 0.0, 0.0)
 
 
 def plan_gradient(
@@ -143,16 +130,13 @@ def _chain_slots(
 
 
 @kernel
-def _clamp_reals(
-    other_units: bool | None, drawn: np.ndarray, observed: np.ndarray, clamped: np.ndarray
-) -> None:
+def _clamp_reals(drawn: np.ndarray, observed: np.ndarray, clamped: np.ndarray) -> None:
     """Put back the ``observed`` values of the clamped reals, which are the last visible units."""
-    if other_units is not None:
-        n_documents, n_reals = observed.shape
-        for unit in range(n_reals):
-            if clamped[unit - n_reals]:
-                for i in range(n_documents):
-                    drawn[i, unit] = observed[i, unit]
+    n_documents, n_reals = observed.shape
+    for unit in range(n_reals):
+        if clamped[unit - n_reals]:
+            for i in range(n_documents):
+                drawn[i, unit] = observed[i, unit]
 
 
 @kernel
@@ -188,7 +172,7 @@ def add_batch_gradient(
             drawn, drawn_reals = draw_visible(model, hidden, streams)
             if plan.clamps_units[phase]:
                 drawn = clamp_entries(drawn, entries, plan.clamped[phase])
-                _clamp_reals(model.other_units, drawn_reals, reals, plan.clamped[phase])
+                _clamp_reals(drawn_reals, reals, plan.clamped[phase])
             drawn_projected = project(model, drawn, drawn_reals)
             if plan.persistent or sweep < plan.n_steps - 1:
                 hidden, _ = draw_hidden(model, drawn_projected, held, streams)
@@ -231,27 +215,7 @@ def add_hinge_gradient(
         for j in range(model.n_hidden):
             slope = means[i, j] * (1 - means[i, j]) if model.binary else 1.0
             by_input[i, j] = hinge.C * (true[j] - rival[j]) * slope
-    add_products(model.other_units, gradient, model, entries, reals, by_input)
-
-
-@kernel
-def adam_step(
-    parameters: np.ndarray, gradient: np.ndarray, n_documents: int, adam: Adam, update: int
-) -> None:
-    """Step along the mean gradient less weight decay, and clear ``gradient``. Arrays are flat."""
-    rate = adam.learning_rate * (1 - update / adam.n_updates)
-    size = f32(rate * np.sqrt(1 - 0.999 ** (update + 1)) / (1 - 0.9 ** (update + 1)))
-    share, means, squares, decay = f32(1 / n_documents), adam.mean, adam.square, adam.decay
-    for i in range(len(parameters)):
-        slope = share * gradient[i] - decay[i] * parameters[i]
-        mean = f32(0.9) * means[i] + f32(0.1) * slope
-        square = f32(0.999) * squares[i] + f32(0.001) * slope * slope
-        moved = parameters[i] + size * mean / (np.sqrt(square) + f32(1e-8))
-        # Unused weights decay towards subnormal numbers, which are slow: flush them to zero.
-        parameters[i] = f32(0) if abs(moved) < f32(1e-12) else moved
-        means[i] = f32(0) if abs(mean) < f32(1e-20) else mean
-        squares[i] = f32(0) if square < f32(1e-32) else square
-        gradient[i] = 0
+    add_products(gradient, model, entries, reals, by_input)
 
 
 @kernel
@@ -260,15 +224,16 @@ def train_epoch(
     plan: Plan,
     adam: Adam,
     data: Data,
-    hinge: Hinge | None,
+    hinge: Hinge,
     order: np.ndarray,
     batch_size: int,
     first_update: int,
+    rates: np.ndarray,
     streams: np.ndarray,
 ) -> None:
-    """Make one update for each batch of the documents, taken in ``order``."""
+    """Make one update for each batch of the documents, taken in ``order``, at its rate."""
     gradient, n_reals = np.zeros(model.table.shape, np.float32), data.reals.shape[1]
-    for batch in range(-(-len(order) // batch_size)):
+    for batch in range(len(rates)):
         rows = order[batch * batch_size : (batch + 1) * batch_size]
         labels, reals = np.empty(len(rows), np.int32), np.empty((len(rows), n_reals), np.float32)
         for i in range(len(rows)):
@@ -277,8 +242,7 @@ def train_epoch(
                 reals[i, unit] = data.reals[rows[i], unit]
         entries = entries_of_rows(data.indptr, data.indices, rows)
         add_batch_gradient(gradient, model, plan, rows, entries, reals, labels, streams)
-        if hinge is not None and hinge.C:
+        if hinge.C:
             add_hinge_gradient(gradient, model, hinge, rows, entries, reals)
-        adam_step(
-            model.table.reshape(-1), gradient.reshape(-1), batch_size, adam, first_update + batch
-        )
+        values, update = model.table.reshape(-1), first_update + batch + 1
+        adam_step(adam, values, gradient.reshape(-1), 1 / batch_size, rates[batch], update)

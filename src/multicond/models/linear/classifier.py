@@ -16,6 +16,7 @@ from multicond.utils.labels import (
     encode_all_labels,
     flat_if_binary,
 )
+from multicond.utils.state import Checker
 
 
 class MaxMarginClassifier(ScoringClassifierMixin, BaseMaxMargin):
@@ -160,3 +161,8 @@ class MaxMarginClassifier(ScoringClassifierMixin, BaseMaxMargin):
         check_is_fitted(self, "coef_")
         data = validate_matrix(self, X, reset=False, dtype=np.float64)
         return flat_if_binary(data @ self.coef_.T + self.intercept_)
+
+    def _check_state(self, check: Checker) -> None:
+        _, n_scores = check.classes()
+        check.array("coef_", np.float64, n_scores, self.n_features_in_)
+        check.array("intercept_", np.float64, n_scores)

@@ -19,6 +19,7 @@ from multicond.models.mixture.em import SMALLEST_FLOOR, expectation_maximisation
 from multicond.models.mixture.problem import Problem
 from multicond.models.mixture.rows import Rows, canonical_rows, centre_and_variance
 from multicond.models.mixture.starts import STARTS
+from multicond.models.mixture.state import check_mixture, with_fitted_covariance_type
 from multicond.solvers.lbfgs import Ascent
 from multicond.solvers.objective import NAMED_OBJECTIVES, Term, parse_terms, resolve_objective
 from multicond.utils.compat import Interval, StrOptions, check_sample_weight
@@ -31,6 +32,7 @@ from multicond.utils.fitting import (
     warn_user,
 )
 from multicond.utils.labels import PartlyLabelledClassifierMixin, class_codes, encode_labels
+from multicond.utils.state import Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
 
 
@@ -152,8 +154,6 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         "random_state": ["random_state"],
         "verbose": ["verbose"],
     }
-
-    constant_features_ = np.empty(0, np.intp)  # for a model that was saved without it
 
     def __init__(
         self,
@@ -502,3 +502,9 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         for component in np.unique(drawn):
             X[drawn == component] = components.draw(component, X[drawn == component])
         return X, self.component_classes_[drawn]
+
+    def _check_state(self, check: Checker) -> None:
+        check_mixture(self, check)
+
+    def _params_to_store(self) -> dict[str, Any]:
+        return with_fitted_covariance_type(self.get_params(deep=False), vars(self))

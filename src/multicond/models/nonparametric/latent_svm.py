@@ -26,6 +26,7 @@ from multicond.utils.labels import (
     encode_all_labels,
     flat_if_binary,
 )
+from multicond.utils.state import ANY, Checker
 from multicond.utils.threads import one_blas_thread
 
 TRAINING_SWEEPS, INFERENCE_SWEEPS = 2, 20
@@ -277,6 +278,17 @@ class InfiniteLatentSVM(
             first's.
         """
         return flat_if_binary(self._infer(X) @ self.coef_.T + self.intercept_)
+
+    def _check_state(self, check: Checker) -> None:
+        _, n_scores = check.classes()
+        for name in "mean_", "scale_", "offset_":
+            check.array(name, np.float64, self.n_features_in_)
+        (n_latent,) = check.array("component_variances_", np.float64, ANY)
+        check.array("components_", np.float64, n_latent, self.n_features_in_)
+        check.array("pseudo_counts_", np.float64, 2, n_latent)
+        check.numbers("noise_variance_")
+        check.array("coef_", np.float64, n_scores, n_latent)
+        check.array("intercept_", np.float64, n_scores)
 
 
 def _supervised_step(

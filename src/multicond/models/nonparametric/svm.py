@@ -24,6 +24,7 @@ from multicond.utils.labels import (
     encode_all_labels,
     flat_if_binary,
 )
+from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
 
 NEGLIGIBLE_SHARE = 1e-3
@@ -289,3 +290,17 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
             Indices into the rows of ``means_``.
         """
         return self._log_priors(self._rows(X)).argmax(axis=1)
+
+    def _check_state(self, check: Checker) -> None:
+        _, n_scores = check.classes()
+        n_inputs = n_features = self.n_features_in_
+        if self.landmarks_ is not None or self.whitening_ is not None:
+            n_inputs, _ = check.array("landmarks_", np.float64, SOME, n_features)
+            check.array("whitening_", np.float64, n_inputs, n_inputs)
+        check.array("mean_", np.float64, n_features)
+        check.array("scale_", np.float64, n_features)
+        (n_clusters,) = check.array("counts_", np.float64, SOME)
+        check.array("means_", np.float64, n_clusters, n_features)
+        check.array("variances_", np.float64, n_clusters, n_features)
+        check.array("coef_", np.float64, n_clusters, n_scores, n_inputs)
+        check.array("intercept_", np.float64, n_clusters, n_scores)

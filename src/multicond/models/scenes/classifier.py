@@ -37,6 +37,7 @@ from multicond.utils.labels import (
     encode_all_labels,
     flat_if_binary,
 )
+from multicond.utils.state import ANY, SOME, Checker
 from multicond.utils.threads import one_blas_thread
 
 LIKELIHOOD_ROUNDS = 50
@@ -133,8 +134,6 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         "random_state": ["random_state"],
         "verbose": ["verbose"],
     }
-
-    unseen_words_ = np.empty(0, np.intp)  # for a model that was saved without it
 
     def __init__(
         self,
@@ -260,3 +259,27 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         tallies = even_tallies(corpus, self.doc_topic_prior_)
         bounds, _ = infer(corpus, objects, tallies, FIRST_PASSES, np.ones(tallies.shape[:2]))
         return flat_if_binary(scores + against_first_if_binary(bounds.T).T)
+
+    def _check_state(self, check: Checker) -> None:
+        n_classes, n_scores = check.classes()
+        (n_global,) = check.array("mean_", np.float64, ANY)
+        check.array("scale_", np.float64, n_global)
+        check.array("coef_", np.float64, n_scores, n_global)
+        check.array("intercept_", np.float64, n_scores)
+        _, n_objects = check.array("doc_topic_prior_", np.float64, n_classes, SOME)
+        _, n_words = check.array("components_", np.float64, n_objects, self._n_words_to_read())
+        check.array("unseen_words_", np.int64, ANY)
+        check.indices("unseen_words_", n_words)
+
+    def _n_words_to_read(self) -> int:
+        """Any number will do if ``views`` has changed so that prediction fails anyway."""
+        width, names = self.n_features_in_, getattr(self, "feature_names_in_", None)
+        try:
+            sizes = {
+                name: len(view_columns(name, columns, width, names))
+                for name, columns in (self.views or {}).items()
+            }
+        except ValueError:
+            return SOME
+        n_global = sizes.get("global", 0)
+        return sizes.get("words", width - n_global) if n_global == len(self.mean_) else SOME

@@ -28,6 +28,7 @@ from multicond.utils.labels import (
     class_codes,
     encode_labels,
 )
+from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
 
 
@@ -319,3 +320,10 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         if label is None:
             return self._explain(X, cells, self._predict_cells(cells).argmax(axis=1))
         return self._explain(X, cells, self._class_indices(label, len(cells)))
+
+    def _check_state(self, check: Checker) -> None:
+        (n_classes,) = check.array("classes_", np.generic, SOME)
+        self._check_ensemble(check, n_classes=n_classes)
+        check.array("base_value_", np.float64, n_classes)
+        check.array("blend_", np.float64, len(self.ensemble_.weights))
+        check.array("feature_importances_", np.float64, self.n_features_in_)

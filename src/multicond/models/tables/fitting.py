@@ -27,6 +27,7 @@ from multicond.models.tables.training.recipes import Recipe
 from multicond.utils.compat import Interval, StrOptions, check_sample_weight
 from multicond.utils.errors import listed
 from multicond.utils.fitting import Seed, check_unmasked, progress_bar
+from multicond.utils.state import Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
 
 ROWS_FOR_DEFAULT_SIZE = 5000
@@ -248,3 +249,21 @@ class EnsembleEstimator(BaseEstimator):
         """Return the names that the training columns have in ``X``."""
         by_position = frames.has_names(X) and not self._matches_by_name(X)
         return pd.Index(X.columns if by_position else self.schema_.names)
+
+    def _check_ensemble(self, check: Checker, n_classes: int = 1, n_targets: int = 0) -> None:
+        """Check what all table models hold. ``n_targets`` is 1 if the target is a number."""
+        schema, n_folds = self.schema_, len(self.ensemble_.members)
+        schema.check(self.n_features_in_)
+        n_levels = np.array([len(column.shares) for column in schema.columns])
+        self.ensemble_.check(n_levels, n_classes, n_targets)
+        if self.conditionals_ is None:  # Release 0.2 had no regressions.
+            return
+        fields = [schema.fields[j] for j in schema.modelled]
+        n_values = [len(field.values) if field.kind == "category" else None for field in fields]
+        if hasattr(self, "target_"):
+            n_values.append(None if n_targets else n_classes)
+        self.conditionals_.check(n_values, n_folds)
+        check.array("fill_blend_", np.float64, 2, len(fields))
+        if self.fold_rule_ is not None:
+            Checker(self.fold_rule_).numbers("salt", kind=Integral)
+            Checker(self.fold_rule_).array("cuts", np.float64, n_folds - 1)

@@ -17,6 +17,7 @@ from multicond.models.tables.training.preparation import Prepared
 from multicond.models.tables.training.problem import Problem
 from multicond.models.tables.training.recipes import FOR_NO_TARGET
 from multicond.utils.fitting import fit_method, generators
+from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
 
 ROWS_FOR_SCORE = 10_000
@@ -178,3 +179,6 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
             if field.kind == "number" and j not in schema.fillable:
                 filled.isetitem(j, np.nan_to_num(field.to_numbers(filled.iloc[:, j])))
         return frames.like_input(filled.set_axis(self._names_in(X), axis=1), X)
+
+    def _check_state(self, check: Checker) -> None:
+        self._check_ensemble(check)

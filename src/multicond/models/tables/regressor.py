@@ -39,6 +39,7 @@ from multicond.utils.fitting import (
     warn_user,
 )
 from multicond.utils.labels import present_labels
+from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
 
 ROWS_FOR_CALIBRATION = 1500
@@ -428,6 +429,16 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         labelled = ~np.isnan(targets)
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
         return r2_score(targets[labelled], predictions[labelled], sample_weight=weights)
+
+    def _check_state(self, check: Checker) -> None:
+        self._check_ensemble(check, n_targets=1)
+        self.target_column_.check()
+        self.target_warp_.check()
+        Checker(self.mean_calibration_).numbers(*vars(self.mean_calibration_))
+        check.array("blend_", np.float64, len(self.ensemble_.weights))
+        check.array("feature_importances_", np.float64, self.n_features_in_)
+        check.array("calibration_", np.float64, 3, 101)
+        check.numbers("base_value_", "target_mean_", "target_scale_")
 
 
 def _judge_wild_targets(targets: np.ndarray) -> tuple[Shape, np.ndarray]:

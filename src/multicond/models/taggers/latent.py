@@ -20,6 +20,7 @@ from multicond.solvers.margin.problem import Problem
 from multicond.solvers.margin.solver import Solution
 from multicond.utils.compat import Interval
 from multicond.utils.fitting import Seed, fit_method, generators
+from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
 
 BLOCK_NODES = 4096
@@ -226,3 +227,10 @@ class LatentMaxMarginTagger(BaseMarginTagger):
     def _feature_weights(self) -> dict[str, np.ndarray]:
         states = {f"state {state}": weights for state, weights in enumerate(self.coef_)}
         return {"weight": self.coef_.mean(axis=0), **states}
+
+    def _check_state(self, check: Checker) -> None:
+        super()._check_state(check)
+        n_states, n_features = check.array("centres_", np.float64, SOME, self.n_features_in_)
+        check.numbers("bandwidth_")
+        check.array("coef_", np.float64, n_states, len(self.classes_), n_features)
+        check.array("intercept_", np.float64, n_states, len(self.classes_))

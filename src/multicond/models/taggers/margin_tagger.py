@@ -17,11 +17,12 @@ from multicond.solvers.calibration import fit_temperature, held_out_folds
 from multicond.solvers.margin.leaving_out import weights_without
 from multicond.solvers.margin.problem import ROOT
 from multicond.solvers.margin.rounds import Descent
-from multicond.solvers.sum_product import node_marginals
+from multicond.solvers.sum_product import tree_marginals
 from multicond.utils.chunks import bio_rules
 from multicond.utils.compat import Interval, StrOptions, validate_parameters
 from multicond.utils.errors import counted, listed
 from multicond.utils.fitting import generators, warn_user
+from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
 
 MAX_HELD_OUT_NODES = 10_000
@@ -38,7 +39,7 @@ class BaseMarginTagger(TaggerMixin, BaseMaxMargin):
         "calibration_fraction": [Interval(Real, 0, 1, closed="left")],
         "fit_intercept": ["boolean"],
     }
-    calibration_temperature_: float | None = None  # Older model files do not have it.
+    calibration_temperature_: float | None
 
     @abstractmethod
     def _set_weights(self, weights: np.ndarray) -> None:
@@ -86,7 +87,7 @@ class BaseMarginTagger(TaggerMixin, BaseMaxMargin):
         def marginals(temperature: float) -> np.ndarray:
             return np.vstack(
                 [
-                    node_marginals(parents, scores / temperature, transitions / temperature)
+                    tree_marginals(parents, scores / temperature, transitions / temperature).nodes
                     for parents, scores, transitions in folds
                 ]
             )
@@ -152,7 +153,9 @@ class BaseMarginTagger(TaggerMixin, BaseMaxMargin):
                 "calibration_fraction above 0."
             )
         scores, transitions = self._scores(trees, labelled, known)
-        rows = node_marginals(labelled.parents, scores / temperature, transitions / temperature)
+        rows = tree_marginals(
+            labelled.parents, scores / temperature, transitions / temperature
+        ).nodes
         tags = self.classes_.tolist()
         dicts = (dict(zip(tags, row, strict=True)) for row in rows.tolist())
         return [each.tolist() for each in labelled.scatter(np.fromiter(dicts, object, len(rows)))]
@@ -199,3 +202,9 @@ class BaseMarginTagger(TaggerMixin, BaseMaxMargin):
         if self.scheme is None:
             return table
         return table.where(bio_rules(self.classes_.tolist())[1], -np.inf)
+
+    def _check_state(self, check: Checker) -> None:
+        n_labels, _ = check.classes()
+        check.vocabulary()
+        check.array("transitions_", np.float64, n_labels, n_labels)
+        check.numbers("calibration_temperature_", optional=True)

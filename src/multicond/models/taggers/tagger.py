@@ -8,6 +8,7 @@ from multicond.models.taggers.margin_tagger import BaseMarginTagger
 from multicond.models.taggers.trees import Trees
 from multicond.solvers.margin.problem import labelling
 from multicond.utils.fitting import Seed, fit_method
+from multicond.utils.state import Checker
 
 
 class MaxMarginTagger(BaseMarginTagger):
@@ -165,3 +166,8 @@ class MaxMarginTagger(BaseMarginTagger):
 
     def _feature_weights(self) -> dict[str, np.ndarray]:
         return {"weight": self.coef_}
+
+    def _check_state(self, check: Checker) -> None:
+        super()._check_state(check)
+        check.array("coef_", np.float64, len(self.classes_), self.n_features_in_)
+        check.array("intercept_", np.float64, len(self.classes_))

@@ -16,7 +16,7 @@ class TaggerMixin(ABC):
     """An estimator whose examples are chains or trees, with a label for each node."""
 
     supervision = "nodes"
-    vocabulary_: dict[str, int] | None = None  # Older model files do not have it.
+    vocabulary_: dict[str, int] | None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()  # type: ignore[misc]

@@ -27,6 +27,7 @@ from multicond.utils.fitting import (
     warn_user,
     without_columns,
 )
+from multicond.utils.state import ANY, SOME, Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
 
 AUTO = StrOptions({"auto"})
@@ -74,8 +75,6 @@ class BaseTopicModel(
     }
     _auto_values: ClassVar[dict[str, dict[str, float]]]
     """The value of each "auto" parameter, by inference method. ``total_prior`` is n_topics · α."""
-
-    unseen_words_ = np.empty(0, np.intp)  # for a model that was saved without it
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -274,6 +273,17 @@ class BaseTopicModel(
             getattr(self, "n_jobs", None),
         )
         return np.hstack(shares) / len(chains)
+
+    def _check_state(self, check: Checker) -> None:
+        check.vocabulary()
+        check.numbers("n_components_", kind=Integral)
+        n_topics, n_words = check.array("components_", np.float64, SOME, self.n_features_in_)
+        is_whole = self.n_components_ > 0 and n_topics % self.n_components_ == 0
+        check.require(is_whole, "components_", f"does not have {self.n_components_} topics a chain")
+        check.array("topic_shares_", np.floating, n_topics, optional=True)
+        check.array("coherence_", np.floating, n_topics, optional=True)
+        check.array("unseen_words_", np.int64, ANY)
+        check.indices("unseen_words_", n_words)
 
 
 def _mean_scores(counts: sparse.csr_array, fits: Sequence[Fit], alpha: float) -> np.ndarray:

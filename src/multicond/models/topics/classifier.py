@@ -28,6 +28,7 @@ from multicond.utils.labels import (
     encode_all_labels,
     flat_if_binary,
 )
+from multicond.utils.state import Checker
 
 STALLED_ACCURACY = 0.9
 
@@ -153,7 +154,7 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
         "gibbs": {"C": 1.6, "total_prior": 6.4, "topic_word_prior": 0.01},
         "variational": {"C": 4, "doc_topic_prior": 0.1, "topic_word_prior": 0.01},
     }
-    calibration_temperature_: float | None = None  # Older model files do not have it.
+    calibration_temperature_: float | None
 
     def __init__(
         self,
@@ -345,3 +346,13 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
         check_scalar(n_topics, "n_topics", Integral, min_val=1)
         excess = self.class_topics_ - self.class_topics_.mean(axis=0)
         return np.argsort(-excess, axis=1, kind="stable")[:, :n_topics]
+
+    def _check_state(self, check: Checker) -> None:
+        super()._check_state(check)
+        n_classes, n_scores = check.classes()
+        check.numbers("doc_topic_prior_")
+        check.array("coef_", np.float64, n_scores, len(self.components_))
+        check.array("class_topics_", np.float64, n_classes, len(self.components_))
+        check.numbers("calibration_temperature_", optional=True)
+        is_uncalibrated = self.calibration_temperature_ is None
+        check.array("class_prior_", np.float64, n_classes, optional=is_uncalibrated)

@@ -22,9 +22,9 @@ class DescribingMixin:
     _infer: Callable[..., np.ndarray]
 
     # Older model files do not have these.
-    vocabulary_: dict[str, int] | None = None
-    topic_shares_: np.ndarray | None = None
-    coherence_: np.ndarray | None = None
+    vocabulary_: dict[str, int] | None
+    topic_shares_: np.ndarray | None
+    coherence_: np.ndarray | None
 
     def _label_columns(self) -> dict[str, Any]:
         """Return what each topic says about the label, as columns of ``describe_topics``."""

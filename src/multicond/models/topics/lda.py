@@ -15,6 +15,7 @@ from multicond.models.topics.variational import MeanField
 from multicond.solvers.margin.problem import bare_forest, labelling
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.fitting import Seed, fit_method
+from multicond.utils.state import Checker
 
 
 class TopicModel(BaseTopicModel):
@@ -197,3 +198,11 @@ class TopicModel(BaseTopicModel):
     ) -> MeanField:
         problem = labelling(bare_forest(len(targets)), targets, n_labels=1)
         return MeanField(counts, priors, problem, 0.0, 0.0, random)
+
+    def _check_state(self, check: Checker) -> None:
+        super()._check_state(check)
+        check.length("components_", self.n_components_)
+        if isinstance(self.doc_topic_prior_, np.ndarray):
+            check.array("doc_topic_prior_", np.float64, self.n_components_)
+        else:
+            check.numbers("doc_topic_prior_")

@@ -17,6 +17,7 @@ from multicond.models.topics.variational import MeanField
 from multicond.solvers.margin.problem import bare_forest, regression
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.fitting import Seed, check_magnitude, check_unmasked, fit_method
+from multicond.utils.state import Checker
 
 
 class MedLDARegressor(RegressorMixin, BaseTopicModel):
@@ -234,3 +235,8 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
 
     def _label_columns(self) -> dict[str, Any]:
         return {"weight": self.coef_}
+
+    def _check_state(self, check: Checker) -> None:
+        super()._check_state(check)
+        check.numbers("doc_topic_prior_", "intercept_")
+        check.array("coef_", np.float64, len(self.components_))

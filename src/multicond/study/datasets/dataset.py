@@ -53,6 +53,8 @@ class Dataset:
     clean: "Dataset | None" = None
     """The same examples before an experiment damaged them. Only metrics may look at it."""
     analysis: Analysis | None = None
+    notices: tuple[str, ...] = ()
+    """What the report must say about how the data were read."""
 
     @classmethod
     def from_columns(cls, X: Any, y: Any, groups: Any = None) -> "Dataset":

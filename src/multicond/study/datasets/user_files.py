@@ -1,6 +1,7 @@
-"""A user's file as the data of an experiment. Every column is kept unless it is ignored."""
+"""A user's file as the data of an experiment."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,12 @@ import pandas as pd
 
 from multicond.files.formats import parquet
 from multicond.files.reading import read_sheet
-from multicond.files.roles import class_labels, group_labels, is_saved_index
+from multicond.files.roles import class_labels, group_labels, numbers_the_rows
 from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.types.one_column import Kind
 from multicond.files.types.whole_sheet import type_columns
 from multicond.study.datasets.dataset import Dataset
-from multicond.utils.errors import InputError
+from multicond.utils.errors import InputError, listed
 
 
 def read_file(
@@ -21,6 +22,7 @@ def read_file(
     label: str,
     group: str | None = None,
     ignore: Collection[str] = (),
+    keep: Collection[str] = (),
     has_numeric_target: bool = False,
     **reading: Any,
 ) -> Dataset:
@@ -35,31 +37,40 @@ def read_file(
             sheet = read_sheet(path, roles, options)
         named = {name: sheet.column(name, f"data.{role}", options) for name, role in roles.items()}
         if is_typed:
-            X = sheet.cells.drop(columns=list(roles))
-            return Dataset.from_columns(X, named[label], named[group] if group else None)
-
-        # An experiment's own estimators may expect dates as text, and numbers as floats.
-        kinds: dict[str, Kind] = dict.fromkeys(sheet.cells, "untimed")
-        kinds |= dict.fromkeys(roles, "text")
-        kinds[label] = "number" if has_numeric_target else "text"
-        typed = type_columns(sheet, options, kinds)
-        for notice in sheet.notices + typed.notices:
-            print(notice)
-        frame = typed.frame
-        y = frame[label].astype(float) if has_numeric_target else class_labels(frame[label])
-        groups = group_labels(sheet, frame[group]) if group else None
-        return Dataset.from_columns(
-            _feature_columns(frame.drop(columns=list(roles)), sheet), y, groups
-        )
+            frame, y, groups = sheet.cells, named[label], named[group] if group else None
+        else:
+            kinds: dict[str, Kind] = dict.fromkeys(roles, "text")
+            kinds[label] = "number" if has_numeric_target else "text"
+            typed = type_columns(sheet, options, kinds)
+            print(*sheet.notices, *typed.notices, sep="\n")
+            frame = typed.frame
+            y = frame[label].astype(float) if has_numeric_target else class_labels(frame[label])
+            groups = group_labels(sheet, frame[group]) if group else None
+        X, notices = _without_row_numbers(frame.drop(columns=list(roles)), sheet, keep, options)
+        if not is_typed:  # The reader's nullable integers would not suit every estimator.
+            X = X.astype(dict.fromkeys(X.select_dtypes("number"), float)).reset_index(drop=True)
+        return replace(Dataset.from_columns(X, y, groups), notices=notices)
     except InputError:
         raise
     except (LookupError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
 
 
-def _feature_columns(X: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
-    if "column 1" in X and (sheet.row_names or is_saved_index(X["column 1"], sheet)):
-        print("Left out the first column, which has no name and numbers the rows.")
-        X = X.drop(columns="column 1")
-    numeric = X.select_dtypes("number").columns
-    return X.astype(dict.fromkeys(numeric, float)).reset_index(drop=True)
+def _without_row_numbers(
+    X: pd.DataFrame, sheet: Sheet, keep: Collection[str], options: ReadingOptions
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """Return the features, and any notice. All text stays, since a method may read documents."""
+    if keep == "all":
+        return X, ()
+    for name in keep:
+        sheet.column(name, "data.keep", options)
+    names = [
+        name
+        for name in X.columns.difference(list(keep), sort=False)
+        if numbers_the_rows(X[name], sheet) or (sheet.row_names and name == "column 1")
+    ]
+    notice = (
+        f"Left out {listed(names)} of {sheet.path.name}: row numbers, which could give the label "
+        "away; data.keep overrides this."
+    )
+    return X.drop(columns=names), (notice,) if names else ()

@@ -19,6 +19,7 @@ from multicond.study.results.averages import IMPROVEMENT
 from multicond.study.spec.claim import Claim
 from multicond.study.spec.documents import BUILT_IN_EXPERIMENTS, merged, read_yaml, unknown
 from multicond.study.spec.experiment import FORMAT, Experiment, FileData, Method, Params
+from multicond.study.spec.migrations import migrated
 from multicond.utils.errors import InputError
 
 
@@ -39,7 +40,7 @@ def find_experiment(entry: str) -> Path:
 
 def load_experiment(path: Path, overrides: Any = None) -> Experiment:
     """Return an experiment, or raise an ``InputError`` that names the file and the key."""
-    contents, origin = read_yaml(path), str(path)
+    contents, origin = migrated(read_yaml(path)), str(path)
     if isinstance(contents, dict) and isinstance(n := contents.get("format"), int) and n > FORMAT:
         raise InputError(f"{path}: format {n} needs a later release of multicond.")
     if not re.fullmatch(r"[A-Za-z][\w-]*", path.stem, re.ASCII):
@@ -47,7 +48,7 @@ def load_experiment(path: Path, overrides: Any = None) -> Experiment:
     experiment = Experiment.checked(contents, origin)
     if overrides:
         origin = f"{path} with overrides.{path.stem}"
-        experiment = Experiment.checked(merged(contents, overrides), origin)
+        experiment = Experiment.checked(merged(contents, migrated(overrides)), origin)
     with beside(path.parent), _errors_prefixed_with(origin):
         _check_data(experiment, path.parent)
         _check_methods(experiment, path.parent)

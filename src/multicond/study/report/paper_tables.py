@@ -1,10 +1,11 @@
 """An experiment's scores as a table for a paper, in Markdown and in LaTeX."""
 
 import re
-import textwrap
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import product
+
+import pandas as pd
 
 from multicond.study.report.formatting import as_figure
 from multicond.study.results.averages import Findings, Point
@@ -14,10 +15,7 @@ NOTE = (
     "Test scores, with 95% intervals. The best is in bold, as is any whose paired difference from "
     "it has an interval that includes zero."
 )
-LATEX_ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
+LATEX_THAT_PANDAS_LEAVES = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
@@ -38,70 +36,43 @@ class Entry:
         value, low, high = self.estimate.with_interval()
         return [as_figure(each) for each in ([value, low, high] if low < high else [value])]
 
-
-@dataclass(frozen=True)
-class PaperTable:
-    title: str
-    headings: list[str]
-    blocks: list[tuple[str, list[tuple[str, list[Entry | None]]]]]
-    """A heading and labelled rows for each value of a sweep. The best is marked in each block."""
-
-    @classmethod
-    def of(cls, findings: Findings) -> "PaperTable":
-        """Return the scalar metrics over all of an experiment's data."""
-        experiment, blocks = findings.experiment, []
-        metrics = [name for name, each in findings.metrics.items() if not each.x_name]
-        # A block is one setting, with the methods fitted at it and those that have no sweep.
-        points: dict[str, dict[str, float | None]] = defaultdict(dict)
-        for method, metric, x in findings.overall:
-            setting = experiment.fitted[experiment.owner(method)].points.get(x)
-            if setting and metric in metrics:
-                points[", ".join(f"{key} = {value}" for key, value in setting.items())][method] = x
-        for setting_label, swept in (points or {"": {}}).items():
-            names = [
-                name for name in experiment.methods if name in swept or not experiment.swept(name)
-            ]
-            results: dict[Point, Estimate] = {
-                (name, metric, None): estimate
-                for name, metric in product(names, metrics)
-                if (estimate := findings.at(name, metric, swept.get(name)))
-            }
-            columns = [_column(replace(findings, overall=results), metric) for metric in metrics]
-            rows = [(name, [column.get(name) for column in columns]) for name in names]
-            labelled = [(experiment.labels[name], row) for name, row in rows if any(row)]
-            blocks.append((setting_label, labelled))
-        return cls(experiment.title, [findings.metrics[name].label for name in metrics], blocks)
-
     def markdown(self) -> str:
-        if not self.headings:
-            return f"**{_markdown(self.title)}**\n\nThere are no scores.\n"
-        rows = [["method", *map(_markdown, self.headings)], [":--", *["--:"] * len(self.headings)]]
-        for setting_label, block in self.blocks:
-            if setting_label:
-                rows.append([f"*{_markdown(setting_label)}*", *[""] * len(self.headings)])
-            rows += [[_markdown(label), *map(_markdown_entry, entries)] for label, entries in block]
-        lines = [f"| {' | '.join(row)} |" for row in rows]
-        return "\n".join([f"**{_markdown(self.title)}**", "", *lines, "", NOTE, ""])
+        value, *ends = self.figures()
+        value = f"**{value}**" if self.is_bold else value
+        return f"{value} ({', '.join(ends)})" if ends else value
 
     def latex(self) -> str:
-        """Return a bare ``tabular``, so that the paper gives it a caption and a place."""
-        n_columns = len(self.headings)
-        lines = [
-            f"% {' '.join(self.title.split())}",
-            f"% {NOTE}",
-            r"% It needs \usepackage{booktabs}.",
-            rf"\begin{{tabular}}{{l{'r' * n_columns}}}",
-            r"\toprule",
-            " & ".join(["method", *map(_latex_heading, self.headings)]) + r" \\",
-        ]
-        for setting_label, block in self.blocks:
-            lines.append(r"\midrule")
-            if setting_label:
-                heading = rf"\emph{{{_latex(setting_label)}}}"
-                lines.append(rf"\multicolumn{{{n_columns + 1}}}{{l}}{{{heading}}} \\")
-            for label, row in block:
-                lines.append(" & ".join([_latex(label), *map(_latex_entry, row)]) + r" \\")
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+        value, *ends = (re.sub(r"e\+?(-?)0?(\d+)", r"\\cdot 10^{\1\2}", x) for x in self.figures())
+        value = rf"$\mathbf{{{value}}}$" if self.is_bold else f"${value}$"
+        return rf"{value} {{\footnotesize $({', '.join(ends)})$}}" if ends else value
+
+
+def paper_table(findings: Findings) -> pd.DataFrame:
+    """Return an ``Entry`` for each method and scalar metric, over all of an experiment's data.
+
+    A sweep has a block of rows for each value, in which the methods with no sweep stand too.
+    """
+    experiment, rows = findings.experiment, []
+    metrics = [name for name, each in findings.metrics.items() if not each.x_name]
+    points: dict[str, dict[str, float | None]] = defaultdict(dict)
+    for method, metric, x in findings.overall:
+        setting = experiment.fitted[experiment.owner(method)].points.get(x)
+        if setting and metric in metrics:
+            points[", ".join(f"{key} = {value}" for key, value in setting.items())][method] = x
+    for block, swept in (points or {"": {}}).items():
+        names = [name for name in experiment.methods if name in swept or not experiment.swept(name)]
+        results: dict[Point, Estimate] = {
+            (name, metric, None): estimate
+            for name, metric in product(names, metrics)
+            if (estimate := findings.at(name, metric, swept.get(name)))
+        }
+        columns = [_column(replace(findings, overall=results), metric) for metric in metrics]
+        for name in names:
+            if any(entries := [column.get(name) for column in columns]):
+                rows.append([_one_line(block), _one_line(experiment.labels[name]), *entries])
+    headings = [_one_line(findings.metrics[name].label) for name in metrics]
+    table = pd.DataFrame(rows, columns=["setting", "method", *headings], dtype=object)
+    return table if points else table.iloc[:, 1:]
 
 
 def _column(findings: Findings, metric: str) -> dict[str, Entry]:
@@ -114,34 +85,32 @@ def _column(findings: Findings, metric: str) -> dict[str, Entry]:
     return entries
 
 
-def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
-
-
-def _markdown_entry(entry: Entry | None) -> str:
-    if entry is None:
-        return "–"
-    value, *ends = entry.figures()
-    value = f"**{value}**" if entry.is_bold else value
-    return f"{value} ({', '.join(ends)})" if ends else value
-
-
-def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(str.maketrans(LATEX_ESCAPES))
-
-
-def _latex_heading(text: str) -> str:
-    """Break a long heading into lines, or it would set the width of its column."""
-    lines = [_latex(line) for line in textwrap.wrap(text, 18, break_long_words=False)]
-    stacked = r" \\ ".join(lines)
-    return rf"\shortstack[r]{{{stacked}}}" if len(lines) > 1 else stacked
-
-
-def _latex_entry(entry: Entry | None) -> str:
-    if entry is None:
-        return "--"
-    value, *ends = (
-        re.sub(r"e\+?(-?)0?(\d+)", r"\\cdot 10^{\1\2}", each) for each in entry.figures()
+def as_markdown(table: pd.DataFrame, title: str) -> str:
+    body = table.fillna("–").map(_markdown).rename(columns=_markdown)
+    text = body.to_markdown(index=False, disable_numparse=True) + f"\n\n{NOTE}"
+    return (
+        f"**{_markdown(_one_line(title))}**\n\n{text if len(table) else 'There are no scores.'}\n"
     )
-    value = rf"$\mathbf{{{value}}}$" if entry.is_bold else f"${value}$"
-    return rf"{value} {{\footnotesize $({', '.join(ends)})$}}" if ends else value
+
+
+def as_latex(table: pd.DataFrame, title: str) -> str:
+    """Return a bare ``tabular``, so that the paper gives it a caption and a place."""
+    style = table.style.hide().format(_latex, escape="latex", na_rep="--")
+    tabular = style.format_index(_latex, axis="columns", escape="latex").to_latex(hrules=True)
+    return f"% {_one_line(title)}\n% {NOTE}\n% It needs \\usepackage{{booktabs}}.\n{tabular}"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _markdown(cell: Entry | str) -> str:
+    if isinstance(cell, Entry):
+        return cell.markdown()
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", cell)
+
+
+def _latex(cell: Entry | str) -> str:
+    if isinstance(cell, Entry):
+        return cell.latex()
+    return cell.translate(str.maketrans(LATEX_THAT_PANDAS_LEAVES))

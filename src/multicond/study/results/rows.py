@@ -169,6 +169,7 @@ class Evaluation:
     metrics: dict[str, Description]
     versions: dict[str, str]
     samples: list[Sample]
+    notices: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,7 @@ class Tables:
     versions: dict[str, str]
     conclusion: str | None
     judged: list[Judged] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
     def table(self, name: str) -> list[Any]:
         """Return the rows of one of ``TABLES``, or of "settings"."""

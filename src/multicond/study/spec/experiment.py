@@ -65,6 +65,7 @@ class FileData(Document):
     label: str
     group: str | None = None
     ignore: list[str] = []
+    keep: list[str] | Literal["all"] = []
     repeats: TwoOrMore | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from multicond.models.tables.chained_equations.conditional import (
+    N_SHIFTS,
     Amount,
     Conditional,
     Parameters,
@@ -20,9 +21,10 @@ from multicond.models.tables.chained_equations.features import (
     Curves,
     Indicators,
 )
-from multicond.models.tables.chained_equations.learning import N_SHIFTS, ColumnLearner
+from multicond.models.tables.chained_equations.learning import ColumnLearner
 from multicond.models.tables.chained_equations.normal import guess_lines, line_precisions
 from multicond.models.tables.encoding.shapes import Shape
+from multicond.utils.state import Checker
 
 MAX_ROWS = 20_000
 """The regressions of a larger table are fitted to this many of its rows."""
@@ -176,6 +178,17 @@ class Conditionals:
         _, design = self.expect(numbers, folds)
         pairs = zip(self.columns, numbers.T, strict=True)
         return np.column_stack([each.chance_beyond(design, own, folds) for each, own in pairs])
+
+    def check(self, n_values: list[int | None], n_folds: int) -> None:
+        """``n_values`` has the number of each categorical column's values, and otherwise None."""
+        check, basis = Checker(self), self.basis
+        basis.check(n_values)
+        check.length("columns", len(n_values))
+        check.require(len(basis.sources) == self.n_features, "basis", "has other features")
+        n_lines = 1 + int(basis.are_lines.sum())
+        check.array("precisions", np.float32, n_lines, n_lines)
+        for column, count in zip(self.columns, n_values, strict=True):
+            column.check(count, len(basis.sources), n_folds)
 
 
 def _rows_to_fit(numbers: np.ndarray, folds: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -13,6 +13,10 @@ from multicond.models.tables.chained_equations.regressors import Regressors
 from multicond.models.tables.chained_equations.softmax import softmax
 from multicond.models.tables.chained_equations.support import Support
 from multicond.models.tables.encoding.shapes import compress, expand
+from multicond.utils.state import ANY, Checker
+
+N_SHIFTS = 3
+"""A posterior is pooled over this many of the last completions."""
 
 MIN_SHARE_FROM_OTHERS = 0.25
 """A floor under 1 − leverage, since a new row's leverage may exceed 1."""
@@ -52,6 +56,16 @@ class Regression:
         n_folds, n_outputs, size = self.by_fold.shape
         of_all = np.float32(self.by_fold).reshape(-1, size) @ regressors
         return np.take_along_axis(of_all.reshape(n_folds, n_outputs, -1), folds[None, None], 0)[0]
+
+    def check(self, n_outputs: int, n_features: int, n_folds: int) -> None:
+        check = Checker(self)
+        self.regressors.check(n_features)
+        size = len(self.regressors.groups)
+        check.array("mean", np.float64, n_outputs, size)
+        check.array("root", np.float32, size, size)
+        check.array("scales", np.float64, n_outputs, size)
+        check.array("shifts", np.float64, N_SHIFTS, n_outputs, size)
+        check.array("by_fold", np.float64, n_folds, n_outputs, size)
 
 
 @dataclass(frozen=True)
@@ -99,6 +113,14 @@ class Amount:
         uncertainty = np.sqrt(1 + leverages / np.maximum(1 - leverages, MIN_SHARE_FROM_OTHERS))
         return self.noise.standardise(predictions, residuals, rounding) / uncertainty
 
+    def check(self, n_features: int, n_folds: int) -> None:
+        check = Checker(self)
+        check.numbers("unit", "centre", "scale", "degrees_of_freedom")
+        self.regression.check(1, n_features, n_folds)
+        self.noise.check()
+        self.support.check()
+        Checker(self.tail).numbers("scale", "degrees_of_freedom")
+
 
 @dataclass(frozen=True)
 class RareValues:
@@ -106,6 +128,11 @@ class RareValues:
 
     values: np.ndarray
     shares: np.ndarray
+
+    def check(self, n_values: int) -> None:
+        check = Checker(self)
+        check.array("shares", np.float64, *check.array("values", np.float64, ANY))
+        check.indices("values", n_values)
 
 
 @dataclass(frozen=True)
@@ -183,6 +210,23 @@ class Conditional:
             sizes = self.rest.residual_sizes(design, rows, numbers[rows], folds)
             beyond[rows] = np.minimum(beyond[rows], self.rest.tail.chance_beyond(sizes))
         return np.where(np.isnan(own + numbers), np.nan, beyond)
+
+    def check(self, n_values: int | None, n_features: int, n_folds: int) -> None:
+        check = Checker(self)
+        (n_atoms,) = check.array("atoms", np.float64, ANY)
+        check.numbers("sharpness")
+        n_outcomes = n_atoms + (self.rest is not None)
+        is_consistent = n_outcomes == 1 if self.choice is None else n_outcomes > 1
+        check.require(is_consistent, "atoms", "do not fit choice")
+        if self.choice is not None:
+            self.choice.check(n_outcomes, n_features, n_folds)
+        if n_values is not None:
+            check.indices("atoms", n_values)
+        if isinstance(self.rest, RareValues):
+            self.rest.check(n_values or 0)
+        elif self.rest is not None:
+            check.require(n_values is None, "rest", "has a wrong type")
+            self.rest.check(n_features, n_folds)
 
 
 def outcomes_of(numbers: np.ndarray, atoms: np.ndarray) -> np.ndarray:

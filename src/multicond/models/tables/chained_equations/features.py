@@ -8,6 +8,7 @@ import numpy as np
 
 from multicond.models.tables.encoding.columns import centre_and_scale
 from multicond.models.tables.encoding.shapes import Shape, compress, spikes
+from multicond.utils.state import ANY, SOME, Checker
 
 MAX_FEATURES = 2000
 """A wide table's columns share about this many features equally."""
@@ -39,6 +40,11 @@ class Indicators:
 
     def __call__(self, numbers: np.ndarray) -> np.ndarray:
         return (numbers == self.values[:, None]) - self.shares[:, None]
+
+    def check(self, n_values: int) -> None:
+        check = Checker(self)
+        check.array("shares", np.float64, *check.array("values", np.float64, ANY))
+        check.indices("values", n_values)
 
 
 @dataclass(frozen=True)
@@ -99,6 +105,14 @@ class Curves:
             functions[stop:] = differences[:-1] - differences[-1]
         return functions
 
+    def check(self) -> None:
+        check = Checker(self)
+        check.array("knots", np.float64, SOME)
+        check.array("spikes", np.float64, ANY)
+        check.numbers("centre", "scale")
+        check.array("mixing", np.float64, ANY, self.n_functions)
+        Checker(self.shape).numbers("unit", "least", "greatest", "low_fence", "high_fence")
+
 
 def _orthonormalising(products: np.ndarray) -> np.ndarray:
     """Run Gram–Schmidt on functions with these inner products, and drop any that is redundant."""
@@ -151,3 +165,13 @@ class Basis:
             if isinstance(column, Curves):
                 own[column.shape.is_wild(own)] = np.nan
         return numbers
+
+    def check(self, n_values: list[int | None]) -> None:
+        check = Checker(self)
+        check.length("columns", len(n_values))
+        for features, count in zip(self.columns, n_values, strict=True):
+            if isinstance(features, Indicators):
+                features.check(count or 0)
+            else:
+                check.require(count is None, "columns", "has a wrong type")
+                features.check()

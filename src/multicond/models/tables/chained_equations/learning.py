@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from multicond.models.tables.chained_equations.conditional import (
+    N_SHIFTS,
     Amount,
     Conditional,
     RareValues,
@@ -33,8 +34,6 @@ MAX_ATOMS = 64
 MIN_ROWS_PER_ATOM = 2
 MAX_NUMBERS_AS_ATOMS = 3
 """A column of numbers with at most this many values is treated as a category."""
-N_SHIFTS = 3
-"""The posterior is pooled over this many of the last completions."""
 GROSS_RESIDUAL = 3.0
 """A residual is gross if it is this many times the 95% point of their sizes."""
 ROWS_PER_LINE_PRECISION = 30

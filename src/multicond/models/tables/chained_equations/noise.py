@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from multicond.utils.state import SOME, Checker
+
 MAX_STRATA = 8
 ROWS_PER_STRATUM = 50
 N_POINTS = 48
@@ -64,6 +66,11 @@ class Noise:
         )
         residuals = residuals - self.at(predictions, middle)
         return np.abs(residuals) / np.hypot(np.where(residuals < 0, below, above), rounding)
+
+    def check(self) -> None:
+        check = Checker(self)
+        (n_strata,) = check.array("predictions", np.float64, SOME)
+        check.array("residuals", np.float64, n_strata, N_POINTS)
 
 
 @dataclass(frozen=True)

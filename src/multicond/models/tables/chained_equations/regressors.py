@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from multicond.models.tables.chained_equations.features import Basis
+from multicond.utils.state import ANY, SOME, Checker
 
 MIN_Z_SCORE = 2.0
 ROWS_PER_LINE = 4
@@ -110,6 +111,15 @@ class Regressors:
         if len(self.products):
             regressors[self.products].prod(axis=1, out=regressors[n_features:])
         return regressors
+
+    def check(self, n_features: int) -> None:
+        check = Checker(self)
+        (n_chosen,) = check.array("features", np.int64, SOME)
+        n_products, _ = check.array("products", np.int64, ANY, 2)
+        check.indices("features", n_features)
+        check.indices("products", n_chosen)
+        check.array("groups", np.int64, n_chosen + n_products)
+        check.indices("groups", n_chosen + n_products + PRODUCTS + 1)
 
 
 def _z_scores(chi_squares: np.ndarray, n_free: np.ndarray | int) -> np.ndarray:

@@ -1,11 +1,13 @@
 """The values that a column of numbers can hold."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Self
 
 import numpy as np
 
 from multicond.models.tables.encoding.shapes import MAX_WILD_SHARE, Shape
+from multicond.utils.state import SOME, Checker
 
 MAX_LISTED_VALUES = 32
 ROWS_PER_LISTED_VALUE = 5
@@ -82,3 +84,9 @@ class Support:
         if self.decimals is not None:
             numbers = numbers.round(self.decimals) + 0.0  # Adding 0 turns −0.0 into 0.0.
         return self.bounded(numbers)
+
+    def check(self) -> None:
+        check = Checker(self)
+        check.array("known", np.float64, SOME)
+        check.numbers("low", "high")
+        check.numbers("decimals", kind=Integral, optional=True)

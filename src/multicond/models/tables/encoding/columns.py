@@ -11,6 +11,8 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from multicond.utils.state import SOME, Checker
+
 GAP = -1
 N_BINS = 32
 N_KNOTS = 65
@@ -69,6 +71,12 @@ class Categories:
             at_level, values = codes == code, np.flatnonzero(self.levels == code)
             indices[at_level] = random.choice(values, at_level.sum(), p=within[values])
         return indices
+
+    def check(self, n_values: int) -> None:
+        check = Checker(self)
+        check.array("levels", np.int64, n_values)
+        check.array("value_shares", np.float64, n_values)
+        check.indices("levels", n_values, start=GAP)  # A value that no training row had is a gap.
 
 
 @dataclass(frozen=True)
@@ -153,6 +161,14 @@ class Numbers:
         """Return a value in each bin."""
         below = random.uniform(1e-9, 1 - 1e-9, len(codes)) * self.shares[codes]
         return self.at_ranks(self.shares.cumsum()[codes] - below)
+
+    def check(self) -> None:
+        check = Checker(self)
+        (n_bins,) = check.array("lows", np.float64, SOME)
+        for name in "highs", "means", "shares":
+            check.array(name, np.float64, n_bins)
+        check.array("warped_knots", np.float64, *check.array("knots", np.float64, SOME))
+        check.array("quantiles", np.float64, 1025)
 
 
 Column = Categories | Numbers

@@ -15,10 +15,9 @@ from multicond.models.tables.encoding.fields import Field, is_gap
 from multicond.models.tables.encoding.rows import Rows
 from multicond.utils.errors import listed
 from multicond.utils.fitting import check_magnitude, warn_user
+from multicond.utils.identifiers import is_identifier
+from multicond.utils.state import SOME, Checker
 
-IDENTIFIER_SHARE = 0.8
-"""Text is an identifier if more than this share of its cells hold a value that occurs only once,
-not counting the cells with the commonest value. Such cells must also be most of the column."""
 REASONS_TO_SET_ASIDE = "empty", "constant", "identifier-like", "nested"
 MIN_GAPS_FOR_INDICATOR = 10
 GAP_INDICATOR_P_VALUE = 0.001
@@ -84,7 +83,7 @@ class Schema:
             elif numbers.min() == numbers.max() and j not in flagged:
                 set_aside["constant"].append(field.name)
                 constants[j] = numbers[0]
-            elif field.kind == "category" and _is_identifier(numbers):
+            elif field.kind == "category" and is_identifier(pd.Series(numbers)):
                 set_aside["identifier-like"].append(field.name)
             else:
                 modelled.append(j)
@@ -199,6 +198,25 @@ class Schema:
             columns.append(column)
         return Cells.encode(self.columns, columns)
 
+    def check(self, n_fields: int) -> None:
+        check = Checker(self)
+        check.length("fields", n_fields)
+        check.array("modelled", np.int64, SOME)
+        check.array("constants", np.float64, n_fields)
+        check.array("had_gaps", np.bool_, n_fields)
+        check.indices("modelled", n_fields)
+        check.require((np.diff(self.modelled) > 0).all(), "modelled", "is not in increasing order")
+        is_modelled = {each.field for each in self.derived} <= set(self.modelled.tolist())
+        check.require(is_modelled, "derived", "refers to a field that is not modelled")
+        check.length("columns", len(self.modelled) + len(self.derived))
+        fields = [self.fields[j] for j in self.modelled] + [None] * len(self.derived)
+        for field, column in zip(fields, self.columns, strict=True):
+            if isinstance(column, Categories):
+                column.check(len(field.values) if field else 0)
+            else:
+                check.require(not field or field.kind != "category", "columns", "has a wrong type")
+                column.check()
+
 
 def training_numbers(fields: list[Field], frame: pd.DataFrame) -> np.ndarray:
     """Return a training table as numbers, with each infinity at its column's finite extreme."""
@@ -263,14 +281,6 @@ def _fit_column(field: Field, numbers: np.ndarray, weights: np.ndarray) -> Colum
             f"commonest are kept. The others, in {column.shares[-1]:.0%} of its cells, are pooled."
         )
     return column
-
-
-def _is_identifier(indices: np.ndarray) -> bool:
-    counts = np.bincount(indices.astype(np.intp))
-    n_single = np.count_nonzero(counts == 1)
-    # The commonest value may be a placeholder, such as "unknown" in a column of addresses.
-    n_others = len(indices) - counts.max()
-    return bool(n_single > max(IDENTIFIER_SHARE * n_others, len(indices) / 2))
 
 
 def _choose_derived(

@@ -18,6 +18,7 @@ from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import LARGEST_Z_SCORE, centre_and_scale
 from multicond.models.tables.encoding.shapes import Shape, compress
 from multicond.models.tables.mixtures.member import Member
+from multicond.utils.state import SOME, Checker
 
 N_KNOTS = 1025
 UNITS_BEFORE_LOG = 4
@@ -99,6 +100,10 @@ class TargetWarp:
         frequencies = np.pi * np.arange(n_points) / (n_points * step)
         spectrum = fft.dct(self.values_at(points)) * np.exp(-((deviations * frequencies) ** 2) / 2)
         return np.clip(fft.idct(spectrum), self.values[0], self.values[-1])
+
+    def check(self) -> None:
+        check = Checker(self)
+        check.array("values", np.float64, *check.array("scores", np.float64, SOME))
 
 
 @kernel

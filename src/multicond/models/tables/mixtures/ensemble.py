@@ -9,6 +9,7 @@ import numpy as np
 
 from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.mixtures.member import Member
+from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
 
 BLOCK_ROWS = 1024
@@ -41,6 +42,14 @@ class Ensemble:
 
     def average_block(self, question: Question, cells: Cells) -> np.ndarray:
         return reduce(np.add, (share * question(member, cells) for share, member in self))
+
+    def check(self, n_levels: np.ndarray, n_classes: int, n_targets: int) -> None:
+        check = Checker(self)
+        (n_kinds,) = check.array("weights", np.float64, SOME)
+        is_full = set(map(len, self.members)) == {n_kinds}
+        check.require(is_full, "members", f"does not have {n_kinds} members in each fold")
+        for _, member in self:
+            member.check(n_levels, n_classes, n_targets)
 
 
 def in_blocks(answer: Callable[[Block], np.ndarray], rows: Block, n_jobs: int | None) -> np.ndarray:

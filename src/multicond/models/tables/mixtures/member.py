@@ -13,10 +13,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from multicond.kernels.lanes import LANES
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.mixtures.gaussian_kernels import condition
 from multicond.models.tables.mixtures.level_kernels import sum_levels
 from multicond.models.tables.mixtures.term_kernels import indicators, softmax_rows
+from multicond.utils.state import ANY, SOME, Checker
 
 LEAST_TARGET_VARIANCE = np.float32(1e-4)
 
@@ -41,6 +43,16 @@ class Levels:
         """Return p(level | component), of shape (n_levels, n_components)."""
         return np.exp(self.log_probabilities[self.rows_of(position)], dtype=np.float64)
 
+    def check(self, n_levels: np.ndarray, n_components: int, has_effects: bool) -> None:
+        check = Checker(self)
+        starts = np.append(0, np.cumsum(1 + n_levels))  # A gap has a row too.
+        check.array("starts", np.int64, len(starts))
+        is_aligned = np.array_equal(self.starts, starts)
+        check.require(is_aligned, "starts", "does not match the columns' numbers of levels")
+        shape = check.array("log_probabilities", np.float32, starts[-1], n_components)
+        for name in "effects", "effect_variances":
+            check.array(name, np.float32, *(shape if has_effects else (0, 0)))
+
 
 @dataclass(frozen=True)
 class Gaussians:
@@ -62,6 +74,12 @@ class Gaussians:
         values = np.full((len(cells), len(self.means)), np.nan, np.float32)
         values[:, self.n_targets :] = cells.warped[:, self.columns]
         return values
+
+    def check(self, size: int, n_components: int) -> None:
+        check = Checker(self)
+        check.array("means", np.float32, size, n_components)
+        check.array("precisions", np.float32, size, size, n_components)
+        check.array("half_log_determinants", np.float32, n_components)
 
 
 @dataclass
@@ -131,3 +149,17 @@ class Member:
     def class_probabilities(self, cells: Cells) -> np.ndarray:
         """Return p(class | seen cells), with a column for each class."""
         return (self.posterior(cells).scores @ self.ownership.T).astype(np.float64)
+
+    def check(self, n_levels: np.ndarray, n_classes: int, n_targets: int) -> None:
+        check = Checker(self)
+        (width,) = check.array("log_weights", np.float32, SOME)
+        check.array("owners", np.int64, width)
+        check.indices("owners", n_classes)
+        check.require(width % LANES == 0, "owners", f"has a length that is no multiple of {LANES}")
+        for part in self.levels, self.gaussians:
+            Checker(part).array("columns", np.int64, ANY)
+        columns = np.sort(np.append(self.levels.columns, self.gaussians.columns))
+        is_partition = np.array_equal(columns, np.arange(len(n_levels)))
+        check.require(is_partition, "levels", "and gaussians do not hold each column once")
+        self.levels.check(n_levels[self.levels.columns], width, has_effects=n_targets > 0)
+        self.gaussians.check(n_targets + len(self.gaussians.columns), width)

@@ -16,9 +16,9 @@ from multicond.kernels.jit import kernel
 from multicond.kernels.lanes import LANES, load, splat, store
 from multicond.models.tables.mixtures.gaussian_kernels import gaussian_gradient
 from multicond.models.tables.mixtures.member import Gaussians, Scored
+from multicond.models.tables.training.parameters import Arrays, Parameter
 from multicond.models.tables.training.problem import Gradient
 from multicond.models.tables.training.recipes import Recipe
-from multicond.solvers.adam import Arrays, Parameter
 
 START_TARGET_VARIANCE = 0.1
 

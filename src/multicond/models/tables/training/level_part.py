@@ -12,10 +12,10 @@ from multicond.models.tables.mixtures import level_kernels as kernels
 from multicond.models.tables.mixtures.member import Levels
 from multicond.models.tables.mixtures.term_kernels import indicators
 from multicond.models.tables.training.level_grid import TINY, Grid
+from multicond.models.tables.training.parameters import Arrays, Parameter
 from multicond.models.tables.training.partition import Partition
 from multicond.models.tables.training.problem import NO_ROWS, Gradient
 from multicond.models.tables.training.recipes import Recipe
-from multicond.solvers.adam import Arrays, Parameter
 
 EXCLUDED_LOGIT = -3.0
 """Added to the logit of a level outside a tree's leaf, so that smoothing does not erase splits."""

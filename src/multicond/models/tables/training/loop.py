@@ -11,11 +11,11 @@ from multicond.models.tables.mixtures.member import Member
 from multicond.models.tables.training.folds import N_QUARTERS
 from multicond.models.tables.training.gaussian_part import GaussianPart
 from multicond.models.tables.training.level_part import LevelPart
+from multicond.models.tables.training.parameters import Arrays, Optimiser
 from multicond.models.tables.training.partition import associate, partition
 from multicond.models.tables.training.problem import Batch, Problem
 from multicond.models.tables.training.recipes import Recipe
 from multicond.models.tables.training.weight_part import WeightPart
-from multicond.solvers.adam import Adam, Arrays
 
 MAX_GAUSSIAN_COLUMNS = 48
 """A Gaussian's cost grows as the cube of its size, so any further numbers are binned."""
@@ -149,7 +149,7 @@ def train(
     n_rows = len(labelled) + n_unlabelled
     batch_size = min(n_rows, int(np.clip(n_rows // 100, *BATCH_ROWS)))
     n_steps = int(np.clip(n_rows // batch_size, MIN_STEPS_PER_ROUND, problem.max_steps_per_round))
-    optimiser = Adam(
+    optimiser = Optimiser(
         learner.parameters, LEARNING_RATE, len(labelled) / recipe.penalty, max(0.9, 1 - 2 / n_steps)
     )
 

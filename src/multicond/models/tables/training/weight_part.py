@@ -8,8 +8,8 @@ import numpy as np
 from multicond.kernels.dense import clear
 from multicond.kernels.jit import kernel
 from multicond.kernels.lanes import LANES, load, splat, store, total
+from multicond.models.tables.training.parameters import Arrays, Parameter
 from multicond.models.tables.training.partition import Partition
-from multicond.solvers.adam import Arrays, Parameter
 
 PRIOR_ROWS = 0.3
 
