@@ -4,20 +4,27 @@ RESULTS ?= results
 ARGS ?=
 BIN := .venv/bin
 READY := .venv/ready
+KERNEL_TESTS := tests/kernels/test_arithmetic.py tests/solvers tests/models/*/test_maths.py \
+	tests/models/harmonium tests/models/scenes tests/models/topics/test_inference.py \
+	tests/models/tables/test_chained_equations.py tests/baselines/test_topics.py
 
 ifneq ($(wildcard ../shared/data),)
 export MULTICOND_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: run setup test test-deploy lint docs bench check reference pins schemas
+.PHONY: run setup test test-bounds test-deploy lint docs bench check reference pins schemas
 
 run: $(READY)
 	@$(BIN)/multicond reproduce mcl $(ARGS)
 
 setup: $(READY)
+	@$(BIN)/python scripts/maintenance/warm_cache.py
 
 test: $(READY)
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+test-bounds: $(READY)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest $(KERNEL_TESTS) $(ARGS)
 
 test-deploy: $(READY)
 	$(BIN)/python -m pytest -n 2 -m deploy tests/deploy $(ARGS)

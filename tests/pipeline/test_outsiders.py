@@ -47,22 +47,15 @@ def test_the_walk_through_in_the_docs(tmp_path):
     assert metrics["cautious", "roc_auc"] > 0.6
     assert "<h1>Which loans will default?</h1>" in (results / "report.html").read_text()
     assert (results / "figures" / "loans" / "roc.pdf").exists()
-    assert (
-        "| method | cost of a loan | roc\\_auc |" in (results / "tables" / "loans.md").read_text()
-    )
+    table = " ".join((results / "tables" / "loans.md").read_text().split())
+    assert "| method | cost of a loan | roc\\_auc |" in table
     assert run(reproduce, tmp_path).splitlines() == ["Nothing to be done.", "", *summary]
 
-    code = folder / "lending.py"
-    code.write_text(code.read_text().replace("LogisticRegression()", "LogisticRegression(C=2)"))
+    path.write_text(path.read_text().replace("0.2, 0.5", "0.3, 0.5"))
     own = {f"{stage} loans/cautious" for stage in ("tune", "select", "evaluate")}
-    ending = {
-        "fit loans/cautious/0-0",
-        "tabulate loans",
-        "figures loans",
-        "target_report all",
-        "report",
-    }
-    assert jobs(run([*reproduce, "--dry-run"], tmp_path)) == own | ending
+    ending = {"tabulate loans", "figures loans", "target_report all", "report"}
+    scheduled = jobs(run([*reproduce, "--dry-run"], tmp_path))
+    assert scheduled == own | {"fit loans/cautious/0-0"} | ending
 
 
 def test_on_a_terminal_one_line_counts_the_jobs(monkeypatch, capsys):

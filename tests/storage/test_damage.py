@@ -14,7 +14,7 @@ import multicond as mc
 from multicond import load, save
 from multicond.storage.encoding import Encoder, decode
 from multicond.utils.errors import InputError
-from tests.support import stored_models as format2
+from tests.support import stored_models
 from tests.support.estimators import ESTIMATORS, fitted, outputs, table
 from tests.support.messy_table import customers, target_for, tiny, with_gaps
 from tests.support.model_files import rewrite_header
@@ -70,7 +70,7 @@ VARIANTS = {
         for i, model in enumerate(ON_COUNTS)
         for n_classes in ((2, 3) if hasattr(model, "predict") else (2,))
     },
-    **{f"{name}-words": fit for name, fit in format2.NEWER_MODELS.items()},
+    **{f"{name}-words": fit for name, fit in stored_models.NEWER_MODELS.items()},
     **{e.__name__: on_table(e) for e in (mc.TableClassifier, mc.TableRegressor, mc.TableModel)},
 }
 
@@ -181,7 +181,7 @@ def test_ignored_columns_must_exist(name):
         assert is_refused(header, arrays | {key: np.array([column])}) == is_wrong
 
 
-@pytest.mark.parametrize("name", format2.NEWER_MODELS)
+@pytest.mark.parametrize("name", stored_models.NEWER_MODELS)
 def test_a_vocabulary_must_number_the_columns(name):
     header, arrays = encoded(variant(f"{name}-words"))
     words = dict(header["estimator"][2]["dict"])["vocabulary_"]["dict"]

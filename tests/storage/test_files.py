@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from multicond import Harmonium, MixtureClassifier, load, save
 from multicond.storage import FORMAT
-from tests.support import stored_models as format2
+from tests.support import stored_models
 from tests.support.estimators import ESTIMATORS, TABLE_MODELS, fitted, outputs, table
 from tests.support.model_files import rewrite_header
 
@@ -119,10 +119,10 @@ def test_a_mixture_of_release_0_1_opens_with_the_covariance_type_of_its_fit(tmp_
         assert load(path).covariance_type == "full"
 
 
-@pytest.mark.parametrize("name", format2.NEWER_MODELS)
+@pytest.mark.parametrize("name", stored_models.NEWER_MODELS)
 def test_files_of_sentences_and_texts_still_answer_the_same(name):
-    stored = json.loads((format2.FOLDER / f"{name}.json").read_text())
-    found = format2.newer_answers(load(format2.FOLDER / f"{name}.npz"))
+    stored = json.loads((stored_models.FOLDER / f"{name}.json").read_text())
+    found = stored_models.newer_answers(load(stored_models.FOLDER / f"{name}.npz"))
     assert found.pop("words") == stored.pop("words")
     assert_allclose(found["numbers"], stored["numbers"], atol=1e-5)
 

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.pipeline import make_pipeline
 
 from multicond import TableClassifier, TableModel, TableRegressor, load, save
-from tests.support import stored_models as format2
+from tests.support import stored_models
 from tests.support.estimators import TABLE_MODELS
 from tests.support.messy_table import customers, spending, tiers, tiny, with_gaps
 from tests.support.model_files import rewrite_header
@@ -30,15 +30,15 @@ def path(tmp_path):
 @pytest.mark.parametrize("suffix", ["", "-regressions"], ids=["of 0.2", "with regressions"])
 def test_files_of_format_2_still_open_and_answer_the_same(estimator, suffix):
     name = f"{estimator.__name__}{suffix}"
-    model = load(format2.FOLDER / f"{name}.npz")
+    model = load(stored_models.FOLDER / f"{name}.npz")
     stored, found = (
-        json.loads((format2.FOLDER / f"{name}.json").read_text()),
-        format2.answers(model),
+        json.loads((stored_models.FOLDER / f"{name}.json").read_text()),
+        stored_models.answers(model),
     )
     assert type(model) is estimator
     for question, answer in stored.items():  # Single precision rounds by the processor.
         assert_allclose(found[question], answer, rtol=2e-3, atol=2e-3, err_msg=question)
-    types = format2.rows(60).dtypes
+    types = stored_models.rows(60).dtypes
     assert model.sample(2).dtypes[: len(types)].to_dict() == types.to_dict()
 
 

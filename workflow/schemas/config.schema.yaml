@@ -60,6 +60,10 @@ properties:
     minItems: 1
     title: Experiments
     type: array
+  on_request:
+    items: {type: string}
+    title: On Request
+    type: array
   overrides:
     additionalProperties: {additionalProperties: true, type: object}
     title: Overrides

@@ -94,12 +94,10 @@ $defs:
       headline: {default: '', title: Headline, type: string}
       id: {pattern: '^[A-Za-z][A-Za-z0-9_-]*$', title: Id, type: string}
       kind:
-        anyOf:
-        - enum: [source, substitute, ours]
-          type: string
-        - {type: 'null'}
-        default: null
+        default: ours
+        enum: [source, substitute, ours]
         title: Kind
+        type: string
       method: {default: '', title: Method, type: string}
       metric: {default: '', title: Metric, type: string}
       minus:
@@ -258,6 +256,29 @@ $defs:
     required: [method, minus]
     title: Contrast
     type: object
+  Damage:
+    additionalProperties: false
+    properties:
+      gaps:
+        anyOf:
+        - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: Gaps
+      wrong_cells:
+        anyOf:
+        - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: Wrong Cells
+      wrong_labels:
+        anyOf:
+        - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: Wrong Labels
+    title: Damage
+    type: object
   Export:
     additionalProperties: false
     properties:
@@ -350,6 +371,13 @@ $defs:
         items: {type: string}
         title: Ignore
         type: array
+      keep:
+        anyOf:
+        - items: {type: string}
+          type: array
+        - {const: all, type: string}
+        default: []
+        title: Keep
       keep_totals: {default: false, title: Keep Totals, type: boolean}
       label: {title: Label, type: string}
       missing:
@@ -485,6 +513,7 @@ $defs:
       test:
         anyOf:
         - {exclusiveMinimum: 0, type: number}
+        - {const: training, type: string}
         - {type: 'null'}
         default: null
         title: Test
@@ -557,6 +586,11 @@ properties:
     title: Claims
     type: array
   conclude: {default: false, title: Conclude, type: boolean}
+  damage:
+    anyOf:
+    - {$ref: '#/$defs/Damage'}
+    - {type: 'null'}
+    default: null
   data:
     anyOf:
     - {type: string}

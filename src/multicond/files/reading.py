@@ -123,7 +123,9 @@ def read_table(
 
     Examples
     --------
-    >>> table = read_table("sales.csv", decimal=",")  # doctest: +SKIP
+    >>> _ = Path("sales.csv").write_text("shop;sales\\nnorth;1.200,5\\nsouth;980\\n")
+    >>> read_table("sales.csv")["sales"].tolist()
+    [1200.5, 980.0]
     """
     missing, categorical = ([w] if isinstance(w, str) else w for w in (missing, categorical))
     names = [as_text(name) for name in categorical]

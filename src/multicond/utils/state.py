@@ -28,7 +28,8 @@ class Checker:
         """Do the same for an array that is only a part of an attribute."""
         self.require(value is not None, name, "is missing")
         self.require(isinstance(value, np.ndarray), name, "is not an array")
-        is_right = np.issubdtype(value.dtype, dtype) and value.dtype.isnative
+        is_usual = value.dtype.isnative and value.dtype.kind not in "cV"  # complex, or records
+        is_right = is_usual and np.issubdtype(value.dtype, dtype)
         self.require(is_right, name, f"has type {value.dtype}, not {dtype.__name__}")
         self.require(value.ndim == len(shape), name, f"has {value.ndim} axes, not {len(shape)}")
         shape = tuple(

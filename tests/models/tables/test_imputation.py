@@ -1,24 +1,35 @@
 """Tables that are fitted with their gaps, and then filled: judged by the analysis that follows."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
-from multicond.study.tables import analyses, dirty
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from multicond import TableClassifier, TableModel, TableRegressor, load, save
-from tests.support import stored_models as format2
+from multicond.study.datasets.dataset import Dataset
+from multicond.study.datasets.surveys import sampled_population, simulated_gaps
+from multicond.study.measures import fills
+from multicond.study.protocol.trial import Trial
+from tests.support import stored_models
 from tests.support.estimators import TABLE_MODELS
 from tests.support.messy_table import customers, spending, tiers, tiny, with_gaps
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def completions(table, n_draws, seed):
+def pooled(draw_data, n_runs, *metrics):
     """The mixtures have no part in the draws, so a brief fit is enough."""
-    return tiny(TableModel, max_iter=1, random_state=seed).fit(table).impute(table, n_draws)
+    random, scores = np.random.default_rng(0), []
+    for run in range(n_runs):
+        data = draw_data(random)
+        trial = Trial(tiny(TableModel, max_iter=1, random_state=run).fit(data.X), data, data, 0)
+        scores.append([metric.score(trial) for metric in metrics])
+    return np.mean(scores, axis=0)
 
 
 def selective(random, n_rows=1500):
@@ -33,30 +44,37 @@ def mean_and_slope(table):
 
 
 def two_gappy_columns(random):
-    table = analyses.simulated(0.6, 0, 0.8, lambda _: 0.35).draw_table(random)[["x", "y", "a"]]
-    return table.assign(x=table["x"].mask(random.random(400) < expit(table["a"] - 0.5)))
+    data = simulated_gaps(random, 0.6, 0, 0.8, (logit(0.35), 0))
+    table = data.X[["x", "y", "a"]]
+    is_hidden = random.random(400) < expit(table["a"] - 0.5)
+    return replace(data, X=table.assign(x=table["x"].mask(is_hidden)))
 
 
 def test_pooled_intervals_cover_the_truth():
     """Without the parameters' uncertainty, about three quarters of these intervals would cover."""
-    usual = analyses.SIMULATED["70% gaps"]
     designs = [
-        *analyses.SIMULATED.values(),
-        analyses.Design(two_gappy_columns, usual.analyse, usual.truth),
+        simulated_gaps,
+        partial(simulated_gaps, slope=0.6, noise=0.8, gap_logit=(logit(0.7), 0)),
+        partial(simulated_gaps, slope=0.5, curvature=0.5, noise=0.5, gap_logit=(-0.5, 1)),
+        two_gappy_columns,
     ]
-    results = pd.concat([analyses.bias_and_coverage(completions, each, 25) for each in designs])
-    assert results["bias"].abs().max() < 0.06
-    assert 0.9 < results["coverage"].mean() < 0.99
+    metrics = fills.mean_bias, fills.slope_bias, fills.mean_coverage, fills.slope_coverage
+    biases, coverages = np.hsplit(np.array([pooled(each, 25, *metrics) for each in designs]), 2)
+    assert np.abs(biases).max() < 0.06
+    assert 0.9 < coverages.mean() < 0.99
 
 
-def test_a_category_whose_gaps_follow_the_outcome_keeps_its_effects(random):
+def test_a_category_whose_gaps_follow_the_outcome_keeps_its_effect(random, tmp_path):
     kinds = random.integers(3, size=20_000)
-    population = pd.DataFrame({"kind": np.array(list("abc"))[kinds], "x": random.random(20_000)})
+    population = pd.DataFrame({"kind": np.array(list("acb"))[kinds], "x": random.random(20_000)})
     population["y"] = kinds + population["x"] + random.normal(size=20_000)
-    design = analyses.sampled_from(population, "y", ["kind", "x"], n_rows=600)
-    results = analyses.bias_and_coverage(completions, design, 15)
-    assert results["bias"].abs().max() < 0.08
-    assert results["coverage"].mean() > 0.8
+    (tmp_path / "tables").mkdir()
+    population.to_csv(tmp_path / "tables" / "all.csv", index_label="rownames")
+    design = partial(sampled_population, tmp_path / "all", table="all", outcome="y")
+    design = partial(design, regressors=["kind", "x"])
+    bias, coverage = pooled(design, 15, fills.slope_bias, fills.slope_coverage)
+    assert abs(bias) < 0.04  # The effect is 2.
+    assert coverage > 0.8
 
 
 @pytest.mark.parametrize("estimator", TABLE_MODELS)
@@ -84,8 +102,11 @@ def test_draws_keep_the_correlations_and_collinear_columns_are_filled_closely(ra
     truth += random.normal(0, 0.05, truth.shape)
     gappy = with_gaps(truth, 0.3)
     model = tiny(TableModel, n_folds=5).fit(gappy)
-    assert dirty.correlations_kept(truth, model.impute(gappy, 1)[0]) == pytest.approx(1, abs=0.03)
-    assert dirty.fill_error(truth, gappy, model.impute(gappy)) < 0.17
+    assert fills.share_of_correlations(truth, model.impute(gappy, 1)[0]) == pytest.approx(
+        1, abs=0.03
+    )
+    data = Dataset(gappy, np.zeros(400), clean=Dataset(truth, np.zeros(400)))
+    assert fills.fill_rmse.score(Trial(model, data, data, 0)) < 0.17
 
 
 def test_draws_are_possible_values(random):
@@ -196,4 +217,4 @@ def test_bad_requests_say_why():
     with pytest.warns(UserWarning, match="y has '1', but the classes are 0, 1"):
         tiny(TableClassifier).fit(X, np.arange(40) % 2).impute(X, y=["1"] * 40)
     with pytest.raises(ValueError, match=r"saved by multicond 0\.2.*Fit it again"):
-        load(format2.FOLDER / "TableModel.npz").impute(format2.rows(3), draws=2)
+        load(stored_models.FOLDER / "TableModel.npz").impute(stored_models.rows(3), draws=2)

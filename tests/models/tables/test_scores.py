@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from multicond.study.tables.dirty import spoil_cells
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 from multicond import TableClassifier, TableModel, TableRegressor
 from multicond.models.tables import fitting
+from multicond.study.protocol.damage import spoil_cells
 from tests.support.estimators import TABLE_MODELS
 from tests.support.messy_table import customers, target_for, tiny, with_gaps
 
@@ -41,7 +41,7 @@ def test_training_rows_gain_nothing_from_the_members_that_trained_on_them(groups
 def test_planted_cells_lead_the_fitted_table_and_get_the_blame(estimator):
     clean = customers(600).reset_index(drop=True).drop(columns=["debt", "noise", "joined", "size"])
     clean["size"], clean["born"] = clean["plan"].str.upper(), 2024 - clean["age"]
-    table, columns = spoil_cells(clean, seed=0)
+    table, columns = spoil_cells(clean, 0.02, seed=0)
     model = estimator(n_folds=3, max_iter=10, random_state=0)
     surprise = model.fit(table, target_for(estimator, clean)).surprise(table)
     assert average_precision_score(table.index.isin(columns.index), surprise.max(axis=1)) > 0.85

@@ -13,7 +13,7 @@ CLAIMS = [claim for experiment in EXPERIMENTS for claim in experiment.claims]
 
 
 def test_every_claim_has_a_kind_and_a_quoted_one_says_where_it_is_from():
-    assert [claim.id for claim in CLAIMS if claim.kind is None] == []
+    assert [claim.id for claim in CLAIMS if "kind" not in claim.model_fields_set] == []
     places = {c.source or each.source for each in EXPERIMENTS for c in each.claims if c.quote}
     assert [place for place in places if not re.search("§|slide|table", place)] == []
 

@@ -67,7 +67,7 @@ def verdict(claim, **keys):
     ],
 )
 def test_verdicts_follow_the_whole_interval(rule, sign, expected):
-    assert verdict(rule, repeats=1, sign=sign).verdict == expected
+    assert verdict(SOURCE | rule, sign=sign).verdict == expected
 
 
 @pytest.mark.parametrize(
@@ -102,10 +102,11 @@ def test_too_few_repeats_give_a_flag_or_no_verdict(repeats, keys, expected, note
     assert note in row.note if note else not row.note
 
 
-def test_a_claim_of_no_kind_is_judged_on_its_repeats_alone_with_its_gap_as_written():
-    row = verdict({"at_least": 0.51, "gap": "Too few rows."}, repeats=3)
-    assert (row.verdict, row.low, row.high) == ("not reproduced", 0.5, 0.5)
-    assert (row.published, row.note, row.kind) == (0.51, "Too few rows.", None)
+def test_a_claim_of_no_kind_is_our_own_and_meets_the_full_standard():
+    claim = {"at_least": 0.7, "gap": "Too few rows."}
+    assert verdict(claim, repeats=3).verdict == "no verdict"
+    assert verdict(claim) == verdict(OURS | claim)
+    assert verdict(claim).verdict == "fails"
 
 
 def test_a_published_number_on_the_same_test_rows_ignores_their_luck():
@@ -200,7 +201,6 @@ def test_a_statement_counts_once_over_experiments():
         == "not reproduced"
     )
     assert "Judged without faces" in verdict_on(parts[:1], left_out=["faces"]).note
-    assert len(pooled([part({"beats": "lower"})] * 2)) == 2
 
 
 @pytest.mark.parametrize(

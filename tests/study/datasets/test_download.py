@@ -164,6 +164,6 @@ def test_the_next_run_picks_up_data_that_have_become_reachable(server, tmp_path)
     assert "not run" in run(command(), tmp_path, environment())
     server[1]["/later"] = CONTENTS
     output = run(command(), tmp_path, environment())
-    assert " reproduced" in output
+    assert "no verdict" in output
     assert "download vowel" in jobs(output)
     assert not jobs(run(command(), tmp_path, environment()))

@@ -12,6 +12,7 @@ from scipy.io import savemat
 
 from multicond.study.datasets import corpora, public, sequences
 from multicond.study.datasets.catalogue import PUBLIC
+from multicond.study.datasets.rdatasets import AMOUNTS, TASKS
 
 
 def write_lines(path, lines):
@@ -33,7 +34,8 @@ def assert_description(data, *, groups=None, is_test=None, views=None, feature_n
 
 
 def test_every_reader_has_a_test():
-    for reader in PUBLIC:
+    """Those of the mixed tables are in ``test_tables``."""
+    for reader in PUBLIC.keys() - {*TASKS, *AMOUNTS, "sampled_population"}:
         assert any(name.startswith(f"test_{reader}_") for name in globals()), reader
 
 

@@ -62,6 +62,31 @@ def test_rows_with_no_number_are_never_held_out_and_groups_stay_whole(tmp_path, 
     assert -6000 < run.scores().item() < -2000
 
 
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_row_numbers_are_left_out_with_a_notice_unless_they_are_kept(tmp_path, houses, suffix):
+    table = houses.sort_values("price").assign(rownames=range(120))
+    getattr(table, f"to_{suffix}")(tmp_path / f"a.{suffix}", index=False)
+    for keep in [], ["rownames"], "all":
+        data = {"file": f"a.{suffix}", "label": "price", "keep": keep}
+        run = staged(tmp_path, data=data, methods=RIDGE, metrics=["r2"])
+        assert ("rownames" in read(run.work / "test", dict)["a"].X) == bool(keep)
+        assert ["data.keep overrides this" in text for text in run.report()] == [not keep] * 2
+
+
+def test_dates_and_durations_reach_a_model_and_its_predictions_as_numbers(tmp_path, random, capsys):
+    days, seconds = random.permutation(300)[:80], random.integers(60, size=80)
+    table = pd.DataFrame({"day": pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")})
+    table = table.assign(lap=[f"0:01:{each:02}" for each in seconds], y=days + 5 * seconds > 300)
+    table.assign(is_wet=days % 2 == 0).to_csv(tmp_path / "a.csv", index=False)
+    scale = {"estimator": "sklearn.preprocessing.StandardScaler"}
+    methods = {"ours": {"steps": [*ENCODE, scale], "estimator": "multicond.MaxMarginClassifier"}}
+    keys = {"metrics": ["error"], "export": {"file": "model.npz", "methods": ["ours"]}}
+    model = staged(tmp_path, data={"file": "a.csv", "label": "y"}, methods=methods, **keys).export()
+    words = "predict", model, tmp_path / "a.csv", "--out", tmp_path / "b.csv"
+    assert main(list(map(str, words))) == 0
+    assert (pd.read_csv(tmp_path / "b.csv").prediction == table.y).mean() > 0.9
+
+
 def test_whole_numbers_stay_classes_for_a_classifier(tmp_path, houses):
     houses.assign(price=(houses.area > 60) * 1 + (houses.area > 140)).to_csv(tmp_path / "a.csv")
     run = staged(

@@ -1,13 +1,10 @@
 """Estimators, data sets, metrics and charts from outside the package."""
 
-import ast
 import sys
-import textwrap
 
 import numpy as np
 import pytest
 import yaml
-from multicond.study.planning.definitions import needed_by
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import get_scorer, get_scorer_names, roc_auc_score
@@ -186,22 +183,18 @@ def told(path):
 
 
 SCORING = {"evaluate cautious", "evaluate bayes"}
-ANOTHER_METRIC = """
-from sklearn.metrics import fbeta_score, make_scorer
-
-f2 = make_scorer(fbeta_score, beta=2)
-"""
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "changed"),
     [
-        ("lending.py", "false alarms", "false positives", {"figures"}),
-        ("lending.py", "LogisticRegression()", "LogisticRegression(C=2)", {"tune", "fit cautious"}),
-        ("lending.py", "return 5 *", "return 10 *", {"tune", "fit cautious", *SCORING}),
-        ("lending.py", "0.85", "0.8", {"split", "fit cautious", "fit bayes"}),
-        ("lending.py", "\ndef roc", "\n# A comment.\ndef roc", set()),
-        ("lending.py", "\ndef roc", f"{ANOTHER_METRIC}\ndef roc", set()),
+        (
+            "lending.py",
+            "0.85",
+            "0.8",
+            {"split", "tune", "fit cautious", "fit bayes", "figures", *SCORING},
+        ),
+        ("loans.yaml", "false alarms", "false positives", {"figures"}),
         ("loans.yaml", "roc_auc]", "roc_auc, brier]", SCORING),
     ],
 )
@@ -230,29 +223,3 @@ def test_the_files_that_local_code_imports_are_followed(tmp_path):
     (package / "__init__.py").write_text("DEPTH = 1")
     assert codes[0] == codes[1] != codes[2] != planned(path)["mine"].fit("a").code
     assert load_experiment(path).fitted["a"].estimator == "kit.models:make"
-
-
-@pytest.mark.parametrize(
-    ("code", "is_needed"),
-    [
-        ("def f(): return 1\ndef g(): return MARK", False),
-        ("import MARK\ndef f(): return 1\ndef g(): return MARK", False),
-        ("def f(): return g()\ndef g(): return MARK", True),
-        ("A = 1\nA = MARK\ndef f(): return A", True),
-        ("A = {}\nA['key'] = MARK\ndef f(): return A", True),
-        ("A = []\nB = A.append(MARK)\ndef f(): return A", True),
-        ("import MARK\ndef f(): return 1", True),
-        ("from MARK import *\ndef f(): return g()", True),
-        ("def f(): return globals()['g']()\ndef g(): return MARK", True),
-        ("def f(): return A\ndef add(g): A.append(g)\n@add\ndef g(): return MARK", True),
-        ("from kit import add, run\ndef f(): return run()\n@add\ndef g(): return MARK", True),
-        ("class f: ...\nclass B(f):\n    f.size = MARK", True),
-        (
-            "import numpy as np\nA = np.random.rand(MARK)\nB = np.random.rand()\ndef f(): return B",
-            True,
-        ),
-        ("if True:\n    def f(): return g()\ndef g(): return MARK", True),
-    ],
-)
-def test_a_statement_is_hashed_unless_it_cannot_matter(code, is_needed):
-    assert ("MARK" in ast.unparse(needed_by("f", ast.parse(textwrap.dedent(code))))) == is_needed

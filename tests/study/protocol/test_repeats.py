@@ -45,17 +45,6 @@ def test_each_repeat_has_a_seed_that_all_methods_share(tmp_path):
     assert run.table("claims")[["verdict", "repeats"]].values.tolist() == [["holds", 10]]
 
 
-def test_with_claims_of_no_kind_repeats_share_a_seed_and_give_what_release_0_1_gave(tmp_path):
-    tree = {"estimator": "sklearn.tree.DecisionTreeClassifier", "params": {"max_features": 1}}
-    claim = {"id": "a", "text": "", "metric": "error", "method": "tree", "at_most": 0.17}
-    keys = {"methods": {"tree": tree}, "metrics": ["error"], "claims": [claim]}
-    run = staged(tmp_path, data={"name": "wine", "repeats": 5}, **keys)
-    (row,) = run.tables.table("claims")
-    assert [row.ours, row.low, row.high] == pytest.approx([0.227, 0.177, 0.273], abs=1e-3)
-    assert row.verdict == "not reproduced"
-    assert run.table("metrics").query("case == ''").low.item() == row.low
-
-
 def test_a_report_names_the_shipped_experiments_that_a_claim_lacks():
     plan = Plan(load_config({"experiments": ["noisy_chains"], "data": {"download": False}}))
     left_out = plan.report("all").left_out

@@ -21,7 +21,8 @@ CLAIM = TINY["claims"][0]
 
 def test_every_shipped_experiment_is_valid_and_active():
     assert all(map(load_experiment, SHIPPED))
-    assert [path.stem for path in SHIPPED] == sorted(load_config({}).experiments)
+    config = load_config({})
+    assert [path.stem for path in SHIPPED] == sorted(config.experiments + config.on_request)
 
 
 def test_an_experiment_file_of_format_1_still_opens_whole():
