@@ -12,10 +12,16 @@ ifneq ($(wildcard ../shared/data),)
 export MULTICOND_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: run setup test test-bounds test-deploy lint docs bench check reference pins schemas
+.PHONY: run tables peers setup test test-bounds test-deploy lint docs bench check reference pins schemas
 
 run: $(READY)
 	@$(BIN)/multicond reproduce mcl $(ARGS)
+
+tables: peers
+	@$(BIN)/multicond reproduce tables $(ARGS)
+
+peers: $(READY)
+	$(BIN)/python -m pip install --quiet --no-deps --requirement envs/optional/peers.txt
 
 setup: $(READY)
 	@$(BIN)/python scripts/maintenance/warm_cache.py
@@ -43,8 +49,7 @@ docs: $(READY)
 	@cp site/README.html site/index.html
 	@echo "Open site/index.html"
 
-bench: $(READY)
-	$(BIN)/python -m pip install --quiet --no-deps --requirement envs/optional/peers.txt
+bench: peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 check: $(READY)

@@ -76,13 +76,15 @@ class Wait:
 
     work: str
     seconds: float
-    limit: float
+    limit: float | None
     detail: str = ""
 
     def markdown(self) -> str:
-        verdict = "within" if self.seconds <= self.limit else "**over**"
-        text = f"- {self.work}: {short(self.seconds)} s, {verdict} the limit of {self.limit} s."
-        return f"{text} {self.detail}".strip()
+        text = f"- {self.work}: {short(self.seconds)} s"
+        if self.limit:
+            verdict = "within" if self.seconds <= self.limit else "**over**"
+            text += f", {verdict} the limit of {self.limit} s"
+        return f"{text}. {self.detail}".strip()
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 import multicond
 from benchmarks.rows import Wait, short
 
-LIMIT = 10
 FIT = """
 import sys
 import numpy as np
@@ -44,7 +43,7 @@ def cold_start() -> Iterator[Wait]:
     yield Wait(
         f"A first fit in a new process on a cold cache, `{slowest}`",
         cold[slowest],
-        LIMIT,
+        None,
         f"It is the slowest of the {len(cold)} estimators. The others take "
         f"{short(cold[others[0]])} to {short(cold[others[-1]])} s. "
         f"With the kernels cached, it takes {short(warm[slowest])} s.",

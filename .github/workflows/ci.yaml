@@ -22,6 +22,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: make lint
       - run: make test
+      - run: make test-bounds
 
   oldest-scikit-learn:
     runs-on: ubuntu-latest
@@ -59,6 +60,10 @@ jobs:
         with:
           name: report
           path: results/report.html
+      - run: |
+          make tables ARGS="--config 'data={on_unreachable: fail}' 'overrides={tables: {data: [credit_data]}}'"
+      # These skip, or use a stand-in, without the peers and the table that the last step fetched.
+      - run: make test ARGS="tests/baselines/test_tables.py tests/docs/test_walk_throughs.py"
 
   deploy:
     runs-on: ubuntu-latest

@@ -1,4 +1,4 @@
-"""Compare a run with the tables in results/reference, or make it the reference.
+"""Compare a run with the tables in results/reference, or adopt its experiments into them.
 
 Run it as `make check`, or `make reference`. Only what both have is compared, so a run of one target
 can be checked. Another machine rounds differently and may select another restart, so a figure may
@@ -74,22 +74,32 @@ def changes_sides(old: str, new: str) -> bool:
     return old != new and (new == "no verdict" or {old, new} <= DECIDED)
 
 
-def adopt(results: Path) -> None:
-    """Keep each experiment's results, without its separate cases, and the README's figure."""
-    REFERENCE.mkdir(parents=True, exist_ok=True)
-    for table in "claims", "comparisons":
-        shutil.copy(results / f"{table}.csv", REFERENCE)
-    for table in "metrics", "curves":
-        rows = pd.read_csv(results / f"{table}.csv")
-        rows[~rows.experiment.str.contains("/")].to_csv(REFERENCE / f"{table}.csv", index=False)
-    for figure in FIGURES:
-        shutil.copy(results / "figures" / figure, REFERENCE)
+def adopt(results: Path, reference: Path = REFERENCE) -> None:
+    """Replace the reference's rows for the experiments of a run, and keep those of the others.
+
+    Single repeats are left out, and so are the curves of single data sets.
+    """
+    if pd.read_csv(results / "claims.csv").note.astype(str).str.contains("Judged without").any():
+        sys.exit("This run lacks some of a claim's experiments, so it cannot be the reference.")
+    for table, omitted in {"metrics": r"/.*-\d+$", "curves": "/", "comparisons": "/"}.items():
+        old, new = (_as_text(folder / f"{table}.csv") for folder in (reference, results))
+        names = [rows.experiment.str.replace("/.*", "", regex=True) for rows in (old, new)]
+        kept = old[~names[0].isin(names[1])], new[~new.experiment.str.contains(omitted)]
+        pd.concat(kept).to_csv(reference / f"{table}.csv", index=False)
+    old, new = (_as_text(folder / "claims.csv") for folder in (reference, results))
+    pd.concat([old[~old.id.isin(new.id)], new]).to_csv(reference / "claims.csv", index=False)
+    for figure in filter(Path.exists, (results / "figures" / name for name in FIGURES)):
+        shutil.copy(figure, reference)
+
+
+def _as_text(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
-    parser.add_argument("--adopt", action="store_true", help="make this run the reference")
+    parser.add_argument("--adopt", action="store_true", help="adopt this run into the reference")
     arguments = parser.parse_args()
     if not (arguments.results / "claims.csv").exists():
         parser.error(f"{arguments.results} has no finished run.")

@@ -98,9 +98,9 @@ class Encoder:
                 return {"estimator": self._parts(*_describe_estimator(value))}
         if steps.is_storable(value):
             return {"step": self._parts(*steps.describe(value))}
-        if name := RECORD_NAMES.get(f"{type(value).__module__}:{type(value).__name__}"):
+        if record := RECORD_NAMES.get(f"{type(value).__module__}:{type(value).__name__}"):
             fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-            return {"record": self.encode([name, fields], place)}
+            return {"record": self.encode([record, fields], place)}
         if described := values.describe(value):
             kind, contents = described
             return {kind: self.encode(contents, place)}

@@ -14,8 +14,8 @@ FIXTURES = ROOT / "tests" / "fixtures"
 
 
 def test_a_chart_is_found_where_it_has_moved():
-    experiment = load_experiment(FIXTURES / "format1" / "cluster_growth.yaml")
-    assert experiment.figures[0].kind.startswith("multicond.study.report.charts.clusters:")
+    experiment = load_experiment(FIXTURES / "format1" / "vowel_grid.yaml")
+    assert experiment.figures[0].kind == "multicond.study.report.charts.choices:by_option"
 
 
 @pytest.mark.filterwarnings("ignore")

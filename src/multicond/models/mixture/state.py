@@ -1,5 +1,6 @@
 """What a fitted mixture holds. Its ``covariance_type`` decides how prediction reads that."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ def check_mixture(model: Any, check: Checker) -> None:
     check.require(is_grouped, "component_classes_", "does not run through classes_ in order")
 
 
-def with_fitted_covariance_type(params: dict[str, Any], learnt: dict[str, Any]) -> dict[str, Any]:
+def with_fitted_covariance_type(params: dict[str, Any], learnt: Mapping[str, Any]) -> dict[str, Any]:
     """Return the parameters, with any change of ``covariance_type`` since the fit undone."""
     if np.ndim(learnt.get("means_", ())) != 2:
         return params
