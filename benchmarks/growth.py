@@ -12,7 +12,7 @@ import multicond
 from benchmarks.inputs import clusters, curved_table, documents
 from benchmarks.measuring import in_a_new_process, peak_gigabytes
 from benchmarks.rows import Growth
-from multicond.study.measures.fills import share_of_correlations
+from multicond.study.metrics.imputation import share_of_correlations
 from multicond.study.protocol.masking import hide_cells
 
 TEST_ROWS = 10_000

@@ -15,10 +15,10 @@ from benchmarks.inputs import clusters, curved_table, public
 from benchmarks.measuring import in_turn
 from benchmarks.rows import Ratio
 from multicond import TableClassifier, TableModel, TableRegressor
-from multicond.baselines import boosting
+from multicond.baselines import optional_boosting
 from multicond.baselines.imputers import EncodedImputer
 from multicond.study.datasets.rdatasets import TASKS
-from multicond.study.measures.fills import share_of_correlations
+from multicond.study.metrics.imputation import share_of_correlations
 from multicond.study.protocol.masking import hide_cells
 from multicond.study.protocol.splits import split
 from multicond.study.spec.experiment import Split
@@ -31,10 +31,12 @@ SCORED_ROWS = 20_000
 def _models(has_classes: bool) -> list[Any]:
     """Return ours, the five-fold LightGBM and CatBoost."""
     if has_classes:
-        kinds = TableClassifier, boosting.FoldedLightGBMClassifier
-        return [kind(random_state=0) for kind in (*kinds, boosting.DefaultCatBoostClassifier)]
-    kinds = TableRegressor, boosting.FoldedLightGBMRegressor
-    return [kind(random_state=0) for kind in (*kinds, boosting.DefaultCatBoostRegressor)]
+        kinds = TableClassifier, optional_boosting.FoldedLightGBMClassifier
+        return [
+            kind(random_state=0) for kind in (*kinds, optional_boosting.DefaultCatBoostClassifier)
+        ]
+    kinds = TableRegressor, optional_boosting.FoldedLightGBMRegressor
+    return [kind(random_state=0) for kind in (*kinds, optional_boosting.DefaultCatBoostRegressor)]
 
 
 def _loss(model: Any, X: Any, y: Any) -> float:

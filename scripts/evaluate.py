@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from multicond.baselines.boosting import peer_versions
+from multicond.baselines.optional_boosting import peer_versions
 from multicond.study.datasets.dataset import Dataset
-from multicond.study.measures.base import Description, Metric, Statistic
-from multicond.study.measures.scorers import load_metric
+from multicond.study.metrics.base import Description, Metric, Statistic
+from multicond.study.metrics.scorers import load_metric
 from multicond.study.planning.jobs import EvaluateJob, run_stage
 from multicond.study.protocol.fits import Cell, Selection, library_versions, read, write
 from multicond.study.protocol.splits import Training

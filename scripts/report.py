@@ -10,19 +10,19 @@ import pandas as pd
 
 import multicond
 from multicond.files.writing.safe_csv import as_csv
-from multicond.study.claims.verdicts import pooled, verdict_on, worded
+from multicond.study.claims.combining import pooled, verdict_on, worded
 from multicond.study.planning.jobs import ReportJob, run_stage
 from multicond.study.protocol.fits import Exported, read
 from multicond.study.report.charts.names import commonest_classes, short_names
-from multicond.study.report.formatting import as_figure, padded
-from multicond.study.report.opening import (
+from multicond.study.report.claims_summary import (
     VERDICT_HEADINGS,
     Answer,
     base_verdict,
     counts_by_kind,
     sentences_by_work,
 )
-from multicond.study.report.takeaway import takeaway
+from multicond.study.report.formatting import as_figure, padded
+from multicond.study.report.winner_summary import takeaway
 from multicond.study.results.rows import Tables, Timing, Verdict, as_frame
 from multicond.study.spec.documents import TEMPLATES
 from multicond.utils.atomic import write_text

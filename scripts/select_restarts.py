@@ -24,7 +24,7 @@ def by_validation(
     job: SelectJob, restarts: dict[Cell, list[Fit]], train: Path
 ) -> dict[Cell, Selection]:
     # Imported here, because the other `select` rules start faster without scikit-learn.
-    from multicond.study.measures.scorers import load_metric
+    from multicond.study.metrics.scorers import load_metric
     from multicond.study.protocol.splits import Training
     from multicond.study.protocol.trial import Trial
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from multicond.study.claims.comparisons import judged
-from multicond.study.claims.verdicts import pooled, verdict_on, worded
+from multicond.study.claims.combining import pooled, verdict_on, worded
+from multicond.study.claims.judging import judged
 from multicond.study.planning.jobs import TabulateJob, run_stage
 from multicond.study.protocol.fits import read, write
 from multicond.study.report.paper_tables import as_latex, as_markdown, paper_table

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.model_selection import ParameterGrid
 
-from multicond.study.measures.base import Metric
-from multicond.study.measures.scorers import load_metric
+from multicond.study.metrics.base import Metric
+from multicond.study.metrics.scorers import load_metric
 from multicond.study.planning.jobs import TuneJob, run_stage
 from multicond.study.protocol.fits import Cell, Tuning, keep, read, write
 from multicond.study.protocol.grid_search import search

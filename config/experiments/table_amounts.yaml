@@ -26,10 +26,10 @@ methods:
     estimator: multicond.baselines.quantile_forest.QuantileForest
   catboost:
     label: CatBoost
-    estimator: multicond.baselines.boosting.DefaultCatBoostRegressor
+    estimator: multicond.baselines.optional_boosting.DefaultCatBoostRegressor
   lightgbm:
     label: LightGBM
-    estimator: multicond.baselines.boosting.FoldedLightGBMRegressor
+    estimator: multicond.baselines.optional_boosting.FoldedLightGBMRegressor
 metrics: [crps, r2, coverage]
 figures:
   - id: by_table

@@ -28,13 +28,13 @@ methods:
     estimator: multicond.TableClassifier
   catboost:
     label: CatBoost
-    estimator: multicond.baselines.boosting.DefaultCatBoostClassifier
+    estimator: multicond.baselines.optional_boosting.DefaultCatBoostClassifier
   lightgbm:
     label: LightGBM
-    estimator: multicond.baselines.boosting.FoldedLightGBMClassifier
+    estimator: multicond.baselines.optional_boosting.FoldedLightGBMClassifier
   lightgbm_gaps:
     label: LightGBM trained with gaps
-    estimator: multicond.baselines.boosting.FoldedLightGBMClassifier
+    estimator: multicond.baselines.optional_boosting.FoldedLightGBMClassifier
     params: {n_masked_copies: 2}
   boosting:
     label: HistGradientBoosting

@@ -21,13 +21,13 @@ methods:
     estimator: multicond.TableRegressor
   catboost:
     label: CatBoost
-    estimator: multicond.baselines.boosting.DefaultCatBoostRegressor
+    estimator: multicond.baselines.optional_boosting.DefaultCatBoostRegressor
   lightgbm:
     label: LightGBM
-    estimator: multicond.baselines.boosting.FoldedLightGBMRegressor
+    estimator: multicond.baselines.optional_boosting.FoldedLightGBMRegressor
   lightgbm_gaps:
     label: LightGBM trained with gaps
-    estimator: multicond.baselines.boosting.FoldedLightGBMRegressor
+    estimator: multicond.baselines.optional_boosting.FoldedLightGBMRegressor
     params: {n_masked_copies: 2}
   boosting:
     label: HistGradientBoosting

@@ -14,7 +14,10 @@ from multicond.study.report.charts.style import chart_style, method_colours, new
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "results" / "reference"
-PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{n}.md" for n in ("results", "tables", "imputation"))]
+PAGES = [
+    ROOT / "README.md",
+    *(ROOT / "docs" / f"{n}.md" for n in ("results", "tables", "imputation")),
+]
 PICTURE = ROOT / "docs" / "images" / "boosting.png"
 GENERATED = re.compile(r"<!-- generated: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 
@@ -59,7 +62,9 @@ def with_current_tables(page: str, reference: Path = REFERENCE) -> str:
 
     source = Path(__file__).with_name("result_tables.md.j2").read_text()
     template = jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    context = template.new_context({"score": scores.text, "value": scores.value, "count": count, "claims": claims})
+    context = template.new_context(
+        {"score": scores.text, "value": scores.value, "count": count, "claims": claims}
+    )
 
     def rewritten(block: re.Match[str]) -> str:
         table = "".join(template.blocks[block[1]](context))

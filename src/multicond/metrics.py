@@ -15,8 +15,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array, check_consistent_length, column_or_1d, gen_batches
 
 from multicond.kernels.ranking import pack_keys, score_rankings, sort_rows
-from multicond.utils.chunks import chunk_f1
-from multicond.utils.fitting import check_unmasked
+from multicond.utils.bio_tags import chunk_f1
+from multicond.utils.validation import check_unmasked
 
 __all__ = ["chunk_f1", "mean_average_precision", "retrieval_curve"]
 

@@ -10,7 +10,7 @@ from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
-from multicond.baselines import boosting, mixed_tables
+from multicond.baselines import mixed_tables, optional_boosting
 from multicond.baselines.imputers import EncodedImputer
 from multicond.baselines.quantile_forest import QuantileForest
 from multicond.study.protocol.masking import hide_cells
@@ -18,8 +18,14 @@ from multicond.utils.errors import InputError
 from tests.support.made_up_table import made_up
 
 CLASSIFIERS_AND_REGRESSORS = {
-    "lightgbm": (boosting.FoldedLightGBMClassifier(2, 0), boosting.FoldedLightGBMRegressor(2, 0)),
-    "catboost": (boosting.DefaultCatBoostClassifier(0), boosting.DefaultCatBoostRegressor(0)),
+    "lightgbm": (
+        optional_boosting.FoldedLightGBMClassifier(2, 0),
+        optional_boosting.FoldedLightGBMRegressor(2, 0),
+    ),
+    "catboost": (
+        optional_boosting.DefaultCatBoostClassifier(0),
+        optional_boosting.DefaultCatBoostRegressor(0),
+    ),
     "sklearn": (mixed_tables.boosting_classifier(0), mixed_tables.boosting_regressor(0)),
     "sklearn.linear_model": [
         make_pipeline(mixed_tables.standardised(), each) for each in (LogisticRegression(), Ridge())
@@ -43,12 +49,16 @@ def test_a_peer_learns_from_text_with_gaps(library, has_classes, tmp_path, monke
 def test_lightgbm_is_not_stopped_on_copies_of_its_training_rows(random):
     pytest.importorskip("lightgbm")
     noise = random.normal(size=(200, 6))
-    model = boosting.FoldedLightGBMRegressor(2, random_state=0).fit(noise[:, 1:], noise[:, 0])
+    model = optional_boosting.FoldedLightGBMRegressor(2, random_state=0).fit(
+        noise[:, 1:], noise[:, 0]
+    )
     assert np.median([each.best_iteration for each in model.boosters_]) < 20
 
 
 def test_masked_copies_lose_three_tenths_of_their_cells(random):
-    shares = np.isnan(boosting.with_masked_copies(np.ones((500, 200)), 2, random)).mean(axis=2)
+    shares = np.isnan(optional_boosting.with_masked_copies(np.ones((500, 200)), 2, random)).mean(
+        axis=2
+    )
     assert shares.mean(axis=1) == pytest.approx([0, 0.3, 0.3], abs=0.02)
     assert shares[1].std() == pytest.approx(0.6 / 12**0.5, abs=0.02)
 
@@ -56,7 +66,7 @@ def test_masked_copies_lose_three_tenths_of_their_cells(random):
 def test_an_absent_peer_is_named_with_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "lightgbm", None)
     with pytest.raises(InputError, match=r"needs lightgbm.*\[peers\]"):
-        boosting.FoldedLightGBMRegressor().fit(np.eye(9), np.arange(9))
+        optional_boosting.FoldedLightGBMRegressor().fit(np.eye(9), np.arange(9))
 
 
 def test_an_imputers_indicators_are_decoded():

@@ -14,11 +14,11 @@ from sklearn.metrics import (
     root_mean_squared_error,
 )
 
-from multicond.baselines.early_stopping import StoppedBoostingClassifier, StoppedBoostingRegressor
+from multicond.baselines.sklearn_boosting import StoppedBoostingClassifier, StoppedBoostingRegressor
 from multicond.cli.compare_experiment import comparison
 from multicond.files.roles import Table
 from multicond.study.datasets.dataset import Dataset
-from multicond.study.measures import by_class, classes, numbers
+from multicond.study.metrics import by_class, classification, regression
 from multicond.study.protocol import splits
 from multicond.study.protocol.methods import build
 from multicond.study.protocol.trial import Trial
@@ -51,7 +51,10 @@ def test_metrics_by_class_are_scikit_learns_under_any_weights(random):
 def test_errors_of_numbers_are_scikit_learns(random):
     X, y, weights = random.random((30, 2)), random.random(30), random.poisson(1.0, 30).astype(float)
     trial = trial_of(Ridge(), X, y)
-    for ours, theirs in (numbers.rmse, root_mean_squared_error), (numbers.mae, mean_absolute_error):
+    for ours, theirs in (
+        (regression.rmse, root_mean_squared_error),
+        (regression.mae, mean_absolute_error),
+    ):
         expected = theirs(y, trial.predictions, sample_weight=weights)
         assert_allclose(weighted(ours, trial, weights), expected)
 
@@ -61,7 +64,7 @@ def test_calibration_of_two_classes_shows_a_bias():
     X, y = np.zeros((10, 1)), np.array(["yes"] * 3 + ["no"] * 7)
     trial = trial_of(LogisticRegression(), X, y)
     trial.final.intercept_[:] = np.log(1 / 9)
-    (curve,) = classes.calibration.statistics(trial)
+    (curve,) = classification.calibration.statistics(trial)
     assert_allclose([curve.x, curve.of(np.ones((1, 10)))[0]], [[0.1], [0.3]])
 
 

@@ -19,7 +19,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import multicond
 from multicond.cli.parser import EXAMPLES, _parser, main
 from tests.support.running import ROOT
-from tests.support.saving import rows_of, workbook
+from tests.support.table_files import rows_of, workbook
 
 
 def loans(n=150, seed=0):

@@ -8,7 +8,7 @@ import yaml
 import multicond
 from multicond.cli.parser import EXAMPLES, main
 from multicond.study.planning.loading import load_experiment
-from multicond.study.planning.names import CHARTS, METRICS, READERS
+from multicond.study.planning.registry import CHARTS, METRICS, READERS
 from multicond.study.spec.claim import Claim
 from tests.support.running import ROOT, blocks
 from tests.support.staging import staged

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from multicond.cli.training import with_copies_grouped
+from multicond.cli.training_table import with_copies_grouped
 from multicond.files.reading import read_sheet
 from multicond.files.roles import Roles, assign_roles
 from multicond.files.sheet import ReadingOptions
 from multicond.preprocessing import ColumnMatcher, TableEncoder
-from tests.support.saving import CLEAN, TEXT, assert_clean, read, saved, with_column
+from tests.support.table_files import CLEAN, TEXT, assert_clean, read, saved, with_column
 
 DAY = pd.Timestamp
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from multicond.files import sheet
 from multicond.files.formats.dialects import Dialect
-from tests.support.saving import CLEAN, EUROPEAN, TEXT, assert_clean, read, saved, with_column
+from tests.support.table_files import CLEAN, EUROPEAN, TEXT, assert_clean, read, saved, with_column
 
 SPACED = CLEAN.to_csv(index=False, sep=" ", na_rep="NA")
 

@@ -12,7 +12,7 @@ import pytest
 from multicond.files.reading import read_sheet
 from multicond.files.sheet import ReadingOptions
 from multicond.files.writing.filling import copy_with
-from tests.support.saving import CLEAN, TEXT, assert_clean, read, rows_of, saved, workbook
+from tests.support.table_files import CLEAN, TEXT, assert_clean, read, rows_of, saved, workbook
 
 
 def test_they_read_as_the_clean_file(tmp_path):

@@ -109,7 +109,7 @@ def test_another_workflow_loads_ours_as_a_module_under_a_prefix(tmp_path):
     (tmp_path / "study.yaml").write_text("their_key: 1")
     output = run(command("all", "own", root=tmp_path), tmp_path)
     assert "multicond_fit mine/first/0-4" in jobs(output)
-    assert pd.read_csv(tmp_path / "study" / "results" / "claims.csv").verdict.item() == "reproduced"
+    assert pd.read_csv(tmp_path / "study" / "results" / "claims.csv").ours.item() < 0.5
     assert not (tmp_path / "results").exists()
     assert "NUMBA_NUM_THREADS" not in (tmp_path / "own.txt").read_text()
 

@@ -82,7 +82,9 @@ def test_adding_a_metric_or_its_code_refits_nothing(checkout):
     added = '@metric("one", higher_is_better=True)\ndef one(trial): ...\n\n\ndef _class_priors'
     with (
         checkout.edited("tiny.yaml", "- error\n", "- error\n- one\n"),
-        checkout.edited("src/multicond/study/measures/classes.py", "def _class_priors", added),
+        checkout.edited(
+            "src/multicond/study/metrics/classification.py", "def _class_priors", added
+        ),
     ):
         assert checkout.scheduled() == {f"evaluate tiny/{name}" for name in METHODS} | ENDING
 

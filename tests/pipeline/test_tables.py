@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from multicond.baselines.boosting import PEERS
+from multicond.baselines.optional_boosting import PEERS
 from multicond.study.datasets.rdatasets import AMOUNTS, TASKS
 from multicond.study.planning.run_plan import Plan
 from multicond.study.spec.config import load_config

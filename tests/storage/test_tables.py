@@ -1,4 +1,4 @@
-"""Files of table models. ``test_table_types`` saves and loads each type of column."""
+"""Files of table models. ``test_column_types`` saves and loads each type of column."""
 
 import json
 from datetime import UTC, date, datetime, time, timedelta

@@ -106,5 +106,10 @@ def jobs(output):
 def copy_checkout(destination, with_caches=False):
     """Copy what a clone would have, uncommitted edits included."""
     caches = [] if with_caches else ["__pycache__"]
-    ignore = shutil.ignore_patterns(".*", "results", "downloads", "dist", "site", *caches)
+    everywhere = shutil.ignore_patterns(".*", *caches)
+
+    def ignore(folder, names):
+        outputs = {"results", "downloads", "dist", "site"} if Path(folder) == ROOT else set()
+        return everywhere(folder, names) | outputs
+
     return shutil.copytree(ROOT, destination, ignore=ignore)

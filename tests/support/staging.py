@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from multicond.study.planning import experiment_plan
-from multicond.study.planning.names import beside
+from multicond.study.planning.registry import beside
 from multicond.study.planning.run_plan import Plan
 from multicond.study.protocol.fits import read
 from multicond.study.report.charts.results import Results

@@ -7,7 +7,7 @@ from scipy.special import logsumexp
 from scipy.stats import multivariate_normal, norm
 
 from multicond.models.tables.encoding.columns import GAP
-from multicond.models.tables.mixtures.member import LEAST_TARGET_VARIANCE
+from multicond.models.tables.ensemble.member import LEAST_TARGET_VARIANCE
 
 
 def components(member):

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from snakemake.settings.types import DeploymentMethod
 
 from multicond.utils import compat
-from multicond.baselines.boosting import PEERS, require_peers
+from multicond.baselines.optional_boosting import PEERS, require_peers
 from multicond.utils.errors import InputError
 from multicond.study.results import rows
 from multicond.study.spec.config import load_config

@@ -12,7 +12,7 @@ from multicond.baselines.tree_crf import used_columns
 from multicond.models.taggers.reading import read_trees
 from multicond.models.taggers.tagging import TaggerMixin
 from multicond.models.taggers.trees import Trees
-from multicond.utils.fitting import Seed
+from multicond.utils.validation import Seed
 
 
 class NodeSVM(TaggerMixin, BaseEstimator):

@@ -33,9 +33,9 @@ from multicond.models.topics.variational import (
 )
 from multicond.solvers.lbfgs import maximize
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method, generators, validate_matrix
 from multicond.utils.labels import ScoringClassifierMixin, encode_all_labels
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method, generators, validate_matrix
 
 INFERENCE_PASSES = 10
 MAX_HELD_OUT = 1000

@@ -16,9 +16,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from multicond.models.nonparametric.sticks import Sticks, first_shares
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method, generators, validate_dense
 from multicond.utils.labels import encode_all_labels
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method, generators, validate_dense
 
 NEGLIGIBLE_SHARE = 1e-6
 

@@ -20,8 +20,8 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative
 
 from multicond.baselines.views import BalancedViews
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method, validate_dense
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method, validate_dense
 
 TRAINING_PASSES, INFERENCE_PASSES = 3, 100
 TINY = 1e-12

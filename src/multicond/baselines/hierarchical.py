@@ -26,7 +26,7 @@ from multicond.solvers.margin.latent import Links, tilts_of
 from multicond.solvers.margin.problem import ROOT, Problem, costed, side_by_side
 from multicond.solvers.margin.solver import Solution
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method, generators
+from multicond.utils.validation import Seed, fit_method, generators
 
 COUNT = Interval(Integral, 1, None, closed="left")
 

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from multicond.models.nonparametric.latent_svm import InfiniteLatentSVM
 from multicond.models.nonparametric.svm import InfiniteSVM
 from multicond.solvers.margin.alternation import Classifier
-from multicond.utils.fitting import fit_method, validate_dense
 from multicond.utils.labels import encode_all_labels, flat_if_binary
+from multicond.utils.validation import fit_method, validate_dense
 
 
 class MixtureThenSVMs(InfiniteSVM):

@@ -1,7 +1,7 @@
 """The max-margin tagger with a Laplace prior, reparametrised so that C and λ tune separately."""
 
 from multicond.models.taggers.tagger import MaxMarginTagger
-from multicond.utils.fitting import Seed
+from multicond.utils.validation import Seed
 
 
 def laplace_tagger(

@@ -13,7 +13,7 @@ from multicond.models.taggers.tagging import TaggerMixin
 from multicond.models.taggers.trees import Trees
 from multicond.solvers.margin.problem import ROOT
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method, generators
+from multicond.utils.validation import Seed, fit_method, generators
 
 
 class LatentChainCRF(TaggerMixin, BaseEstimator):

@@ -18,8 +18,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import fit_method
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import fit_method
 
 FALSE_KNOT_CHANCE = 0.05
 """Friedman's α, which sets how far knots keep from each other and from the ends of a column."""

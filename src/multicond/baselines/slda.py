@@ -35,13 +35,13 @@ from multicond.models.topics.variational import (
 from multicond.solvers.lbfgs import maximize
 from multicond.solvers.margin.problem import bare_forest, labelling
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method
 from multicond.utils.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
     encode_all_labels,
     flat_if_binary,
 )
+from multicond.utils.validation import Seed, fit_method
 
 ASCENT_STEPS = 4
 """Iterations of L-BFGS on η in each round. The next round continues from there."""

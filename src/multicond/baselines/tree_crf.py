@@ -12,8 +12,8 @@ from multicond.solvers.lbfgs import Function, maximize
 from multicond.solvers.margin.problem import side_by_side
 from multicond.solvers.sum_product import tree_marginals
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import Seed, fit_method, generators
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method, generators
 
 FORBIDDEN = -1e9
 """The score of a label that a node may not take. It is finite, so that sums stay comparable."""

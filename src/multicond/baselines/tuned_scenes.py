@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from multicond.models.scenes.classifier import SceneClassifier
 from multicond.models.scenes.training import softmax_regression
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method
 from multicond.utils.labels import against_first_if_binary, encode_all_labels, flat_if_binary
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method
 
 
 class TemperedSceneClassifier(SceneClassifier):

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from multicond.solvers.objective import view_columns
-from multicond.utils.fitting import fit_method, validate_dense
+from multicond.utils.validation import fit_method, validate_dense
 
 
 class BalancedViews(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

@@ -101,7 +101,7 @@ def _table_methods(has_classes: bool, is_large: bool) -> dict[str, Method]:
     boosting = Method(
         label="Gradient boosting",
         steps=[encode],
-        estimator=f"multicond.baselines.early_stopping.StoppedBoosting{kind}",
+        estimator=f"multicond.baselines.sklearn_boosting.StoppedBoosting{kind}",
         params={"max_iter": 1000, "min_samples_leaf": 20 if is_large else 5},
         grid=[{"max_leaf_nodes": [31, 6]}],
         restarts=1,

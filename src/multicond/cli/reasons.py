@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
-from multicond.cli.saved import InputRows
+from multicond.cli.saved_model import InputRows
 from multicond.models.topics.texts import count_known_words
 from multicond.preprocessing import TextColumn, as_text
 

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
 from multicond.utils.errors import joined
-from multicond.utils.fitting import warn_user
+from multicond.utils.validation import warn_user
 
 LONGEST_TEXT = 28
 

@@ -13,8 +13,8 @@ import sklearn
 
 from multicond.storage.migrations import RETIRED_STEP_PARAMETERS
 from multicond.utils.errors import InputError, listed
-from multicond.utils.fitting import warn_user
 from multicond.utils.state import ANY, SOME, Checker, is_fitted
+from multicond.utils.validation import warn_user
 
 STEPS = {
     "ColumnTransformer": "sklearn.compose",

@@ -19,6 +19,6 @@ merit
     A score that is signed so that higher is better.
 """
 
-from multicond.study.measures.base import metric
+from multicond.study.metrics.base import metric
 
 __all__ = ["metric"]

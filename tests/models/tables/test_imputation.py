@@ -13,7 +13,7 @@ from scipy.special import expit, logit
 from multicond import TableClassifier, TableModel, TableRegressor, load, save
 from multicond.study.datasets.dataset import Dataset
 from multicond.study.datasets.surveys import sampled_population, simulated_gaps
-from multicond.study.measures import fills
+from multicond.study.metrics import imputation
 from multicond.study.protocol.trial import Trial
 from tests.support import stored_models
 from tests.support.estimators import TABLE_MODELS
@@ -58,7 +58,12 @@ def test_pooled_intervals_cover_the_truth():
         partial(simulated_gaps, slope=0.5, curvature=0.5, noise=0.5, gap_logit=(-0.5, 1)),
         two_gappy_columns,
     ]
-    metrics = fills.mean_bias, fills.slope_bias, fills.mean_coverage, fills.slope_coverage
+    metrics = (
+        imputation.mean_bias,
+        imputation.slope_bias,
+        imputation.mean_coverage,
+        imputation.slope_coverage,
+    )
     biases, coverages = np.hsplit(np.array([pooled(each, 25, *metrics) for each in designs]), 2)
     assert np.abs(biases).max() < 0.06
     assert 0.9 < coverages.mean() < 0.99
@@ -72,7 +77,7 @@ def test_a_category_whose_gaps_follow_the_outcome_keeps_its_effect(random, tmp_p
     population.to_csv(tmp_path / "tables" / "all.csv", index_label="rownames")
     design = partial(sampled_population, tmp_path / "all", table="all", outcome="y")
     design = partial(design, regressors=["kind", "x"])
-    bias, coverage = pooled(design, 15, fills.slope_bias, fills.slope_coverage)
+    bias, coverage = pooled(design, 15, imputation.slope_bias, imputation.slope_coverage)
     assert abs(bias) < 0.04  # The effect is 2.
     assert coverage > 0.8
 
@@ -102,11 +107,11 @@ def test_draws_keep_the_correlations_and_collinear_columns_are_filled_closely(ra
     truth += random.normal(0, 0.05, truth.shape)
     gappy = with_gaps(truth, 0.3)
     model = tiny(TableModel, n_folds=5).fit(gappy)
-    assert fills.share_of_correlations(truth, model.impute(gappy, 1)[0]) == pytest.approx(
+    assert imputation.share_of_correlations(truth, model.impute(gappy, 1)[0]) == pytest.approx(
         1, abs=0.03
     )
     data = Dataset(gappy, np.zeros(400), clean=Dataset(truth, np.zeros(400)))
-    assert fills.fill_rmse.score(Trial(model, data, data, 0)) < 0.17
+    assert imputation.fill_rmse.score(Trial(model, data, data, 0)) < 0.17
 
 
 def test_draws_are_possible_values(random):

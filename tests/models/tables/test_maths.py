@@ -15,9 +15,9 @@ from multicond import TableClassifier, TableModel, TableRegressor
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import GAP, Categories, Numbers
 from multicond.models.tables.encoding.target_warp import TargetWarp
-from multicond.models.tables.mixtures.ensemble import Ensemble
-from multicond.models.tables.mixtures.level_kernels import smooth
-from multicond.models.tables.mixtures.term_kernels import class_terms
+from multicond.models.tables.ensemble.average import Ensemble
+from multicond.models.tables.ensemble.level_kernels import smooth
+from multicond.models.tables.ensemble.term_kernels import class_terms
 from multicond.models.tables.queries import shapley
 from multicond.models.tables.queries.imputation import expectations, spans
 from multicond.models.tables.queries.quantiles import TargetDistribution, Window
@@ -25,7 +25,7 @@ from multicond.models.tables.queries.sampling import draw
 from multicond.models.tables.queries.surprise import cell_probabilities
 from multicond.models.tables.training.blending import blend_errors, blend_likelihoods
 from multicond.models.tables.training.loop import Learner
-from multicond.models.tables.training.parameters import Adam, Parameter
+from multicond.models.tables.training.parameters import Optimiser, Parameter
 from multicond.models.tables.training.problem import ClassProblem, NumberProblem, Objective, Problem
 from multicond.models.tables.training.recipes import Recipe
 from tests.support import table_references as reference
@@ -304,7 +304,7 @@ def test_smoothing_equals_its_matrix(random):
 
 
 def test_adam_finds_the_penalised_maximum():
-    optimiser = Adam({"x": Parameter((2,), rate=1.0, penalty=5.0)}, 0.02, 10, 0.9)
+    optimiser = Optimiser({"x": Parameter((2,), rate=1.0, penalty=5.0)}, 0.02, 10, 0.9)
     for _ in range(1000):
         optimiser.gradients["x"][:] = [3, -1.5] - optimiser.values["x"]
         optimiser.step()

@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.pipeline import make_pipeline
 
 from multicond import TableClassifier, TableModel, TableRegressor
-from multicond.models.tables.mixtures.ensemble import BLOCK_ROWS
+from multicond.models.tables.ensemble.average import BLOCK_ROWS
 from tests.support.estimators import TABLE_MODELS
 from tests.support.messy_table import customers, spending, target_for, tiers, tiny, with_gaps
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from multicond.study.claims.comparisons import judged
-from multicond.study.claims.verdicts import pooled, verdict_on
-from multicond.study.measures.base import Description
-from multicond.study.report.opening import Answer, counts_by_kind, sentences_by_work
+from multicond.study.claims.combining import pooled, verdict_on
+from multicond.study.claims.judging import judged
+from multicond.study.metrics.base import Description
+from multicond.study.report.claims_summary import Answer, counts_by_kind, sentences_by_work
 from multicond.study.results.averages import Evidence
 from multicond.study.results.bootstrap import N_DRAWS, Estimate, Sample
 from multicond.study.results.rows import Evaluation, Measurement

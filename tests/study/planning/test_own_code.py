@@ -12,9 +12,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 from multicond.study.datasets.dataset import Dataset
-from multicond.study.measures.scorers import load_metric
+from multicond.study.metrics.scorers import load_metric
 from multicond.study.planning.loading import load_experiment
-from multicond.study.planning.names import beside, reference
+from multicond.study.planning.registry import beside, reference
 from multicond.study.protocol.methods import build
 from multicond.study.protocol.trial import Trial
 from multicond.study.spec.experiment import Recipe

@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 from multicond.study.datasets.dataset import Dataset
-from multicond.study.measures.classes import brier, calibration, error, log_loss
+from multicond.study.metrics.classification import brier, calibration, error, log_loss
 from multicond.study.protocol.fits import Fit, keep, read
 from multicond.study.protocol.masking import hide_cells, hide_labels, with_gappy_copies
 from multicond.study.protocol.methods import fit_restart

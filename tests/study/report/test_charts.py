@@ -6,7 +6,7 @@ from matplotlib.patches import Ellipse
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.manifold import trustworthiness
 
-from multicond.study.planning.names import CHARTS
+from multicond.study.planning.registry import CHARTS
 from multicond.study.report.charts import models, scores
 from multicond.study.spec.experiment import FigureSpec
 from tests.support.staging import staged

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from multicond.study.measures.base import Description
+from multicond.study.metrics.base import Description
 from multicond.study.report.paper_tables import as_latex, as_markdown, paper_table
 from multicond.study.results.averages import Findings
 from multicond.study.results.bootstrap import Estimate

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from multicond.study.claims.comparisons import judge
+from multicond.study.claims.judging import judge
 from multicond.study.datasets.dataset import Dataset
 from multicond.study.results import bootstrap
 from multicond.study.results.bootstrap import Estimate, Sample

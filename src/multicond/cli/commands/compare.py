@@ -15,7 +15,7 @@ import pandas as pd
 
 from multicond.cli.commands.reproduce import snakemake_command
 from multicond.cli.compare_experiment import MODEL_FILE, TABLE_FILE, comparison
-from multicond.cli.training import read_training
+from multicond.cli.training_table import read_training
 from multicond.study.planning.launch import lock_results
 from multicond.study.results.rows import TABLES
 from multicond.utils.atomic import replacing

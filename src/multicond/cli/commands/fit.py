@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 import multicond
 from multicond.cli.arguments import check_output_path, reporting_model_problems
-from multicond.cli.training import read_training
+from multicond.cli.training_table import read_training
 from multicond.files.roles import Table
 from multicond.preprocessing import TextColumn
 from multicond.utils.errors import InputError

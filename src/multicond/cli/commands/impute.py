@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from multicond.cli.arguments import check_output_path, print_notices, reporting_model_problems
-from multicond.cli.saved import InputRows, SavedModel, rename_clashing_columns
+from multicond.cli.saved_model import InputRows, SavedModel, rename_clashing_columns
 from multicond.files.sheet import MAX_CELLS
 from multicond.files.writing.by_suffix import format_of, write_table
 from multicond.files.writing.filling import Fills, can_be_copied, copy_with, filled_column

@@ -7,7 +7,7 @@ import pandas as pd
 
 from multicond.cli.arguments import check_output_path, print_notices, reporting_model_problems
 from multicond.cli.commands.impute import as_file_values
-from multicond.cli.saved import (
+from multicond.cli.saved_model import (
     InputRows,
     SavedModel,
     rename_clashing_columns,

@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from multicond.cli.arguments import check_output_path, reporting_model_problems
 from multicond.cli.reasons import reasons_from_cells, reasons_from_words
-from multicond.cli.saved import InputRows, SavedModel, rename_clashing_columns
+from multicond.cli.saved_model import InputRows, SavedModel, rename_clashing_columns
 from multicond.files.writing.by_suffix import write_table
 from multicond.preprocessing import TextColumn, TextEncoder
 from multicond.utils.errors import InputError

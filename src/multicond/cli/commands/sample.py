@@ -12,7 +12,7 @@ from multicond.cli.arguments import (
     reporting_model_problems,
 )
 from multicond.cli.commands.impute import as_file_values
-from multicond.cli.saved import COLUMN_KINDS, SavedModel, as_model_values
+from multicond.cli.saved_model import COLUMN_KINDS, SavedModel, as_model_values
 from multicond.files.sheet import MAX_CELLS, ReadingOptions, Sheet
 from multicond.files.types.whole_sheet import type_columns
 from multicond.files.writing.by_suffix import write_table

@@ -21,9 +21,9 @@ from multicond.solvers.adam import new_adam
 from multicond.solvers.objective import Objective, Term, resolve_objective
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.errors import listed
-from multicond.utils.fitting import progress_bar, validate_matrix, warn_user
 from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import progress_bar, validate_matrix, warn_user
 
 INITIAL_WEIGHT_SD = 0.01
 MONITORED_DOCUMENTS = 128

@@ -15,7 +15,6 @@ from multicond.models.harmonium.base import BaseHarmonium
 from multicond.models.harmonium.likelihood import log_partition
 from multicond.solvers.objective import NAMED_OBJECTIVES, Term, parse_terms
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import Seed, fit_method
 from multicond.utils.labels import (
     UNLABELLED,
     PartlyLabelledClassifierMixin,
@@ -24,6 +23,7 @@ from multicond.utils.labels import (
 )
 from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method
 
 
 class HarmoniumClassifier(PartlyLabelledClassifierMixin, BaseHarmonium):

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from multicond.models.harmonium.base import BaseHarmonium
 from multicond.solvers.objective import Term, parse_terms
 from multicond.utils.compat import StrOptions
-from multicond.utils.fitting import Seed, fit_method
 from multicond.utils.labels import UNLABELLED
 from multicond.utils.state import Checker
+from multicond.utils.validation import Seed, fit_method
 
 
 class Harmonium(BaseHarmonium):

@@ -14,7 +14,6 @@ from multicond.models.harmonium.training import NO_HINGE, Hinge
 from multicond.solvers.margin.alternation import Classifier
 from multicond.solvers.objective import Term, parse_terms
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import Seed, fit_method, generators
 from multicond.utils.labels import (
     UNLABELLED,
     ScoringClassifierMixin,
@@ -24,6 +23,7 @@ from multicond.utils.labels import (
 )
 from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method, generators
 
 PASSES_PER_EPOCH = 1
 """The solver is warm-started and the features change slowly, so one pass per epoch is enough."""

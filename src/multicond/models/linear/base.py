@@ -11,8 +11,8 @@ from sklearn.exceptions import ConvergenceWarning
 from multicond.solvers.margin.problem import Problem, side_by_side
 from multicond.solvers.margin.rounds import Descent, LatentUpdate, descend
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import constant_columns, generators, progress_bar, warn_user
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import constant_columns, generators, progress_bar, warn_user
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 

@@ -9,7 +9,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from multicond.models.linear.base import BaseMaxMargin
 from multicond.solvers.margin.problem import forest_of, labelling
-from multicond.utils.fitting import Seed, fit_method, validate_matrix
 from multicond.utils.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -17,6 +16,7 @@ from multicond.utils.labels import (
     flat_if_binary,
 )
 from multicond.utils.state import Checker
+from multicond.utils.validation import Seed, fit_method, validate_matrix
 
 
 class MaxMarginClassifier(ScoringClassifierMixin, BaseMaxMargin):

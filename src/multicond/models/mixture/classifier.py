@@ -23,7 +23,10 @@ from multicond.models.mixture.state import check_mixture, with_fitted_covariance
 from multicond.solvers.lbfgs import Ascent
 from multicond.solvers.objective import NAMED_OBJECTIVES, Term, parse_terms, resolve_objective
 from multicond.utils.compat import Interval, StrOptions, check_sample_weight
-from multicond.utils.fitting import (
+from multicond.utils.labels import PartlyLabelledClassifierMixin, class_codes, encode_labels
+from multicond.utils.state import Checker
+from multicond.utils.threads import map_in_threads, one_blas_thread
+from multicond.utils.validation import (
     Seed,
     check_unmasked,
     fit_method,
@@ -31,9 +34,6 @@ from multicond.utils.fitting import (
     progress_bar,
     warn_user,
 )
-from multicond.utils.labels import PartlyLabelledClassifierMixin, class_codes, encode_labels
-from multicond.utils.state import Checker
-from multicond.utils.threads import map_in_threads, one_blas_thread
 
 
 class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from multicond.utils.fitting import warn_user
 from multicond.utils.state import ANY, SOME, Checker
+from multicond.utils.validation import warn_user
 
 
 def covariance_shapes(n_components: int, n_features: int) -> dict[str, tuple[int, ...]]:
@@ -34,7 +34,9 @@ def check_mixture(model: Any, check: Checker) -> None:
     check.require(is_grouped, "component_classes_", "does not run through classes_ in order")
 
 
-def with_fitted_covariance_type(params: dict[str, Any], learnt: Mapping[str, Any]) -> dict[str, Any]:
+def with_fitted_covariance_type(
+    params: dict[str, Any], learnt: Mapping[str, Any]
+) -> dict[str, Any]:
     """Return the parameters, with any change of ``covariance_type`` since the fit undone."""
     if np.ndim(learnt.get("means_", ())) != 2:
         return params

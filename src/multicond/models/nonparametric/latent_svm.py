@@ -19,7 +19,6 @@ from multicond.models.nonparametric.buffet import Buffet, first_features, withou
 from multicond.solvers.margin.alternation import Classifier
 from multicond.solvers.objective import view_columns
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method, generators, progress_bar, validate_dense
 from multicond.utils.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -28,6 +27,7 @@ from multicond.utils.labels import (
 )
 from multicond.utils.state import ANY, Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method, generators, progress_bar, validate_dense
 
 TRAINING_SWEEPS, INFERENCE_SWEEPS = 2, 20
 STEP_SIZES = (1, 1 / 2, 1 / 4, 1 / 16)

@@ -17,7 +17,6 @@ from multicond.models.nonparametric.sticks import Sticks, first_shares
 from multicond.solvers.margin.alternation import Classifier
 from multicond.solvers.margin.problem import kronecker_rows
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import Seed, fit_method, generators, progress_bar, validate_dense
 from multicond.utils.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -26,6 +25,7 @@ from multicond.utils.labels import (
 )
 from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method, generators, progress_bar, validate_dense
 
 NEGLIGIBLE_SHARE = 1e-3
 

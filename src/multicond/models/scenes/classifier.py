@@ -23,14 +23,6 @@ from multicond.models.topics.variational import Corpus
 from multicond.solvers.margin.alternation import Classifier
 from multicond.solvers.objective import view_columns
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import (
-    Seed,
-    fit_method,
-    generators,
-    progress_bar,
-    validate_matrix,
-    without_columns,
-)
 from multicond.utils.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -39,6 +31,14 @@ from multicond.utils.labels import (
 )
 from multicond.utils.state import ANY, SOME, Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import (
+    Seed,
+    fit_method,
+    generators,
+    progress_bar,
+    validate_matrix,
+    without_columns,
+)
 
 LIKELIHOOD_ROUNDS = 50
 

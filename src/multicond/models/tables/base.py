@@ -14,8 +14,8 @@ from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.cells import Query
 from multicond.models.tables.encoding.fields import Field, is_gap
 from multicond.models.tables.encoding.targets import read_labels
+from multicond.models.tables.ensemble.average import Ensemble, in_blocks
 from multicond.models.tables.fitting import EnsembleEstimator
-from multicond.models.tables.mixtures.ensemble import Ensemble, in_blocks
 from multicond.models.tables.queries.imputation import blended_values, mixture_values
 from multicond.models.tables.queries.sampling import draw
 from multicond.models.tables.queries.surprise import (
@@ -23,8 +23,8 @@ from multicond.models.tables.queries.surprise import (
     combined_surprise,
     row_log_probability,
 )
-from multicond.utils.fitting import Seed, generators
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, generators
 
 
 class BaseTableModel(EnsembleEstimator):

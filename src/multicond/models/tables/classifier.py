@@ -11,9 +11,9 @@ from scipy.stats import entropy
 from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
+from multicond.models.tables.ensemble.average import Ensemble
+from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.fitting import Fit
-from multicond.models.tables.mixtures.ensemble import Ensemble
-from multicond.models.tables.mixtures.member import Member
 from multicond.models.tables.predictor import BaseTablePredictor
 from multicond.models.tables.queries.surprise import LEAST_PROBABILITY
 from multicond.models.tables.training.blending import blend_likelihoods
@@ -21,7 +21,6 @@ from multicond.models.tables.training.preparation import Label, Prepared
 from multicond.models.tables.training.problem import ClassProblem
 from multicond.models.tables.training.recipes import FOR_CLASSES
 from multicond.utils.errors import listed
-from multicond.utils.fitting import fit_method, generators, warn_user
 from multicond.utils.labels import (
     UNLABELLED,
     PartlyLabelledClassifierMixin,
@@ -30,6 +29,7 @@ from multicond.utils.labels import (
 )
 from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import fit_method, generators, warn_user
 
 
 class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):

@@ -15,8 +15,8 @@ from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.rows import Rows, canonical_rows
 from multicond.models.tables.encoding.schema import training_numbers
-from multicond.models.tables.mixtures.ensemble import Ensemble
-from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.ensemble.average import Ensemble
+from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.queries.imputation import blend_for_filling
 from multicond.models.tables.training.blending import HeldOut
 from multicond.models.tables.training.folds import N_QUARTERS
@@ -26,9 +26,9 @@ from multicond.models.tables.training.problem import Objective, Problem
 from multicond.models.tables.training.recipes import Recipe
 from multicond.utils.compat import Interval, StrOptions, check_sample_weight
 from multicond.utils.errors import listed
-from multicond.utils.fitting import Seed, check_unmasked, progress_bar
 from multicond.utils.state import Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
+from multicond.utils.validation import Seed, check_unmasked, progress_bar
 
 ROWS_FOR_DEFAULT_SIZE = 5000
 """Beyond this many rows, the number of components grows as their fourth root."""

@@ -16,9 +16,9 @@ from multicond.models.tables.queries.surprise import log_bin_probability
 from multicond.models.tables.training.preparation import Prepared
 from multicond.models.tables.training.problem import Problem
 from multicond.models.tables.training.recipes import FOR_NO_TARGET
-from multicond.utils.fitting import fit_method, generators
 from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import fit_method, generators
 
 ROWS_FOR_SCORE = 10_000
 

@@ -14,9 +14,9 @@ from multicond.models.tables.base import BaseTableModel
 from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.ensemble.average import Ensemble
+from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.fitting import Fit
-from multicond.models.tables.mixtures.ensemble import Ensemble
-from multicond.models.tables.mixtures.member import Member
 from multicond.models.tables.queries.effects import Sweep
 from multicond.models.tables.queries.shapley import CELLS_AT_ONCE, shapley_values, squared_steps
 from multicond.models.tables.training.blending import HeldOut

@@ -20,9 +20,9 @@ from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.shapes import Shape
 from multicond.models.tables.encoding.target_warp import TargetWarp
 from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
+from multicond.models.tables.ensemble.average import Ensemble, in_blocks
+from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.fitting import Fit
-from multicond.models.tables.mixtures.ensemble import Ensemble, in_blocks
-from multicond.models.tables.mixtures.member import Member
 from multicond.models.tables.predictor import BaseTablePredictor
 from multicond.models.tables.queries.quantiles import TargetDistribution, Window, calibration_curve
 from multicond.models.tables.queries.surprise import LEAST_PROBABILITY, beyond_range
@@ -31,16 +31,16 @@ from multicond.models.tables.training.mean_calibration import MeanCalibration
 from multicond.models.tables.training.preparation import Label, Prepared
 from multicond.models.tables.training.problem import NumberProblem
 from multicond.models.tables.training.recipes import FOR_NUMBERS
-from multicond.utils.fitting import (
+from multicond.utils.labels import present_labels
+from multicond.utils.state import Checker
+from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import (
     check_magnitude,
     check_unmasked,
     fit_method,
     generators,
     warn_user,
 )
-from multicond.utils.labels import present_labels
-from multicond.utils.state import Checker
-from multicond.utils.threads import one_blas_thread
 
 ROWS_FOR_CALIBRATION = 1500
 CALIBRATED_GAP_SHARES = (0.0, 0.4, 1.0)

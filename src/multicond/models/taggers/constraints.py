@@ -9,7 +9,7 @@ import pandas as pd
 
 from multicond.models.taggers.trees import Trees
 from multicond.solvers.margin.problem import ROOT
-from multicond.utils.chunks import bio_rules
+from multicond.utils.bio_tags import bio_rules
 from multicond.utils.errors import listed
 
 FREE = -1

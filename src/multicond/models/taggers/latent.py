@@ -19,9 +19,9 @@ from multicond.models.taggers.trees import Trees
 from multicond.solvers.margin.problem import Problem
 from multicond.solvers.margin.solver import Solution
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method, generators
 from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import Seed, fit_method, generators
 
 BLOCK_NODES = 4096
 

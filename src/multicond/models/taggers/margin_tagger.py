@@ -18,12 +18,12 @@ from multicond.solvers.margin.leaving_out import weights_without
 from multicond.solvers.margin.problem import ROOT
 from multicond.solvers.margin.rounds import Descent
 from multicond.solvers.sum_product import tree_marginals
-from multicond.utils.chunks import bio_rules
+from multicond.utils.bio_tags import bio_rules
 from multicond.utils.compat import Interval, StrOptions, validate_parameters
 from multicond.utils.errors import counted, listed
-from multicond.utils.fitting import generators, warn_user
 from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
+from multicond.utils.validation import generators, warn_user
 
 MAX_HELD_OUT_NODES = 10_000
 """This many are enough to fit a single temperature."""

@@ -10,7 +10,7 @@ from scipy import sparse
 from multicond.models.taggers.features import encode_features, has_named_features
 from multicond.models.taggers.trees import Trees, chained
 from multicond.solvers.margin.problem import ROOT
-from multicond.utils.fitting import check_indices, check_unmasked, validate_matrix
+from multicond.utils.validation import check_indices, check_unmasked, validate_matrix
 
 
 def read_trees(estimator: Any, X: Any, *, reset: bool) -> Trees:

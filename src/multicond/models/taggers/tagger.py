@@ -7,8 +7,8 @@ import numpy as np
 from multicond.models.taggers.margin_tagger import BaseMarginTagger
 from multicond.models.taggers.trees import Trees
 from multicond.solvers.margin.problem import labelling
-from multicond.utils.fitting import Seed, fit_method
 from multicond.utils.state import Checker
+from multicond.utils.validation import Seed, fit_method
 
 
 class MaxMarginTagger(BaseMarginTagger):

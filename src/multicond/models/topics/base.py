@@ -20,15 +20,15 @@ from multicond.models.topics.texts import as_documents, count_and_choose_words, 
 from multicond.models.topics.variational import Corpus, MeanField
 from multicond.solvers.calibration import held_out_folds
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import (
+from multicond.utils.state import ANY, SOME, Checker
+from multicond.utils.threads import map_in_threads, one_blas_thread
+from multicond.utils.validation import (
     generators,
     progress_bar,
     validate_matrix,
     warn_user,
     without_columns,
 )
-from multicond.utils.state import ANY, SOME, Checker
-from multicond.utils.threads import map_in_threads, one_blas_thread
 
 AUTO = StrOptions({"auto"})
 MAX_TOKENS = 2**31 - 1

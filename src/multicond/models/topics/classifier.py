@@ -21,7 +21,6 @@ from multicond.models.topics.variational import MeanField
 from multicond.solvers.calibration import fit_temperature
 from multicond.solvers.margin.problem import bare_forest, labelling
 from multicond.utils.compat import Interval
-from multicond.utils.fitting import Seed, fit_method, warn_user
 from multicond.utils.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -29,6 +28,7 @@ from multicond.utils.labels import (
     flat_if_binary,
 )
 from multicond.utils.state import Checker
+from multicond.utils.validation import Seed, fit_method, warn_user
 
 STALLED_ACCURACY = 0.9
 

@@ -14,8 +14,8 @@ from multicond.models.topics.quality import completion_log_likelihood
 from multicond.models.topics.variational import MeanField
 from multicond.solvers.margin.problem import bare_forest, labelling
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import Seed, fit_method
 from multicond.utils.state import Checker
+from multicond.utils.validation import Seed, fit_method
 
 
 class TopicModel(BaseTopicModel):

@@ -16,8 +16,8 @@ from multicond.models.topics.response import MeanFieldWithResponse
 from multicond.models.topics.variational import MeanField
 from multicond.solvers.margin.problem import bare_forest, regression
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.fitting import Seed, check_magnitude, check_unmasked, fit_method
 from multicond.utils.state import Checker
+from multicond.utils.validation import Seed, check_magnitude, check_unmasked, fit_method
 
 
 class MedLDARegressor(RegressorMixin, BaseTopicModel):

@@ -4,10 +4,10 @@ from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from multicond.baselines import boosting
+from multicond.baselines import optional_boosting
 from multicond.study.planning import jobs
 from multicond.study.planning.loading import has_numeric_target
-from multicond.study.planning.names import beside, reference
+from multicond.study.planning.registry import beside, reference
 from multicond.study.protocol.building import estimators_in
 from multicond.study.protocol.fits import library_versions
 from multicond.study.spec.config import Config, PublicData
@@ -31,7 +31,7 @@ class ExperimentPlan:
     def needs_peers(self, method: str) -> bool:
         """Whether a method is built on LightGBM or CatBoost, which are optional."""
         estimators = estimators_in(self.spec.fitted[self.spec.owner(method)].model_dump())
-        return any(name.startswith(boosting.__name__) for name in estimators)
+        return any(name.startswith(optional_boosting.__name__) for name in estimators)
 
     def n_restarts(self, method: str) -> int:
         """Return the number of restarts, which ``restarts`` in the configuration can only lower."""
@@ -114,7 +114,7 @@ class ExperimentPlan:
         recipe = self.spec.fitted[method]
         code = _code_hash("fit", self.folder, *estimators_in(recipe.model_dump()))
         if self.needs_peers(method):
-            code += str(boosting.peer_versions())
+            code += str(optional_boosting.peer_versions())
         job = jobs.FitJob(seed=self.seed, code=code, recipe=recipe)
         chain = [self.split(), self.tune(method), job] if recipe.grid else [self.split(), job]
         return job.model_copy(update={"code": digest(str(each.model_dump()) for each in chain)})

@@ -11,9 +11,9 @@ from typing import Any
 from sklearn.base import is_classifier, is_regressor
 from sklearn.model_selection import ParameterGrid
 
-from multicond.study.measures.base import Metric
-from multicond.study.measures.scorers import SCORER_PREFIX, load_metric
-from multicond.study.planning.names import beside, imported, reference
+from multicond.study.metrics.base import Metric
+from multicond.study.metrics.scorers import SCORER_PREFIX, load_metric
+from multicond.study.planning.registry import beside, imported, reference
 from multicond.study.protocol.methods import build, problem_with
 from multicond.study.results.averages import IMPROVEMENT
 from multicond.study.spec.claim import Claim

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from multicond.study.measures.base import Description
+from multicond.study.metrics.base import Description
 from multicond.study.results.bootstrap import Estimate, mean_over_data_sets
 from multicond.study.results.rows import Evaluation, Measurement
 from multicond.study.spec.experiment import Experiment

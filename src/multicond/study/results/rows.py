@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from multicond.study.measures.base import Description
+from multicond.study.metrics.base import Description
 from multicond.study.results.bootstrap import Estimate, Sample
 from multicond.study.spec.claim import Claim, Kind, Options
 from multicond.study.spec.experiment import Experiment

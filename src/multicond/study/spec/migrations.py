@@ -2,7 +2,11 @@
 
 from typing import Any
 
-MOVED = {"multicond.study.charts.": "multicond.study.report.charts."}
+MOVED = {
+    "multicond.baselines.boosting.": "multicond.baselines.optional_boosting.",
+    "multicond.baselines.early_stopping.": "multicond.baselines.sklearn_boosting.",
+    "multicond.study.charts.": "multicond.study.report.charts.",
+}
 """The old start of each import path that a shipped or generated experiment has had, and the new."""
 COMPARED_FILE = "compared.parquet"
 """The table that `compare` writes, whose columns it has already chosen."""

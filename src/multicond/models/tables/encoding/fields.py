@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from multicond.utils.fitting import warn_user
+from multicond.utils.validation import warn_user
 
 Kind = Literal["number", "category", "date", "duration", "nested"]
 KINDS: dict[str, Kind] = {

@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from multicond.utils.errors import listed
-from multicond.utils.fitting import has_masked_entries
+from multicond.utils.validation import has_masked_entries
 
 
 def is_polars(X: Any) -> bool:

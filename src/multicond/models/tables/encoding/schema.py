@@ -14,9 +14,9 @@ from multicond.models.tables.encoding.columns import GAP, MAX_LEVELS, Categories
 from multicond.models.tables.encoding.fields import Field, is_gap
 from multicond.models.tables.encoding.rows import Rows
 from multicond.utils.errors import listed
-from multicond.utils.fitting import check_magnitude, warn_user
 from multicond.utils.identifiers import is_identifier
 from multicond.utils.state import SOME, Checker
+from multicond.utils.validation import check_magnitude, warn_user
 
 REASONS_TO_SET_ASIDE = "empty", "constant", "identifier-like", "nested"
 MIN_GAPS_FOR_INDICATOR = 10

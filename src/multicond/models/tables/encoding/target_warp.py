@@ -17,7 +17,7 @@ from multicond.kernels.jit import kernel
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import LARGEST_Z_SCORE, centre_and_scale
 from multicond.models.tables.encoding.shapes import Shape, compress
-from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.ensemble.member import Member
 from multicond.utils.state import SOME, Checker
 
 N_KNOTS = 1025

@@ -19,8 +19,8 @@ from multicond.models.tables.encoding.columns import (
     Numbers,
     centre_and_scale,
 )
-from multicond.models.tables.mixtures.ensemble import Ensemble
-from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.ensemble.average import Ensemble
+from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.training.blending import HeldOut, blend_errors
 
 # Gauss–Hermite quadrature for a standard normal.

@@ -17,8 +17,8 @@ from multicond.kernels.elementary import exp, f32, sine_single
 from multicond.kernels.jit import kernel, scalar
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import GAP
-from multicond.models.tables.mixtures.ensemble import Ensemble
-from multicond.models.tables.mixtures.member import LEAST_TARGET_VARIANCE, Member
+from multicond.models.tables.ensemble.average import Ensemble
+from multicond.models.tables.ensemble.member import LEAST_TARGET_VARIANCE, Member
 
 N_FREQUENCIES = 64, 4096
 CUTOFF = 4.5

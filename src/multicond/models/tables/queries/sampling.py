@@ -7,9 +7,9 @@ from scipy.special import ndtr
 
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import GAP, Column, Numbers
-from multicond.models.tables.mixtures.ensemble import BLOCK_ROWS, Ensemble
-from multicond.models.tables.mixtures.gaussian_kernels import condition
-from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.ensemble.average import BLOCK_ROWS, Ensemble
+from multicond.models.tables.ensemble.gaussian_kernels import condition
+from multicond.models.tables.ensemble.member import Member
 
 N_PROPOSALS = 20_000
 """The number of proposals for importance resampling, when a numeric target is given."""

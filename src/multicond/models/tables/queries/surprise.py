@@ -13,9 +13,9 @@ from multicond.models.tables.encoding.columns import (
     Numbers,
     centre_and_scale,
 )
-from multicond.models.tables.mixtures.ensemble import Ensemble
-from multicond.models.tables.mixtures.member import Member
-from multicond.models.tables.mixtures.term_kernels import softmax_rows
+from multicond.models.tables.ensemble.average import Ensemble
+from multicond.models.tables.ensemble.member import Member
+from multicond.models.tables.ensemble.term_kernels import softmax_rows
 
 LEAST_PROBABILITY = 1e-12
 NATS_PER_DEVIATION = 2.0

@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from multicond.models.tables.encoding.cells import Cells
-from multicond.models.tables.mixtures.ensemble import Question, in_blocks
-from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.ensemble.average import Question, in_blocks
+from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.training.folds import N_QUARTERS, Folds
 from multicond.models.tables.training.problem import Problem
 from multicond.utils.threads import one_blas_thread

@@ -14,8 +14,8 @@ import numpy as np
 from multicond.kernels.elementary import exp, f32, log_lanes
 from multicond.kernels.jit import kernel
 from multicond.kernels.lanes import LANES, load, splat, store
-from multicond.models.tables.mixtures.gaussian_kernels import gaussian_gradient
-from multicond.models.tables.mixtures.member import Gaussians, Scored
+from multicond.models.tables.ensemble.gaussian_kernels import gaussian_gradient
+from multicond.models.tables.ensemble.member import Gaussians, Scored
 from multicond.models.tables.training.parameters import Arrays, Parameter
 from multicond.models.tables.training.problem import Gradient
 from multicond.models.tables.training.recipes import Recipe

@@ -8,7 +8,7 @@ import numpy as np
 
 from multicond.kernels.lanes import LANES
 from multicond.models.tables.encoding.columns import Column
-from multicond.models.tables.mixtures.level_kernels import smooth, tally_levels
+from multicond.models.tables.ensemble.level_kernels import smooth, tally_levels
 
 TINY = np.float32(1e-20)
 EFFECT_LENGTH = 0.45

@@ -8,9 +8,9 @@ The effects begin at 0, and A and A′ are the bands of ``Grid.effect_band``.
 
 import numpy as np
 
-from multicond.models.tables.mixtures import level_kernels as kernels
-from multicond.models.tables.mixtures.member import Levels
-from multicond.models.tables.mixtures.term_kernels import indicators
+from multicond.models.tables.ensemble import level_kernels as kernels
+from multicond.models.tables.ensemble.member import Levels
+from multicond.models.tables.ensemble.term_kernels import indicators
 from multicond.models.tables.training.level_grid import TINY, Grid
 from multicond.models.tables.training.parameters import Arrays, Parameter
 from multicond.models.tables.training.partition import Partition

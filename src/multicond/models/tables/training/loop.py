@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from multicond.models.tables.encoding.columns import Numbers
-from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.training.folds import N_QUARTERS
 from multicond.models.tables.training.gaussian_part import GaussianPart
 from multicond.models.tables.training.level_part import LevelPart

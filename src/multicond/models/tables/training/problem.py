@@ -18,9 +18,9 @@ import numpy as np
 from multicond.kernels.elementary import f32
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import Column
-from multicond.models.tables.mixtures.level_kernels import sum_levels
-from multicond.models.tables.mixtures.member import Member, Scored
-from multicond.models.tables.mixtures.term_kernels import class_terms, number_terms, softmax_rows
+from multicond.models.tables.ensemble.level_kernels import sum_levels
+from multicond.models.tables.ensemble.member import Member, Scored
+from multicond.models.tables.ensemble.term_kernels import class_terms, number_terms, softmax_rows
 from multicond.models.tables.training.batch_kernels import weigh_terms, whole_and_masked
 from multicond.models.tables.training.level_grid import Grid
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from multicond.study.measures.base import Statistic, constant, macro_f1, mean_of, metric
+from multicond.study.metrics.base import Statistic, constant, macro_f1, mean_of, metric
 from multicond.study.protocol.masking import MISSING_SHARES, hide_cells
 from multicond.study.protocol.trial import Trial
 

@@ -15,9 +15,9 @@ import numpy as np
 
 from multicond.kernels.lanes import LANES
 from multicond.models.tables.encoding.cells import Cells
-from multicond.models.tables.mixtures.gaussian_kernels import condition
-from multicond.models.tables.mixtures.level_kernels import sum_levels
-from multicond.models.tables.mixtures.term_kernels import indicators, softmax_rows
+from multicond.models.tables.ensemble.gaussian_kernels import condition
+from multicond.models.tables.ensemble.level_kernels import sum_levels
+from multicond.models.tables.ensemble.term_kernels import indicators, softmax_rows
 from multicond.utils.state import ANY, SOME, Checker
 
 LEAST_TARGET_VARIANCE = np.float32(1e-4)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
 
-from multicond.study.measures.base import Statistic, metric
+from multicond.study.metrics.base import Statistic, metric
 from multicond.study.protocol.trial import Trial
 
 RANKING_METHODS = "surprise", "score_samples"

@@ -12,7 +12,7 @@ import numpy as np
 from multicond.kernels.elementary import exp, f32, log_lanes, log_single
 from multicond.kernels.jit import kernel, step
 from multicond.kernels.lanes import LANES, larger, largest, load, splat, store, total
-from multicond.models.tables.mixtures.gaussian_kernels import HALF_LOG_TWO_PI
+from multicond.models.tables.ensemble.gaussian_kernels import HALF_LOG_TWO_PI
 
 LOWEST = f32(-1e30)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from multicond.study.measures.base import Statistic, constant, mean_of, metric
+from multicond.study.metrics.base import Statistic, constant, mean_of, metric
 from multicond.study.protocol.trial import Trial
 
 

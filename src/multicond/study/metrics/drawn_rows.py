@@ -8,7 +8,7 @@ from scipy.stats import percentileofscore
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from multicond.baselines.mixed_tables import NearestRows, boosting_classifier
-from multicond.study.measures.base import Statistic, metric, ratio_of
+from multicond.study.metrics.base import Statistic, metric, ratio_of
 from multicond.study.protocol.trial import Trial
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from multicond.study.claims.verdicts import REPRODUCTION_WORDING
+from multicond.study.claims.combining import REPRODUCTION_WORDING
 from multicond.study.report.formatting import as_list
 from multicond.study.results.rows import (
     DEPENDS,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from multicond.models.tables.pooling import pool
-from multicond.study.measures.base import Statistic, constant, metric, ratio_of
+from multicond.study.metrics.base import Statistic, constant, metric, ratio_of
 from multicond.study.protocol.damage import numeric_columns
 from multicond.study.protocol.trial import Trial
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from multicond.study.measures.base import Statistic, metric
+from multicond.study.metrics.base import Statistic, metric
 from multicond.study.protocol.trial import Trial
 
 SCORING_METHODS = "predict_proba", "decision_function"

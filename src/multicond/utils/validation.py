@@ -1,4 +1,4 @@
-"""What every fit shares: checked input, seeds and progress."""
+"""Checking the input of a fit, and its seeds, warnings and progress."""
 
 import sys
 import warnings

@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score, mean_pinball_loss
 
 from multicond.baselines.mixed_tables import ShuffledColumns
 from multicond.study.datasets.dataset import Dataset
-from multicond.study.measures import drawn_rows, fills, numbers, wrong_rows
+from multicond.study.metrics import drawn_rows, imputation, regression, wrong_rows
 from multicond.study.protocol.damage import damaged
 from multicond.study.protocol.trial import Trial
 from multicond.study.spec.experiment import Damage
@@ -30,26 +30,27 @@ def trial(test, train=None, **answers):
 def test_coverage_and_width_are_those_of_the_intervals():
     data = replace(made_up(n_rows=10), y=np.arange(10.0))
     fixed = trial(data, predict_quantiles=lambda X, levels: np.tile([0.5, 7.5], (10, 1)))
-    assert (numbers.coverage.score(fixed), numbers.width.score(fixed)) == (0.7, 7)
+    assert (regression.coverage.score(fixed), regression.width.score(fixed)) == (0.7, 7)
 
 
 def test_crps_is_a_ratio_of_pinball_losses():
-    data, levels = made_up(), numbers.CRPS_LEVELS
+    data, levels = made_up(), regression.CRPS_LEVELS
     ours, plain = (
         sum(mean_pinball_loss(data.y, 0 * data.y + q, alpha=a) for q, a in zip(qs, levels))  # noqa: B905
         for qs in (levels, np.quantile(data.y, levels))
     )
     uniform = trial(data, predict_quantiles=lambda X, levels: np.tile(levels, (len(X), 1)))
-    assert numbers.crps.score(uniform) == pytest.approx(ours / plain)
+    assert regression.crps.score(uniform) == pytest.approx(ours / plain)
 
 
 def test_filling_is_scored_on_the_hidden_cells_against_the_mean():
     data = damaged(made_up(), Damage(gaps=0.3), seed=0)
     half_way = (data.clean.X[["first", "second"]] + data.X.mean(numeric_only=True)) / 2
     filler = trial(data, impute=lambda X: X.fillna(half_way.assign(word="wrong")))
-    assert (fills.fill_rmse.score(filler), fills.fill_error.score(filler)) == pytest.approx(
-        (0.5, 1)
-    )
+    assert (
+        imputation.fill_rmse.score(filler),
+        imputation.fill_error.score(filler),
+    ) == pytest.approx((0.5, 1))
 
 
 @pytest.mark.parametrize(("guess", "error"), [(0.6, 0), (0.4, 1)])
@@ -57,8 +58,8 @@ def test_a_column_of_two_numbers_is_filled_as_a_category(guess, error):
     clean = Dataset(pd.DataFrame({"flag": [0, 1, 1]}), np.zeros(3))
     data = replace(clean, X=pd.DataFrame({"flag": [0, None, None]}), clean=clean)
     filler = trial(data, impute=lambda X: X.fillna(guess))
-    assert fills.fill_error.score(filler) == error
-    assert fills.fill_rmse.statistics(filler) == []
+    assert imputation.fill_error.score(filler) == error
+    assert imputation.fill_rmse.statistics(filler) == []
 
 
 def test_shuffled_rows_are_detected_and_copied_rows_are_too_near():

@@ -13,7 +13,7 @@ from multicond import LatentMaxMarginTagger, MaxMarginTagger
 from multicond.models.taggers.reading import read_trees
 from multicond.study.datasets.dataset import Dataset, ragged
 from multicond.study.datasets.generated import noisy_chains
-from multicond.study.measures import pac_bayes, sequences
+from multicond.study.metrics import pac_bayes, sequences
 from multicond.study.protocol.trial import Trial
 from tests.support.references import labelling_features
 

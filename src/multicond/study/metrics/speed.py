@@ -1,6 +1,6 @@
 """Metrics of speed: seconds of processor time, once the kernels are loaded."""
 
-from multicond.study.measures.base import Statistic, constant, metric
+from multicond.study.metrics.base import Statistic, constant, metric
 from multicond.study.protocol.stopwatch import stopwatch
 from multicond.study.protocol.trial import Trial
 

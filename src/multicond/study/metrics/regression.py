@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from multicond.study.measures.base import Statistic, mean_of, metric, ratio_of
+from multicond.study.metrics.base import Statistic, mean_of, metric, ratio_of
 from multicond.study.protocol.masking import MISSING_SHARES, hide_cells
 from multicond.study.protocol.trial import Trial
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import rel_entr
 
-from multicond.study.measures.base import Statistic, mean_of, metric
+from multicond.study.metrics.base import Statistic, mean_of, metric
 from multicond.study.protocol.trial import Trial
 
 EMBEDDING_METHODS = ("transform", "predict_proba", "decision_function")

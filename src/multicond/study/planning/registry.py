@@ -12,27 +12,27 @@ from typing import Any
 from sklearn.metrics import get_scorer_names
 
 from multicond.study.datasets.catalogue import READERS
-from multicond.study.measures import (
+from multicond.study.metrics import (
     by_class,
-    classes,
+    classification,
     drawn_rows,
     embeddings,
-    fills,
+    imputation,
     nonparametric,
-    numbers,
+    regression,
     sequences,
-    times,
+    speed,
     topics,
     wrong_rows,
 )
-from multicond.study.measures.base import Metric
-from multicond.study.measures.scorers import SCORER_PREFIX
+from multicond.study.metrics.base import Metric
+from multicond.study.metrics.scorers import SCORER_PREFIX
 from multicond.study.spec.documents import unknown
 from multicond.utils.errors import InputError
 
 METRIC_MODULES = (
-    *(classes, by_class, numbers, fills, wrong_rows, drawn_rows),
-    *(embeddings, topics, sequences, nonparametric, times),
+    *(classification, by_class, regression, imputation, wrong_rows, drawn_rows),
+    *(embeddings, topics, sequences, nonparametric, speed),
 )
 METRICS = {
     name: f"{module.__name__}:{name}"

@@ -8,7 +8,7 @@ import pytest
 from multicond import InfiniteLatentSVM
 from multicond.study.datasets.dataset import Dataset
 from multicond.study.datasets.generated import planted_features
-from multicond.study.measures.nonparametric import classes_per_cluster, latent_features
+from multicond.study.metrics.nonparametric import classes_per_cluster, latent_features
 from multicond.study.protocol.trial import Trial
 from multicond.study.report.charts.clusters import classes_in_clusters
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from multicond.models.taggers.reading import read_trees
 from multicond.models.taggers.trees import Trees
-from multicond.study.measures.base import Statistic, constant, macro_f1, metric, ratio_of
-from multicond.study.measures.pac_bayes import MARGIN, complexity, margins
+from multicond.study.metrics.base import Statistic, constant, macro_f1, metric, ratio_of
+from multicond.study.metrics.pac_bayes import MARGIN, complexity, margins
 from multicond.study.protocol.trial import Trial
-from multicond.utils.chunks import chunks
+from multicond.utils.bio_tags import chunks
 
 N_RELEVANT = 10
 """The number of leading features of ``noisy_chains`` that depend on the label."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from multicond.study.measures.base import Statistic, metric, ratio_of
+from multicond.study.metrics.base import Statistic, metric, ratio_of
 from multicond.study.protocol.trial import Trial
 
 

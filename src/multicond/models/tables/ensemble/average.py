@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from multicond.models.tables.encoding.cells import Cells, Query
-from multicond.models.tables.mixtures.member import Member
+from multicond.models.tables.ensemble.member import Member
 from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
 

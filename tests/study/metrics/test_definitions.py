@@ -10,13 +10,13 @@ from sklearn import metrics
 from sklearn.linear_model import Ridge
 
 from multicond.study.datasets.dataset import Dataset, ragged
-from multicond.study.measures.scorers import load_metric
-from multicond.study.planning.names import METRICS
+from multicond.study.metrics.scorers import load_metric
+from multicond.study.planning.registry import METRICS
 from multicond.study.protocol.methods import fit_restart
 from multicond.study.protocol.trial import Trial
 from multicond.study.results.bootstrap import Estimate
 from multicond.study.spec.experiment import Recipe
-from multicond.utils.chunks import chunks
+from multicond.utils.bio_tags import chunks
 
 
 def answering(predictions, test, **attributes):

@@ -9,7 +9,7 @@ import numpy as np
 import sklearn
 from sklearn.metrics import get_scorer
 
-from multicond.study.measures.base import Metric, Statistic, metric
+from multicond.study.metrics.base import Metric, Statistic, metric
 from multicond.study.protocol.trial import Trial
 from multicond.utils.compat import Scorer, response_methods, scored_target
 from multicond.utils.errors import InputError

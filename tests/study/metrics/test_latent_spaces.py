@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy import stats
 
 from multicond.study.datasets.dataset import Dataset
-from multicond.study.measures.embeddings import class_divergence
+from multicond.study.metrics.embeddings import class_divergence
 from multicond.study.protocol.trial import Trial
 from multicond.study.report.charts.hidden_units import digit_topics
 
