@@ -29,14 +29,14 @@ _STEP = _KERNEL | {"forceinline": True}
 _SCALAR = _STEP | {"fastmath": {"contract"}}
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function) -> Function:
     """Compile a loop over arrays: cached on disk, and free of the GIL so that threads scale.
 
     Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning. A loop
     that both sums and stores is vectorised or not by where its arrays lie in memory, which changes
     the rounding from run to run, so the two jobs get a loop each.
     """
-    return _compiled(function, _KERNEL | options)
+    return _compiled(function, _KERNEL)
 
 
 def step(function: Function) -> Function:
@@ -55,7 +55,10 @@ def scalar_by_type(name: Function, choose: Callable[..., Callable[..., Any]]) ->
 
 
 def _compiled(function: Function, options: dict[str, Any]) -> Function:
-    """Return a function that Python calls through a dispatcher, and kernels as an overload."""
+    """Return a function that Python calls through a dispatcher, and kernels as an overload.
+
+    An overload needs no wrapper for Python, and is not compiled again for each constant argument.
+    """
     dispatcher = njit(function, **options)
     _notice.texts[dispatcher] = "Set NUMBA_CACHE_DIR to a folder that you can write to, and it will"
     with suppress(RuntimeError):  # Numba found no folder that it may write to.

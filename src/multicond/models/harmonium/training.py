@@ -64,7 +64,7 @@ class Hinge(NamedTuple):
     margin: float
 
 
-NO_HINGE = Hinge(np.empty((0, 0), np.float32), np.empty(0, np.intp), 0.0, 0.0)
+NO_HINGE = Hinge(np.empty((0, 0), np.float32), np.empty(0, np.int32), 0.0, 0.0)
 
 
 def plan_gradient(
