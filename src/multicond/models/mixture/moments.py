@@ -4,8 +4,6 @@ A component's log density is linear in the features [1, x, products of x]. A blo
 matrix product for the scores, a softmax, and a second product for the statistics.
 """
 
-from typing import Any
-
 import numpy as np
 
 from multicond.kernels.dense import product
@@ -181,7 +179,6 @@ def _class_moments(
     width = -(-n_components // LANES) * LANES
     features, scores = np.zeros((n_features, TILE_ROWS)), np.zeros((n_components, TILE_ROWS))
     shares, moments = np.zeros((TILE_ROWS, width)), np.zeros((n_features, width))
-    first: Any = np.intp(0)  # With a literal 0, Numba would compile the callee again.
     value = 0.0
     for top in range(start, stop, TILE_ROWS):
         end = min(top + TILE_ROWS, stop)
@@ -190,9 +187,7 @@ def _class_moments(
                 prefetch(values, d * values.shape[1] + ahead)
         _fill_features(features, values, top, end, layout)
         _multiply_and_add(scores, 0.0, coefficients, features)
-        value += signed_responsibilities(
-            scores, first, n_components, weights[top:end], with_label, 0.0
-        )
+        value += signed_responsibilities(scores, 0, n_components, weights[top:end], with_label, 0.0)
         for k in range(n_components):
             for i in range(end - top):
                 shares[i, k] = scores[k, i]
