@@ -14,6 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from multicond.study.spec.documents import BUILT_IN_EXPERIMENTS, read_yaml
+
 REFERENCE = Path(__file__).parents[2] / "results" / "reference"
 KEYS = {
     "claims": ["id"],
@@ -80,14 +82,21 @@ def adopt(results: Path, reference: Path = REFERENCE) -> None:
     Single repeats are left out, and so are the curves of single data sets.
     """
     if pd.read_csv(results / "claims.csv").note.astype(str).str.contains("Judged without").any():
-        sys.exit("This run lacks some of a claim's experiments, so it cannot be the reference.")
+        sys.exit(
+            "This run lacks some of a claim's experiments or data, so it cannot be the reference."
+        )
+    shipped = {path.stem: read_yaml(path) for path in BUILT_IN_EXPERIMENTS.glob("*.yaml")}
+    ids = {claim["id"] for each in shipped.values() for claim in each.get("claims", [])}
     for table, omitted in {"metrics": r"/.*-\d+$", "curves": "/", "comparisons": "/"}.items():
         old, new = (_as_text(folder / f"{table}.csv") for folder in (reference, results))
         names = [rows.experiment.str.replace("/.*", "", regex=True) for rows in (old, new)]
-        kept = old[~names[0].isin(names[1])], new[~new.experiment.str.contains(omitted)]
+        is_kept = names[0].isin(shipped) & ~names[0].isin(names[1])
+        kept = old[is_kept], new[~new.experiment.str.contains(omitted)]
         pd.concat(kept).to_csv(reference / f"{table}.csv", index=False)
     old, new = (_as_text(folder / "claims.csv") for folder in (reference, results))
-    pd.concat([old[~old.id.isin(new.id)], new]).to_csv(reference / "claims.csv", index=False)
+    pd.concat([old[old.id.isin(ids - set(new.id))], new]).to_csv(
+        reference / "claims.csv", index=False
+    )
     for figure in filter(Path.exists, (results / "figures" / name for name in FIGURES)):
         shutil.copy(figure, reference)
 

@@ -3,12 +3,13 @@
 import re
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 
 from multicond.study.planning.loading import load_experiment
-from scripts.maintenance.check_results import REFERENCE, differences
+from scripts.maintenance.check_results import REFERENCE, adopt, differences
 from scripts.maintenance.write_results import (
     GENERATED,
     PAGES,
@@ -78,3 +79,23 @@ def test_a_run_is_compared_within_the_stated_tolerances(tmp_path, change, notice
     lines, n_compared = differences(run, REFERENCE)
     assert n_compared > 100
     assert [line.partition(":")[0] for line in lines] == [name] * noticed
+
+
+def test_adopting_a_run_replaces_its_own_experiments_and_keeps_the_rest(tmp_path):
+    reference, run = (shutil.copytree(REFERENCE, tmp_path / name) for name in ("kept", "run"))
+    for table in "metrics", "curves", "comparisons":
+        rows = pd.read_csv(run / f"{table}.csv").query("experiment == 'table_fills'")
+        repeats = rows.assign(experiment="table_fills/OJ-0")
+        pd.concat([rows, repeats]).assign(low=-7).to_csv(run / f"{table}.csv", index=False)
+    claims = pd.read_csv(run / "claims.csv").query("id == 'tables-best-fill'")
+    claims.assign(note="Judged without OJ.").to_csv(run / "claims.csv", index=False)
+    with pytest.raises(SystemExit, match="cannot be the reference"):
+        adopt(run, reference)
+
+    claims.assign(low=-7).to_csv(run / "claims.csv", index=False)
+    adopt(run, reference)
+    old, new = (pd.read_csv(folder / "metrics.csv") for folder in (REFERENCE, reference))
+    assert set(new.experiment[new.low == -7]) == {"table_fills"}
+    others = (rows[~rows.experiment.str.startswith("table_fills")] for rows in (old, new))
+    assert np.array_equal(*(rows.value for rows in others), equal_nan=True)
+    assert pd.read_csv(reference / "claims.csv").query("low == -7").id.item() == "tables-best-fill"

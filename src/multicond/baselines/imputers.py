@@ -25,6 +25,7 @@ class EncodedImputer(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        X = pd.DataFrame(X)
         numbers = X.select_dtypes("number")
         steps = [
             (str(j), StandardScaler() if name in numbers else TableEncoder(), [j])
@@ -35,6 +36,7 @@ class EncodedImputer(BaseEstimator):
         return self
 
     def impute(self, X: pd.DataFrame, draws: int | None = None) -> Any:
+        X = pd.DataFrame(X)
         matrix = self.encoder_.transform(X)
         if draws is None or not hasattr(self.imputer, "sample_posterior"):
             filled = self._filled(X, clone(self.imputer).fit_transform(matrix))

@@ -39,7 +39,11 @@ def boosting_regressor(random_state: int) -> Pipeline:
     return make_pipeline(FunctionTransformer(_text_as_categories), boosting)
 
 
-def _text_as_categories(X: pd.DataFrame) -> pd.DataFrame:
+def _text_as_categories(X: Any) -> pd.DataFrame:
+    """Dates become numbers."""
+    X = pd.DataFrame(X).infer_objects()
+    for name, dates in X.select_dtypes(["datetime", "datetimetz"]).items():
+        X[name] = (pd.to_datetime(dates, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     return X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
 
 
@@ -47,7 +51,7 @@ class ShuffledColumns(BaseEstimator):
     """Draws each column by itself, from its training values."""
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        self.known_ = {name: column.dropna().to_numpy() for name, column in X.items()}
+        self.known_ = {name: column.dropna().to_numpy() for name, column in pd.DataFrame(X).items()}
         return self
 
     def sample(self, n_samples: int, random_state: int) -> pd.DataFrame:
@@ -61,13 +65,14 @@ class NearestRows(BaseEstimator):
     """Gives a low score to a row that is far from its ten nearest training rows."""
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        self.encoder_ = standardised().fit(X)
-        self.index_ = NearestNeighbors(n_neighbors=N_NEIGHBOURS).fit(self.encoder_.transform(X))
+        self.encoder_ = standardised()
+        encoded = self.encoder_.fit_transform(pd.DataFrame(X))
+        self.index_ = NearestNeighbors(n_neighbors=N_NEIGHBOURS).fit(encoded)
         return self
 
     def distances(self, X: pd.DataFrame) -> np.ndarray:
         """Return each row's distances to its nearest training rows, the nearest first."""
-        return self.index_.kneighbors(self.encoder_.transform(X))[0]
+        return self.index_.kneighbors(self.encoder_.transform(pd.DataFrame(X)))[0]
 
     def score_samples(self, X: pd.DataFrame) -> np.ndarray:
         return -self.distances(X).mean(axis=1)

@@ -22,7 +22,7 @@ def is_row_numbers(values: pd.Series) -> bool:
 
     This is asked only of a file. An estimator's fit does not depend on the order of its rows.
     """
-    if values.dtype.kind != "i" or values.count() < MIN_ROW_NUMBERS:
+    if values.dtype.kind not in "iu" or values.count() < MIN_ROW_NUMBERS:
         return False
     numbers = values.dropna().to_numpy(np.int64)
     steps = np.diff(numbers)

@@ -14,6 +14,7 @@ from multicond.study.metrics import drawn_rows, imputation, regression, wrong_ro
 from multicond.study.protocol.damage import damaged
 from multicond.study.protocol.trial import Trial
 from multicond.study.spec.experiment import Damage
+from multicond.utils.errors import InputError
 from tests.support.made_up_table import made_up
 from tests.support.staging import staged
 
@@ -99,3 +100,52 @@ def test_an_experiment_fits_the_dirty_table_and_asks_about_that_same_table(tmp_p
     assert mean.test.X.equals(mean.train.X)
     assert mean.test.X.isna().mean(axis=None) == pytest.approx(0.3, abs=0.06)
     assert run.scores().item() == pytest.approx(1)
+
+
+ALL = ["fill_rmse", "correlations_kept", "wrong_row_precision", "detection_auc", "drawn_nearer"]
+MEAN = {
+    "estimator": "multicond.baselines.imputers.EncodedImputer",
+    "params": {"imputer": {"estimator": "sklearn.impute.SimpleImputer"}},
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_they_take_arrays_and_a_mixture_on_held_out_rows(tmp_path):
+    mixture = {"estimator": "multicond.MixtureClassifier", "params": {"covariance_type": "diag"}}
+    keys = {"data": "iris", "damage": {"gaps": 0.1, "wrong_cells": 0.2}, "metrics": ALL}
+    scores = staged(tmp_path, methods={"mixture": mixture, "mean": MEAN}, **keys).scores()
+    assert set(scores["mixture"].dropna().index) == set(ALL) - {"correlations_kept"}
+    assert set(scores["mean"].dropna().index) == {"fill_rmse", "correlations_kept"}
+
+    scaled = mixture | {"steps": [{"estimator": "sklearn.preprocessing.StandardScaler"}]}
+    with pytest.raises(InputError, match="can have no steps"):
+        staged(tmp_path, methods={"mixture": scaled}, **keys)
+
+
+def test_drawn_dates_and_many_categories_can_be_told_from_real_ones(random):
+    def table(first_day):
+        days = pd.Timestamp(first_day) + pd.to_timedelta(random.integers(900, size=300), "D")
+        return pd.DataFrame({"day": days, "code": random.integers(400, size=300).astype(str)})
+
+    real = Dataset.from_columns(table("2020-01-01"), np.zeros(300))
+    alike, later = (
+        drawn_rows.detection_auc.score(trial(real, sample=table(day).sample))
+        for day in ("2020-01-01", "2030-01-01")
+    )
+    assert alike < 0.6 < 0.95 < later
+
+
+def test_training_rows_are_tested_only_if_they_have_labels_and_tune_nothing(tmp_path):
+    data = made_up(has_classes=True)
+    table = data.X[["second"]].assign(y=pd.Series(data.y).mask(data.X.index % 2 == 0))
+    table.to_csv(tmp_path / "a.csv", index=False)
+    keys = {"data": {"file": "a.csv", "label": "y"}, "split": {"test": "training"}}
+    tree = {"estimator": "sklearn.tree.DecisionTreeClassifier"}
+    assert staged(tmp_path, methods={"tree": tree}, metrics=["error"], **keys).scores().item() == 0
+    with pytest.raises(InputError, match="nothing can be tuned"):
+        staged(
+            tmp_path,
+            methods={"tree": tree | {"grid": {"max_depth": [1]}}},
+            metrics=["error"],
+            **keys,
+        )

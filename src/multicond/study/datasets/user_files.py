@@ -73,4 +73,6 @@ def _without_row_numbers(
         f"Left out {listed(names)} of {sheet.path.name}: row numbers, which could give the label "
         "away; data.keep overrides this."
     )
+    if len(names) == X.shape[1]:
+        raise InputError(f"{sheet.path} has no features. {notice if names else ''}")
     return X.drop(columns=names), (notice,) if names else ()

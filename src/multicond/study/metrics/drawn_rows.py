@@ -10,13 +10,24 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from multicond.baselines.mixed_tables import NearestRows, boosting_classifier
 from multicond.study.metrics.base import Statistic, metric, ratio_of
 from multicond.study.protocol.trial import Trial
+from multicond.utils.errors import InputError
+
+N_FOLDS = 5
+MAX_CATEGORIES = 255
+"""The most that scikit-learn's boosting takes."""
 
 
 @lru_cache(maxsize=1)
 def _real_and_drawn(trial: Trial) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Drawn rows have no gaps, which would give them away, so only complete test rows count."""
     real = pd.DataFrame(trial.inputs).dropna()
-    return real, pd.DataFrame(trial.final.sample(len(real), random_state=trial.seed))[real.columns]
+    if len(real) < N_FOLDS:
+        raise InputError(
+            f"Drawn rows are compared with complete test rows, and {len(real)} are too few."
+        )
+    drawn = trial.final.sample(len(real), random_state=trial.seed)
+    drawn = drawn[0] if isinstance(drawn, tuple) else drawn  # A mixture also returns the classes.
+    return real, pd.DataFrame(drawn, columns=real.columns)
 
 
 def _chance_of_being_higher(trial: Trial, real: np.ndarray, drawn: np.ndarray) -> Statistic:
@@ -31,11 +42,15 @@ def _chance_of_being_higher(trial: Trial, real: np.ndarray, drawn: np.ndarray) -
 def detection_auc(trial: Trial) -> Statistic:
     """How well boosting tells test rows from drawn ones, out of fold."""
     real, drawn = _real_and_drawn(trial)
+    both = pd.concat([real, drawn], ignore_index=True).infer_objects()
+    for name, cells in both.select_dtypes(exclude=["number", "datetime", "datetimetz"]).items():
+        if cells.nunique(dropna=False) > MAX_CATEGORIES:
+            both[name] = pd.factorize(cells.astype(str), sort=True)[0]
     chances = cross_val_predict(
         boosting_classifier(trial.seed),
-        pd.concat([real, drawn], ignore_index=True),
+        both,
         np.repeat([True, False], len(real)),
-        cv=StratifiedKFold(shuffle=True, random_state=trial.seed),
+        cv=StratifiedKFold(N_FOLDS, shuffle=True, random_state=trial.seed),
         method="predict_proba",
     )
     return _chance_of_being_higher(trial, *np.split(chances[:, 1], 2))

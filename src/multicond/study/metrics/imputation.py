@@ -1,7 +1,9 @@
 """Metrics of filling gaps: the best fill beside the true cells, and draws by their analysis."""
 
+import inspect
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +12,21 @@ from multicond.models.tables.pooling import pool
 from multicond.study.metrics.base import Statistic, constant, metric, ratio_of
 from multicond.study.protocol.damage import numeric_columns
 from multicond.study.protocol.trial import Trial
+from multicond.utils.errors import InputError
 
 N_DRAWS = 8
+
+
+def _impute(trial: Trial, *draws: int) -> Any:
+    if len(trial.steps) > 1:
+        raise InputError(
+            "Filled cells are compared with the data, so the method can have no steps."
+        )
+    return trial.final.impute(trial.test.X, *draws)
+
+
+def _can_draw(trial: Trial) -> bool:
+    return "draws" in inspect.signature(trial.final.impute).parameters
 
 
 @lru_cache(maxsize=1)
@@ -19,7 +34,7 @@ def _best_fill(trial: Trial) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Return the true table, the filled one, and which cells were hidden."""
     assert trial.test.clean is not None
     truth, gappy = pd.DataFrame(trial.test.clean.X), pd.DataFrame(trial.test.X)
-    return truth, pd.DataFrame(trial.final.impute(trial.inputs)), gappy.isna() & truth.notna()
+    return truth, pd.DataFrame(_impute(trial)), gappy.isna() & truth.notna()
 
 
 @metric("relative RMSE of filled numbers", higher_is_better=False, needs="impute")
@@ -47,6 +62,8 @@ def fill_error(trial: Trial) -> Iterator[Statistic]:
     truth, filled, is_hidden = _best_fill(trial)
     is_wrong = {}
     for name in truth.columns.difference(numeric_columns(truth)):
+        if truth[name].infer_objects().dtype.kind == "M":  # A date is no category.
+            continue
         if pd.api.types.is_numeric_dtype(truth[name]):
             middle = (truth[name].min() + truth[name].max()) / 2
             is_wrong[name] = (filled[name] > middle) != (truth[name] > middle)
@@ -68,17 +85,17 @@ def share_of_correlations(truth: pd.DataFrame, drawn: pd.DataFrame) -> float:
 
 @metric("correlations kept by a draw", higher_is_better=None, needs="impute")
 def correlations_kept(trial: Trial) -> Iterator[Statistic]:
-    if trial.test.clean is not None:
-        truth, (drawn,) = trial.test.clean.X, trial.final.impute(trial.inputs, 1)
+    if trial.test.clean is not None and _can_draw(trial):
+        truth, (drawn,) = trial.test.clean.X, _impute(trial, 1)
         yield constant(share_of_correlations(pd.DataFrame(truth), pd.DataFrame(drawn)))
 
 
 @lru_cache(maxsize=1)
 def _pooled(trial: Trial) -> pd.DataFrame:
     """Return each quantity's bias, and whether its pooled 95% interval covers the truth."""
-    if (analysis := trial.test.analysis) is None:
+    if (analysis := trial.test.analysis) is None or not _can_draw(trial):
         return pd.DataFrame()
-    results = map(analysis.run, trial.final.impute(trial.inputs, N_DRAWS))
+    results = map(analysis.run, _impute(trial, N_DRAWS))
     estimates, variances = map(list, zip(*results, strict=True))
     complete_df = len(trial.test.y) - len(analysis.regressors) - 1
     truth = pd.Series(analysis.truth)

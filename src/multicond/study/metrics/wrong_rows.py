@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier
+from sklearn.base import is_classifier, is_regressor
 
 from multicond.study.metrics.base import Statistic, metric
 from multicond.study.protocol.trial import Trial
@@ -18,7 +18,7 @@ def _oddest_first(trial: Trial) -> np.ndarray:
     """Order the rows by their largest ``surprise``, or else by ``score_samples``."""
     if not hasattr(trial.final, "surprise"):
         return np.argsort(trial.final.score_samples(trial.inputs), kind="stable")
-    labels = trial.test.y if is_classifier(trial.final) else None
+    labels = trial.test.y if is_classifier(trial.final) or is_regressor(trial.final) else None
     surprise = pd.DataFrame(trial.final.surprise(trial.inputs, labels))
     return np.argsort(-surprise.max(axis=1).to_numpy(), kind="stable")
 

@@ -115,6 +115,8 @@ def _check_methods(experiment: Experiment, folder: Path) -> None:
         key = f"methods.{name}.restarts_of"
         _check_known(key, "fitted method", [experiment.owner(name)], experiment.fitted)
     for name, method in experiment.fitted.items():
+        if experiment.split.test == "training" and (method.grid or method.select == "validation"):
+            raise InputError(f"methods.{name}: with `split.test: training`, nothing can be tuned.")
         steps = {f".steps.{position}": step for position, step in enumerate(method.steps)}
         for key, step in (steps | {"": method}).items():
             with _errors_prefixed_with(f"methods.{name}{key}.estimator"):

@@ -19,7 +19,7 @@ from multicond.study.spec.documents import (
     unknown,
 )
 from multicond.study.spec.experiment import Experiment
-from multicond.utils.errors import InputError
+from multicond.utils.errors import InputError, counted
 from multicond.utils.fingerprint import digest, file_fingerprint
 
 STAGES = ("split", "tune", "fit", "select", "evaluate", "tabulate", "figures", "export", "report")
@@ -33,6 +33,8 @@ class Plan:
         self.experiments: dict[str, ExperimentPlan] = {}
         self.targets: dict[str, list[ExperimentPlan]] = defaultdict(list)
         self.exporters: dict[str, ExperimentPlan] = {}
+        self.narrowed: dict[ExperimentPlan, int] = {}
+        """How many data sets an override of its group has taken from an experiment."""
         for path in map(find_experiment, config.experiments):
             self._add(path, load_experiment(path, config.overrides.get(path.stem)))
         listed, taken = list(self.experiments.values()), set(self.targets)
@@ -72,6 +74,7 @@ class Plan:
             raise InputError(f"{where}.data: {unknown('data set', min(strangers), known)}")
         for plan in list(group):
             if data := [entry for entry in plan.spec.data if entry.title in wanted]:
+                self.narrowed[plan] = len(plan.spec.data) - len(data)
                 plan.spec = plan.spec.model_copy(update={"data": data})
             else:
                 group.remove(plan)
@@ -111,7 +114,7 @@ class Plan:
         )
 
     def _left_out(self, scope: list[ExperimentPlan]) -> dict[str, list[str]]:
-        """Return, for each claim, the experiments outside ``scope`` that also test it.
+        """Return, for each claim, what else would test it: other experiments, or more data sets.
 
         If the scope has a built-in experiment, all the built-in ones count, even those that the
         configuration does not list.
@@ -125,6 +128,9 @@ class Plan:
         for name in sorted(ids.keys() - {plan.name for plan in scope}):
             for claim in sorted(ids[name] & wanted):
                 left_out[claim].append(name)
+        for plan in filter(self.narrowed.get, scope):
+            for claim in sorted(plan.claim_ids):
+                left_out[claim].append(f"{counted(self.narrowed[plan], 'data set')} of {plan.name}")
         return dict(left_out)
 
     def _check_availability(self, dataset: str) -> list[PublicFile]:

@@ -15,11 +15,14 @@ MIN_DEVIATIONS_FROM_TRUTH = 1.5
 
 def damaged(data: Dataset, damage: Damage, seed: int) -> Dataset:
     """Return a damaged copy, whose ``clean`` is the original."""
-    X, y = data.X, data.y
-    if not (isinstance(X, pd.DataFrame | np.ndarray) and X.ndim == 2):
+    if isinstance(data.X, pd.DataFrame):  # Metrics match the two copies by their row labels.
+        data = replace(data, X=data.X.reset_index(drop=True))
+    elif not (isinstance(data.X, np.ndarray) and data.X.ndim == 2):
         raise InputError("damage: the data must be a dense table.")
+    X, y = data.X, data.y
     if damage.wrong_cells:
-        X = spoil_cells(pd.DataFrame(X), damage.wrong_cells, seed)[0]
+        spoilt = spoil_cells(pd.DataFrame(X), damage.wrong_cells, seed)[0]
+        X = spoilt if isinstance(X, pd.DataFrame) else spoilt.to_numpy()
     if damage.wrong_labels:
         y = _swap_labels(y, damage.wrong_labels, seed)
     if damage.gaps:

@@ -61,7 +61,7 @@ def split(
     if tuned_on:
         scored = tuned_on[0].data.row_numbers[np.concatenate(tuned_on[0].folds)]
     if spec.test == "training":
-        train = test = data
+        train, test = data, data.take(np.flatnonzero(pd.notna(data.y)))
     elif data.is_test is not None and not spec.test:
         train, test = _divide(data, np.flatnonzero(data.is_test))
         test = test.take(np.flatnonzero(~np.isin(test.row_numbers, scored)))
