@@ -62,3 +62,6 @@ claims:
     ties: 1
     within: 0.03
     threshold_reason: A correlation of 0.5 then moves by at most 0.015.
+    gap: >-
+      Wage has one pair of numeric columns, whose correlation is near zero, so the ratio there is
+      mostly noise.

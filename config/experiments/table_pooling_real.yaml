@@ -50,6 +50,9 @@ claims:
     text: In samples of real tables, a slope pooled over TableModel's draws is unbiased, and its interval covers.
     method: ours
     threshold_reason: A little more is allowed than in simulation, since no model of a real table is exact.
+    gap: >-
+      In doctor_visits, the regressor is hidden at nearly every extreme value of a heavy-tailed
+      outcome, so its draws there are extrapolations.
     each:
       - {data: houses, metric: slope_bias, ties: 0, within: 0.06}
       - {data: houses, metric: slope_coverage, at_least: 0.85}

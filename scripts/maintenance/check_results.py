@@ -32,7 +32,7 @@ def comparable(folder: Path, table: str, reference: Path) -> pd.DataFrame:
 
     A claim with several comparisons is checked through them, because a run may have only some.
     """
-    rows = pd.read_csv(folder / f"{table}.csv", converters={"cell": str})
+    rows = pd.read_csv(folder / f"{table}.csv", dtype={"cell": str}).fillna({"cell": ""})
     rows = rows.rename(columns={"ours": "value"}).dropna(subset="value")
     if "metric" in rows:
         return rows[~rows.metric.str.endswith("_seconds")]
