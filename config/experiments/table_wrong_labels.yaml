@@ -28,4 +28,4 @@ claims:
     data: separable_classes
     method: ours
     at_least: 0.9
-    threshold_reason: A few rows lie between the classes, so no method can find them all.
+    threshold_reason: It allows one of the ten to lie between the classes.

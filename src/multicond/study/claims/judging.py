@@ -108,7 +108,8 @@ def _with_repeats(outcome: Outcome, data: str | None, evidence: Evidence) -> Out
             note = f"A verdict on {sample.name} needs {needed} repeats, and it has {count}."
             return replace(outcome, verdict=NO_VERDICT, note=note)
         if count < usual:
-            note = f"Only {count} repeats of {sample.name}, because its fits are slow."
+            name = sample.name if len(samples) == 1 else "a data set"
+            note = f"Only {outcome.repeats} repeats of {name}, because its fits are slow."
             outcome = replace(outcome, note=note)
     return outcome
 
