@@ -28,6 +28,7 @@ from multicond.models.mixture.starts import START_ROWS
 from multicond.study.datasets.dataset import Dataset
 
 MULTI = {"objective": "multi", "generative_weight": 1, "covariance_type": "diag", "tol": 0}
+MULTI |= {"covariance_shrinkage": 0}
 N_COMPONENTS = 8
 """For each class of ``clusters``, which is the true number."""
 N_HIDDEN = 20
@@ -74,9 +75,11 @@ def mixture() -> Iterator[Ratio]:
 def _joint_mixture(
     X: np.ndarray, y: np.ndarray, kind: str, solver: str, start: str, steps: int, seed: int
 ) -> MixtureClassifier:
-    """Fit by maximum likelihood, as the peer does, so without the ridge."""
+    """Fit by maximum likelihood, as the peer does, so without the priors."""
     model = MixtureClassifier(N_COMPONENTS, covariance_type=kind, objective="joint", n_init=1)
-    model.set_params(solver=solver, init_params=start, covariance_ridge=0, tol=0)
+    model.set_params(
+        solver=solver, init_params=start, covariance_ridge=0, covariance_shrinkage=0, tol=0
+    )
     return model.set_params(max_iter=steps, random_state=seed).fit(X, y)
 
 
@@ -129,7 +132,7 @@ def vowels() -> Iterator[Ratio]:
     # The peer is handed the standardised rows and the starts that a fit makes for itself.
     rows, labels = canonical_rows(X, y, np.ones(len(y)))
     _, scale, varies = model.fit(X, y)._standardise(rows)
-    problem = model._problem(rows, np.flatnonzero(varies), labels)
+    problem = model._problem(rows, np.flatnonzero(varies), labels, len(y))
     starts = [problem.start(np.random.RandomState(seed)) for seed in seeds]
     standard, owned = rows.values.T.copy(), rows.labels[:, None] == problem.owners
 

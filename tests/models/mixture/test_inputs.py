@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import log_loss
 
 from multicond import MixtureClassifier
 from multicond.models.mixture.covariance import COVARIANCE_TYPES
@@ -125,7 +126,7 @@ def test_impute_keeps_observed_cells_and_the_frame(iris):
     gappy = X.assign(c=X.c.mask(X.index % 3 == 0))
     filled = model.impute(gappy)
     pd.testing.assert_frame_equal(filled.where(gappy.notna()), gappy)
-    assert (filled.c - X.c).abs().max() < 1
+    assert np.sqrt(np.mean((filled.c - X.c)[gappy.c.isna()] ** 2)) < X.c.std() / 4
     pd.testing.assert_frame_equal(model.impute(X), X)
 
 
@@ -135,6 +136,29 @@ def test_multi_bends_the_prior_and_hybrid_does_not(random):
     bends = {}
     for objective in "multi", "hybrid":
         model = MixtureClassifier(objective=objective, generative_weight=1, covariance_type="diag")
-        model.set_params(n_init=30, random_state=0).fit(X, y)
+        model.set_params(covariance_shrinkage=0, n_init=30, random_state=0).fit(X, y)
         bends[objective] = abs(model.weights_[:2].sum() - 0.5)
     assert bends["hybrid"] < 0.1 < 0.3 < bends["multi"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "n_parameters"), [("full", 4 * 21), ("tied", 21), ("diag", 4 * 6), ("spherical", 4)]
+)
+def test_the_default_shrinkage_follows_the_parameters_for_each_cell(random, kind, n_parameters):
+    X, y = random.normal(size=(60, 6)), np.arange(60) % 2
+    model = MixtureClassifier(covariance_type=kind, n_init=1, tol=0.1, random_state=0)
+    strengths = [model.fit(X, y, np.full(60, w)).covariance_shrinkage_ for w in (1, 1 / 60, 2)]
+    expected = 6 * n_parameters / 360
+    assert strengths == pytest.approx([expected, expected, expected / 2])
+
+
+def test_by_default_a_wide_table_gets_sound_probabilities(random):
+    y = np.arange(1120) % 2
+    X = random.normal(0.6 * y[:, None], size=(1120, 30))
+    losses = [
+        log_loss(y[120:], model.fit(X[:120], y[:120]).predict_proba(X[120:]))
+        for model in (
+            MixtureClassifier(covariance_shrinkage=s, random_state=0) for s in ("auto", 0)
+        )
+    ]
+    assert losses[0] < 0.3 < 1 < losses[1]

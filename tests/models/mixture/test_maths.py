@@ -35,11 +35,11 @@ def table(random, n_rows=45, gaps=0.0):
     return X, y
 
 
-def problem_for(X, labels, weights, covariance_type, objective, views=VIEWS):
+def problem_for(X, labels, weights, covariance_type, objective, views=VIEWS, shrinkage=0.7):
     rows, _ = canonical_rows(X, labels, weights / weights.sum())
     resolved = resolve_objective(parse_terms(objective, 1.0, views), views, X.shape[1])
     covariance = COVARIANCE_TYPES[covariance_type](6, X.shape[1], 0.05)
-    return Problem(rows, resolved, np.array([0, 2, 4, 6]), covariance, ridge=0.3)
+    return Problem(rows, resolved, np.array([0, 2, 4, 6]), covariance, 0.3, shrinkage)
 
 
 @every_type
@@ -58,7 +58,7 @@ def test_gradient_matches_finite_differences(random, covariance_type, objective,
 
 def test_blocked_kernel_matches_plain_numpy(random):
     X, y = table(random, 1000)
-    problem = problem_for(X, y, np.ones(len(y)), "diag", "multi")
+    problem = problem_for(X, y, np.ones(len(y)), "diag", "multi", shrinkage=0)
     point = problem.start(np.random.RandomState(0))
     owned = problem.rows.labels[:, None] == problem.owners
     plain = diagonal_multi_objective(point, problem.rows.values.T, owned, 0.3 * 0.5 / 12, 0.05)
@@ -86,7 +86,14 @@ def test_the_large_tables_kernel_matches_blas(random, monkeypatch, covariance_ty
 def test_an_em_step_is_gaussian_mixtures(random, covariance_type):
     X, _ = table(random, 200)
     ours = MixtureClassifier(3, covariance_type=covariance_type, objective="joint", solver="em")
-    ours.set_params(covariance_ridge=0, covariance_floor=0, n_init=1, tol=0, random_state=0)
+    ours.set_params(
+        covariance_ridge=0,
+        covariance_shrinkage=0,
+        covariance_floor=0,
+        n_init=1,
+        tol=0,
+        random_state=0,
+    )
     ours.set_params(max_iter=2).fit(X, np.zeros(200))
     invert = np.linalg.inv if covariance_type in ("full", "tied") else np.reciprocal
     peer = GaussianMixture(3, covariance_type=covariance_type, reg_covar=0, max_iter=1)
@@ -119,7 +126,9 @@ def test_em_and_lbfgs_agree_with_gaps_unlabelled_rows_and_priors(random, covaria
 def test_em_stops_short_of_a_collapsed_component(covariance_type):
     X = np.array([[0.0, 0], [1, 3], [5, 1], [6, 7]])
     model = MixtureClassifier(covariance_type=covariance_type, objective="joint", solver="em")
-    model.set_params(covariance_ridge=0, covariance_floor=0, random_state=0).fit(X, [0, 0, 1, 1])
+    model.set_params(
+        covariance_ridge=0, covariance_shrinkage=0, covariance_floor=0, random_state=0
+    ).fit(X, [0, 0, 1, 1])
     assert np.isfinite(model.score_samples(X)).all()
 
 
@@ -146,7 +155,11 @@ def test_objective_value_is_equation_4_by_brute_force(random, covariance_type):
     X[:90, 3] = np.nan
     labels = [None if i % 4 == 0 else label for i, label in enumerate(y)]
     model = MixtureClassifier(
-        covariance_type=covariance_type, objective=OVER_VIEWS, views=VIEWS, covariance_ridge=0
+        covariance_type=covariance_type,
+        objective=OVER_VIEWS,
+        views=VIEWS,
+        covariance_ridge=0,
+        covariance_shrinkage=0,
     )
     model.set_params(max_iter=4, n_init=1, random_state=0).fit(X, labels)
     log_marginal = partial(references.mixture_log_marginal, model)
@@ -178,7 +191,13 @@ def test_joint_optimum_is_a_gaussian_mixture_for_each_class(random, covariance_t
     clusters = random.choice(4, 600, p=[0.1, 0.3, 0.2, 0.4])
     X = np.array([[0, 0], [5, 4], [1, 9], [7, -3]])[clusters] + random.normal(size=(600, 2))
     y = clusters // 2
-    bare = {"covariance_ridge": 0, "covariance_floor": 0, "tol": 1e-12, "random_state": 0}
+    bare = {
+        "covariance_ridge": 0,
+        "covariance_shrinkage": 0,
+        "covariance_floor": 0,
+        "tol": 1e-12,
+        "random_state": 0,
+    }
     ours = MixtureClassifier(covariance_type=covariance_type, objective="joint", **bare).fit(X, y)
     for label in 0, 1:
         peer = GaussianMixture(
@@ -190,12 +209,14 @@ def test_joint_optimum_is_a_gaussian_mixture_for_each_class(random, covariance_t
         assert_allclose(ours.predict_joint_log_proba(X[y == label])[:, label], expected, atol=1e-4)
 
 
-def test_tied_joint_optimum_is_the_pooled_covariance_plus_the_ridge(random):
+@pytest.mark.parametrize("solver", ["lbfgs", "em"])
+def test_tied_joint_optimum_is_the_shrunk_pooled_covariance_plus_the_ridge(random, solver):
     X, y = table(random, 300)
     model = MixtureClassifier(1, covariance_type="tied", objective="joint", covariance_ridge=0.4)
-    model.set_params(covariance_floor=0, tol=1e-13, random_state=0).fit(X, y)
+    model.set_params(covariance_shrinkage=2, covariance_floor=0, solver=solver, tol=1e-13)
+    model.set_params(random_state=0).fit(X, y)
     pooled = np.mean([np.cov(X[y == c].T, bias=True) for c in range(3)], axis=0)
-    assert_allclose(model.covariances_, pooled + 0.4 * np.diag(np.diag(pooled)), atol=1e-5)
+    assert_allclose(model.covariances_, (pooled + 2.4 * np.diag(np.diag(pooled))) / 3, atol=1e-5)
 
 
 @given(seeds, types, st.integers(0, 3))

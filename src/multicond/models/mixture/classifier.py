@@ -59,13 +59,17 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         The weight b above. Pal et al. use 1.
     views : dict, default=None
         Names for groups of columns, each given as a list of positions or names, or a slice.
+    covariance_shrinkage : float or "auto", default="auto"
+        Strength s of the prior that draws each covariance towards the reference variances (see
+        ``covariance_scale``). Under "joint", a component of average size moves s / (1 + s) of the
+        way. "auto" is six times the number of covariance parameters for each cell of ``X``.
     covariance_ridge : float, default=0.02
         Strength of the prior that keeps variances from collapsing. Under "joint", each component's
         variance grows by about this multiple of the reference variance (see ``covariance_scale``).
     covariance_floor : float, default=0.02
         No direction of a component has less than this multiple of the reference variance.
     covariance_scale : {"column", "shared"}, default="column"
-        The reference variance for the ridge and the floor. "column" is each column's own pooled
+        The reference variance for the three above. "column" is each column's own pooled
         within-class variance, which makes the fit independent of units. "shared" is the mean of
         those, which suits columns in one unit. Spherical covariances always use "shared".
     solver : {"lbfgs", "em"}, default="lbfgs"
@@ -100,11 +104,13 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         The means μ_k.
     covariances_ : ndarray
         The covariances Σ_k, shaped by ``covariance_type`` as in ``GaussianMixture``.
+    covariance_shrinkage_ : float
+        The shrinkage that was used.
     constant_features_ : ndarray of shape (n_constant_features,)
         The indices of the columns that did not vary in ``fit``. They are left out of the objective
         and have no effect on the predicted class, but a new value lowers a row's density.
     objective_value_ : float
-        The objective per row, with term weights scaled to sum to 1, less the ridge penalty.
+        The objective per row, with term weights scaled to sum to 1, less the penalties.
         If "em" runs out of iterations, this is the value before its last step: a lower bound.
     history_ : ndarray of shape (n_iter_,)
         The objective after each iteration of the restart kept.
@@ -142,6 +148,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         "objective": [StrOptions(set(NAMED_OBJECTIVES)), Mapping],
         "generative_weight": [Interval(Real, 0, None, closed="left")],
         "views": [Mapping, None],
+        "covariance_shrinkage": [Interval(Real, 0, None, closed="left"), StrOptions({"auto"})],
         "covariance_ridge": [Interval(Real, 0, None, closed="left")],
         "covariance_floor": [Interval(Real, 0, None, closed="left")],
         "covariance_scale": [StrOptions({"column", "shared"})],
@@ -163,6 +170,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         objective: str | Mapping[str, float] = "hybrid",
         generative_weight: float = 0.1,
         views: Mapping[str, Any] | None = None,
+        covariance_shrinkage: float | str = "auto",
         covariance_ridge: float = 0.02,
         covariance_floor: float = 0.02,
         covariance_scale: str = "column",
@@ -180,6 +188,7 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         self.objective = objective
         self.generative_weight = generative_weight
         self.views = views
+        self.covariance_shrinkage = covariance_shrinkage
         self.covariance_ridge = covariance_ridge
         self.covariance_floor = covariance_floor
         self.covariance_scale = covariance_scale
@@ -227,13 +236,15 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
 
         with one_blas_thread():
             rows, original_labels = canonical_rows(data, labels, weights)
+            # Weights count as copies, but weights that sum to 1 do not make the table one row.
+            n_rows = max(float(weights.sum()), len(rows.labels))
             centre, scale, varies = self._standardise(rows)
             self.constant_features_ = np.flatnonzero(~varies)
             kept = np.flatnonzero(varies)
             if not len(kept):  # The solvers need a column, so give them one that says nothing.
                 kept, empty = np.array([0]), np.full_like(rows.values, np.nan)
                 rows = Rows(empty, rows.labels, rows.weights)
-            problem = self._problem(rows, kept, classes[original_labels])
+            problem = self._problem(rows, kept, classes[original_labels], n_rows)
             best = self._best_restart(problem)
             history = best.history + problem.log_jacobian(scale[kept])
 
@@ -306,7 +317,9 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
             cells /= own_scale
         return centre, scale, varies
 
-    def _problem(self, rows: Rows, columns: np.ndarray, classes: np.ndarray) -> Problem:
+    def _problem(
+        self, rows: Rows, columns: np.ndarray, classes: np.ndarray, n_rows: float
+    ) -> Problem:
         """Return the function to maximise, over the given columns."""
         n_distinct = np.bincount(rows.labels[rows.labels >= 0])
         if small := classes[n_distinct < self.n_components].tolist():
@@ -322,7 +335,12 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
         objective = resolve_objective(self._terms(), self.views, self.n_features_in_, names)
         rows = rows.take(np.arange(len(rows.labels)), columns)
         objective = objective.restrict(columns)
-        return Problem(rows, objective, class_starts, covariance, self.covariance_ridge)
+        if self.covariance_shrinkage == "auto":
+            self.covariance_shrinkage_ = covariance.suitable_shrinkage(n_rows)
+        else:
+            self.covariance_shrinkage_ = float(self.covariance_shrinkage)
+        strengths = self.covariance_ridge, self.covariance_shrinkage_
+        return Problem(rows, objective, class_starts, covariance, *strengths)
 
     def _best_restart(self, problem: Problem) -> Ascent[Components]:
         random_state = check_random_state(self.random_state)

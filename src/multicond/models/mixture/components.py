@@ -63,6 +63,10 @@ class Components(ABC):
         """Return Σ_k tr(Σ_k⁻¹) and its gradient with respect to ``covariances``."""
 
     @abstractmethod
+    def log_determinant(self) -> tuple[float, np.ndarray]:
+        """Return Σ_k log det Σ_k and its gradient with respect to ``covariances``."""
+
+    @abstractmethod
     def scatters(self, gradient: Gradient) -> tuple[np.ndarray, np.ndarray]:
         """Return each component's shift δ to the mean of its rows, and their scatter about that.
 

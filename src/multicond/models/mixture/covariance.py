@@ -15,6 +15,8 @@ from multicond.models.mixture.components import Components
 from multicond.models.mixture.diagonal import DiagonalComponents
 from multicond.models.mixture.full import FullComponents, lower_triangle
 
+SHRINKAGE_PER_PARAMETER = 6
+
 PullBack = Callable[[np.ndarray], np.ndarray]
 """The chain rule: from a gradient by the covariances to the gradient by their parameters."""
 
@@ -34,6 +36,19 @@ class CovarianceType(ABC):
     n_components: int
     n_columns: int
     floor: float = 0.0
+
+    @property
+    @abstractmethod
+    def n_parameters(self) -> int:
+        """The number of free parameters in all the covariances."""
+
+    def suitable_shrinkage(self, n_rows: float) -> float:
+        """Return a shrinkage in proportion to the number of parameters for each cell of the data.
+
+        For full covariances, it amounts to a prior that is worth about three rows for each column in
+        each component. So it fades as the rows grow.
+        """
+        return SHRINKAGE_PER_PARAMETER * self.n_parameters / (n_rows * self.n_columns)
 
     @abstractmethod
     def start(self, deviations: list[np.ndarray]) -> np.ndarray:
@@ -74,6 +89,10 @@ class Diagonal(CovarianceType):
 
     components = DiagonalComponents
 
+    @property
+    def n_parameters(self) -> int:
+        return self.n_components * self.n_columns
+
     def start(self, deviations: list[np.ndarray]) -> np.ndarray:
         return np.log([(part**2).sum(axis=0) + 0.1 for part in deviations]).ravel()
 
@@ -101,6 +120,10 @@ class Spherical(Diagonal):
 
     needs_one_unit = True
 
+    @property
+    def n_parameters(self) -> int:
+        return self.n_components
+
     def start(self, deviations: list[np.ndarray]) -> np.ndarray:
         return np.log([(part**2).sum() / self.n_columns + 0.1 for part in deviations])
 
@@ -127,6 +150,10 @@ class Full(CovarianceType):
     """Σ_k = floor · I + L_k L_kᵀ, with L_k lower triangular and its diagonal held as logarithms."""
 
     components = FullComponents
+
+    @property
+    def n_parameters(self) -> int:
+        return self.n_components * self.n_columns * (self.n_columns + 1) // 2
 
     def start(self, deviations: list[np.ndarray]) -> np.ndarray:
         diagonal = np.arange(self.n_columns)
@@ -169,6 +196,10 @@ class Full(CovarianceType):
 
 class Tied(Full):
     """One covariance matrix, shared by the components of all classes."""
+
+    @property
+    def n_parameters(self) -> int:
+        return self.n_columns * (self.n_columns + 1) // 2
 
     def start(self, deviations: list[np.ndarray]) -> np.ndarray:
         return super().start([np.vstack(deviations) / np.sqrt(len(deviations))])

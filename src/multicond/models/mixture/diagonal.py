@@ -33,6 +33,9 @@ class DiagonalComponents(Components):
         precisions = 1 / self.covariances
         return precisions.sum(), -precisions * precisions
 
+    def log_determinant(self) -> tuple[float, np.ndarray]:
+        return np.log(self.covariances).sum(), 1 / self.covariances
+
     def scatters(self, gradient: Gradient) -> tuple[np.ndarray, np.ndarray]:
         counts, variances = gradient.log_weights[:, None], self.covariances
         shifts = variances * gradient.means / counts

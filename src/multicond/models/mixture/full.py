@@ -53,6 +53,9 @@ class FullComponents(Components):
         precisions, _ = self._inverse
         return precisions.diagonal(axis1=1, axis2=2).sum(), -(precisions @ precisions)
 
+    def log_determinant(self) -> tuple[float, np.ndarray]:
+        return np.linalg.slogdet(self.covariances)[1].sum(), self._inverse[0]
+
     def scatters(self, gradient: Gradient) -> tuple[np.ndarray, np.ndarray]:
         counts, covariances = gradient.log_weights[:, None, None], self.covariances
         shifts = covariances @ gradient.means[:, :, None] / counts

@@ -14,7 +14,7 @@ from multicond.utils.labels import UNLABELLED
 
 
 class Problem:
-    """A signed sum of log marginals, averaged over the weighted rows, less the ridge penalty.
+    """A signed sum of log marginals, averaged over the weighted rows, less the penalties.
 
     The rows are standardised, so the ridge and the floor are multiples of I, and their weights
     sum to 1. A point is the components' logits, then their means, then their covariance
@@ -28,13 +28,16 @@ class Problem:
         class_starts: np.ndarray,
         covariance: CovarianceType,
         ridge: float,
+        shrinkage: float = 0.0,
     ) -> None:
         self.rows, self.class_starts, self.covariance = rows, class_starts, covariance
-        # The penalty is ½ r max(g, 0.01) / K · Σ_k tr(Σ_k⁻¹). Scaling it by the generative share g
-        # keeps its effect on a variance the same under every objective.
+        # The penalty is ½ max(g, 0.01) / K · Σ_k [(r + s) tr(Σ_k⁻¹) + s (log det Σ_k − d)], for the
+        # ridge r and the shrinkage s. Scaling it by the generative share g keeps its effect on a
+        # variance the same under every objective: a scatter S becomes (S + (r + s) I) / (1 + s).
         self.column_weights = objective.column_weights
         generative_share = max(self.column_weights.mean(), 0.01)
-        self.penalty = ridge * generative_share / (2 * covariance.n_components)
+        self.trace_weight = (ridge + shrinkage) * generative_share / (2 * covariance.n_components)
+        self.volume_weight = shrinkage * generative_share / (2 * covariance.n_components)
         self.tables = [
             table
             for marginal in objective.marginals
@@ -91,7 +94,11 @@ class Problem:
     def evaluate(self, components: Components) -> tuple[float, Gradient]:
         """Return the objective, and its gradient with respect to the components' own arrays."""
         trace, by_trace = components.ridge()
-        value, by_covariance = -self.penalty * trace, -self.penalty * by_trace
+        value, by_covariance = -self.trace_weight * trace, -self.trace_weight * by_trace
+        if self.volume_weight:
+            log_determinant, precisions = components.log_determinant()
+            value -= self.volume_weight * (log_determinant - components.means.size)
+            by_covariance -= self.volume_weight * precisions
         by_log_weight, by_mean = np.zeros(len(self.owners)), np.zeros(components.means.shape)
         for table in self.tables:
             columns = table.marginal.columns
