@@ -19,7 +19,6 @@ from multicond import (
     SceneClassifier,
     TopicModel,
 )
-from multicond.baselines import prescaled
 from multicond.baselines.gaussian_multinomial import (
     GaussianMultinomialLDA,
     GaussianMultinomialMixture,
@@ -45,19 +44,20 @@ def test_balanced_views_share_the_variance_equally_as_in_the_latent_svm(items):
     assert_allclose([part.sum() for part in np.split(variances, [6, 7])], 10 / 3)
     latent_svm = InfiniteLatentSVM(views=views)
     assert_allclose(BalancedViews(views).fit_transform(X), latent_svm._learn_scale(X))
-    with pytest.raises(ValueError, match="overlaps"):
-        BalancedViews({"a": [0, 1], "b": [1]}).fit(X)
+    overlapping = BalancedViews({"a": range(8), "b": range(6, 9)}).fit_transform(X).var(axis=0)
+    assert_allclose([part.sum() for part in np.split(overlapping, [6, 8, 9])], 10 / 4)
 
 
 @pytest.mark.parametrize("public", [Harmonium, HarmoniumClassifier, MaxMarginHarmonium])
-def test_a_prescaled_harmonium_differs_only_in_keeping_the_scale(items, public):
-    X, y, kind = scale(items[0]), items[1], getattr(prescaled, f"Prescaled{public.__name__}")
-    options = {"units": "gaussian", "hidden_units": "binary", "max_iter": 2, "random_state": 0}
-    expected = public(3, **options).fit(X, y).transform(X)
-    assert_allclose(kind(3, **options).fit(X, y).transform(X), expected, atol=1e-5)
-    model = kind(3, **options)
-    assert_allclose(model._visible(5 * X + 1, reset=True).reals, 5 * X, atol=1e-12)
-    assert_allclose(model.fit(5 * X + 1, y)._visible(5 * X + 1).reals, 5 * X, atol=1e-12)
+def test_a_harmonium_balances_its_gaussian_views(items, public):
+    (X, y), views = items, {"words": slice(0, 6), "first": [6], "rest": [7, 8, 9]}
+    model = public(3, views=views, units="gaussian", max_iter=1).fit(X, y)
+    assert_allclose(model._visible(X).reals, BalancedViews(views).fit_transform(X))
+    model.set_params(units={"first": "gaussian", "rest": "gaussian"}, binarize=10).fit(X, y)
+    assert_allclose(model._visible(X).reals.var(axis=0), [2, 2 / 3, 2 / 3, 2 / 3])
+    assert_allclose(
+        model.set_params(balance_views=False).fit(X, y)._visible(X).reals.var(axis=0), 1
+    )
 
 
 def test_without_words_the_mixture_is_a_gaussian_mixture(items):

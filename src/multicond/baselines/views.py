@@ -9,15 +9,15 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.solvers.objective import view_columns
 from multicond.utils.validation import fit_method, validate_dense
+from multicond.utils.views import balancing_scales
 
 
 class BalancedViews(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Standardise the columns, and then scale each view to the same total variance.
 
-    This is the scaling that ``InfiniteLatentSVM`` applies for itself. The mean variance of a
-    column stays 1. A model that standardises its own input undoes it.
+    The harmoniums and ``InfiniteLatentSVM`` scale their views in this way for themselves. This step
+    gives their rivals the same columns.
 
     Parameters
     ----------
@@ -42,15 +42,11 @@ class BalancedViews(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Learn each column's mean and scale."""
         data = validate_dense(self, X, reset=True)
-        names, view_of = getattr(self, "feature_names_in_", None), np.zeros(data.shape[1], int)
-        for number, (name, columns) in enumerate((self.views or {}).items(), 1):
-            members = list(view_columns(name, columns, data.shape[1], names))
-            if view_of[members].any():
-                raise ValueError(f"The view {name!r} overlaps another.")
-            view_of[members] = number
-        scaler, widths = StandardScaler().fit(data), np.bincount(view_of)[view_of]
-        mean_width = len(view_of) / len(set(view_of))
-        self.mean_, self.scale_ = scaler.mean_, scaler.scale_ * np.sqrt(widths / mean_width)
+        names, scaler = getattr(self, "feature_names_in_", None), StandardScaler().fit(data)
+        self.mean_ = scaler.mean_
+        self.scale_ = scaler.scale_ * balancing_scales(
+            self.views, np.ones(data.shape[1], bool), names
+        )
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:

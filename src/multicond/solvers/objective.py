@@ -7,10 +7,12 @@ to supply only the log marginal of a set of variables, and its gradient.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
+
+from multicond.utils.views import view_columns
 
 NAMED_OBJECTIVES = ("joint", "conditional", "multi", "hybrid")
 LABEL = -1  # Stands for the label in a set of column indices.
@@ -88,33 +90,6 @@ def _parse_term(text: str, weight: float, known: list[str]) -> Term:
         if name not in known:
             raise ValueError(f"The term {text!r} has the unknown name {name!r}. Known: {known}.")
     return Term(text, sides[0], sides[1] if len(sides) == 2 else (), float(weight))
-
-
-def view_columns(
-    name: str, columns: Any, n_features: int, feature_names: np.ndarray | None
-) -> frozenset[int]:
-    """Return the indices of a view's columns, which it may give by position, name or slice."""
-    if isinstance(columns, slice):
-        columns = range(n_features)[columns]
-    elif isinstance(columns, str) or not isinstance(columns, Iterable):
-        columns = [columns]
-    by_name = {} if feature_names is None else {known: i for i, known in enumerate(feature_names)}
-    indices = set()
-    for column in columns:
-        is_position = isinstance(column, Integral) and not isinstance(column, bool)
-        if is_position and 0 <= column < n_features:
-            indices.add(int(column))
-        elif isinstance(column, str) and column in by_name:
-            indices.add(by_name[column])
-        else:
-            names = f"the names {list(by_name)}" if by_name else "no column names"
-            raise ValueError(
-                f"The view {name!r} has the unknown column {column!r}: "
-                f"X has positions 0 to {n_features - 1} and {names}."
-            )
-    if not indices:
-        raise ValueError(f"The view {name!r} has no columns.")
-    return frozenset(indices)
 
 
 def resolve_objective(

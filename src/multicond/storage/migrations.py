@@ -29,14 +29,21 @@ TOPICS = {
     "unseen_words_": NO_COLUMNS,
 }
 TABLES = {"conditionals_": None, "fill_blend_": None, "fold_rule_": None, "oof_baseline_": None}
+HARMONIUMS = {"balance_views": False}
 ADDED_LATER: dict[str, Named] = {
+    "Harmonium": HARMONIUMS,
+    "HarmoniumClassifier": HARMONIUMS,
+    "InfiniteSVM": {"shared_variance": 0.0},
     "LatentMaxMarginTagger": TAGGER,
+    "MaxMarginHarmonium": HARMONIUMS,
     "MaxMarginTagger": TAGGER,
     "MedLDAClassifier": TOPICS
     | {"calibration_fraction": 0.0, "calibration_temperature_": None, "class_prior_": None},
     "MedLDARegressor": TOPICS,
     "MixtureClassifier": {
         "solver": "lbfgs",
+        "covariance_shrinkage": 0.0,
+        "covariance_shrinkage_": 0.0,
         "init_params": "random_from_data",
         "constant_features_": NO_COLUMNS,
     },

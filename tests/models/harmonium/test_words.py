@@ -231,3 +231,26 @@ def test_sparse_input_is_never_made_dense(random):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20_000 * 5000 / 4  # a quarter of a byte for each cell
+
+
+def test_sgd_takes_the_steps_of_an_independent_implementation(random):
+    """The conditional objective needs no chains, so with one batch its steps are deterministic."""
+    X, y = 1.0 * (random.random((40, 6)) < 0.4), np.arange(40) % 2
+    settings = {"objective": "conditional", "solver": "sgd", "batch_size": 40, "random_state": 0}
+
+    def parameters(**changes):
+        model = HarmoniumClassifier(3, weight_decay=0.1, **settings, **changes).fit(X, y)
+        return np.vstack([model.components_.T, model.class_components_.T]), model.intercept_class_
+
+    def objective(point):
+        (W, U), biases = np.split(point[:-2].reshape(8, 3), [6]), point[-2:]
+        scores = X @ W @ U.T + np.sum(U**2, axis=1) / 2 + biases
+        penalty = 0.05 * np.sum(point[:-2] ** 2)
+        return np.mean(scores[np.arange(40), y] - logsumexp(scores, axis=1)) - penalty
+
+    point, velocity = np.append(*parameters(max_iter=1, learning_rate=1e-12)), 0
+    for _ in range(10):
+        velocity = 0.7 * velocity + 2 * references.central_differences(objective, point)
+        point = point + velocity
+    ours = np.append(*parameters(max_iter=10, learning_rate=2, momentum=0.7))
+    assert_allclose(ours, point, atol=1e-5)

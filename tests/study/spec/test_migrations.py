@@ -28,3 +28,20 @@ def test_what_compare_wrote_still_runs_with_the_columns_that_it_kept(tmp_path, r
     run = staged(tmp_path, **written)
     assert list(read(run.work / "test", dict)["compared"].X) == ["year", "size"]
     assert set(run.table("metrics").method) == set(written["methods"])
+
+
+def test_a_prescaled_harmonium_becomes_the_public_one_with_the_same_balance(tmp_path):
+    views = {"views": {"first": [0]}}
+    balance = {"estimator": "multicond.baselines.views.BalancedViews", "params": views}
+    params = {"units": "gaussian", "max_iter": 2}
+    old = {"estimator": "multicond.baselines.prescaled.PrescaledHarmonium", "params": params}
+    new = {"estimator": "multicond.Harmonium", "params": params | views}
+    methods = {
+        "last": old | {"steps": [balance]},
+        "inner": {"steps": [balance, old], "estimator": "sklearn.svm.SVC"},
+        "new": new,
+        "unbalanced": new | {"params": params},
+    }
+    scores = staged(tmp_path, data="iris", methods=methods, metrics=["map"]).scores()[:, "map"]
+    assert scores["last"] == pytest.approx(scores["inner"]) == pytest.approx(scores["new"])
+    assert scores["last"] != pytest.approx(scores["unbalanced"])

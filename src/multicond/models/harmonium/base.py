@@ -15,8 +15,15 @@ from sklearn.utils.validation import check_is_fitted
 from multicond.kernels.random import new_streams
 from multicond.models.harmonium.likelihood import pseudo_likelihood
 from multicond.models.harmonium.sampler import Model, pack, run_chains
-from multicond.models.harmonium.training import NO_HINGE, Data, Hinge, plan_gradient, train_epoch
-from multicond.models.harmonium.units import UNIT_TYPES, Units, Visible, types_of
+from multicond.models.harmonium.training import (
+    NO_HINGE,
+    Data,
+    Hinge,
+    Optimiser,
+    plan_gradient,
+    train_epoch,
+)
+from multicond.models.harmonium.units import GAUSSIAN, UNIT_TYPES, Units, Visible, types_of
 from multicond.solvers.adam import new_adam
 from multicond.solvers.objective import Objective, Term, resolve_objective
 from multicond.utils.compat import Interval, StrOptions
@@ -24,6 +31,7 @@ from multicond.utils.errors import listed
 from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
 from multicond.utils.validation import progress_bar, validate_matrix, warn_user
+from multicond.utils.views import balancing_scales
 
 INITIAL_WEIGHT_SD = 0.01
 MONITORED_DOCUMENTS = 128
@@ -45,6 +53,9 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         "hidden_units": [StrOptions({"gaussian", "binary"})],
         "binarize": [Interval(Real, 0, None, closed="left"), None],
         "sampler": [StrOptions({"auto", "cd", "pcd"})],
+        "solver": [StrOptions({"adam", "sgd"})],
+        "momentum": [Interval(Real, 0, 1, closed="left")],
+        "balance_views": ["boolean"],
         "n_steps": [Interval(Integral, 1, None, closed="left")],
         "batch_size": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
         "max_iter": [Interval(Integral, 1, None, closed="left")],
@@ -86,6 +97,9 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             return self._units().encode(data, self.binarize)
         names = getattr(self, "feature_names_in_", None)
         units = Units.learn(data, types_of(self.units, self.views, data.shape[1], names))
+        if self.balance_views:
+            scales = balancing_scales(self.views, units.types == GAUSSIAN, names)
+            units = units._replace(scale=units.scale * scales)
         self.unit_types_, self.categories_, self.mean_, self.scale_ = units
         visible = units.encode(data, self.binarize)
         if len(erased := units.erased_columns(data, visible)):
@@ -163,9 +177,7 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             persistent,
             random_state,
         )
-        penalties = np.zeros(model.table.shape, np.float32)
-        penalties[:, :-1] = self.weight_decay  # Biases are not decayed.
-        adam, n_updates = new_adam(penalties, second_decay=0.999), int(self.max_iter) * n_batches
+        optimiser, n_updates = self._optimiser(model), int(self.max_iter) * n_batches
         streams, on = new_streams(random_state), visible.on
         csr = on.indptr.astype(np.intp), on.indices.astype(np.int32, copy=False)
         data = Data(*csr, self._with_constant(visible.reals), labels)
@@ -178,9 +190,11 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             for epoch in range(self.max_iter):
                 order, hinge = shuffler.permutation(n_documents), next_hinge(epoch)
                 first = epoch * n_batches
-                rates = self.learning_rate * (1 - (first + np.arange(n_batches)) / n_updates)
+                rates = np.full(n_batches, float(self.learning_rate))
+                if optimiser.is_adam:
+                    rates *= 1 - (first + np.arange(n_batches)) / n_updates
                 train_epoch(
-                    model, plan, adam, data, hinge, order, batch_size, first, rates, streams
+                    model, plan, optimiser, data, hinge, order, batch_size, first, rates, streams
                 )
                 if not np.isfinite(model.table.sum()):
                     raise FloatingPointError("Training diverged. Lower the learning_rate.")
@@ -192,6 +206,12 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
                 history.append(monitor())
                 bar.update()
         self.history_, self.n_iter_ = np.array(history), self.max_iter
+
+    def _optimiser(self, model: Model) -> Optimiser:
+        penalties = np.zeros(model.table.shape, np.float32)
+        penalties[:, :-1] = self.weight_decay  # Biases are not decayed.
+        adam, velocities = new_adam(penalties, second_decay=0.999), np.zeros_like(penalties).ravel()
+        return Optimiser(self.solver == "adam", adam, velocities, float(self.momentum))
 
     def _store(self, model: Model) -> None:
         n_units = model.n_visible - self._n_bias_units

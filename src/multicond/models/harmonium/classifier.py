@@ -53,6 +53,9 @@ class HarmoniumClassifier(PartlyLabelledClassifierMixin, BaseHarmonium):
         The type of every column, or of each view by name; other columns are then Bernoulli.
         Gaussian columns are standardised. Each distinct number in a categorical column is a
         category, and one not seen in ``fit`` is ignored.
+    balance_views : bool, default=True
+        Whether to scale the Gaussian columns so that each of the ``views`` has the same total
+        variance. Otherwise a wide view can take most of the hidden units.
     hidden_units : {"gaussian", "binary"}, default="gaussian"
         Gaussian hidden units give a linear embedding. Binary ones pass it through a sigmoid.
     binarize : float or None, default=0.0
@@ -68,8 +71,12 @@ class HarmoniumClassifier(PartlyLabelledClassifierMixin, BaseHarmonium):
         The number of rows in each update. "auto" is n_samples / 50, clipped to between 4 and 100.
     max_iter : int, default=30
         The number of epochs.
+    solver : {"adam", "sgd"}, default="adam"
+        Adam, or plain stochastic gradient ascent with momentum.
     learning_rate : float, default=0.01
-        Adam's first step size, which falls linearly to zero.
+        The step size. Under "adam" it falls linearly to zero, and under "sgd" it is constant.
+    momentum : float, default=0.5
+        Under "sgd", the share of each step that is carried into the next.
     weight_decay : float, default=1e-3
         The strength of the L2 penalty: half the sum of squared weights, times this, for each row.
     random_state : int, RandomState or None, default=None
@@ -99,7 +106,7 @@ class HarmoniumClassifier(PartlyLabelledClassifierMixin, BaseHarmonium):
     mean_ : ndarray
         The mean of each Gaussian column.
     scale_ : ndarray
-        The standard deviation of each Gaussian column.
+        What each Gaussian column is divided by.
     frequencies_ : ndarray
         Smoothed share of each class's documents with each word or category, where sampling starts.
     history_ : ndarray of shape (n_iter_,)
@@ -146,13 +153,16 @@ class HarmoniumClassifier(PartlyLabelledClassifierMixin, BaseHarmonium):
         views: Mapping[str, Any] | None = None,
         embedding: str = "posterior",
         units: str | Mapping[str, str] = "bernoulli",
+        balance_views: bool = True,
         hidden_units: str = "gaussian",
         binarize: float | None = 0.0,
         sampler: str = "auto",
         n_steps: int = 1,
         batch_size: int | str = "auto",
         max_iter: int = 30,
+        solver: str = "adam",
         learning_rate: float = 0.01,
+        momentum: float = 0.5,
         weight_decay: float = 1e-3,
         random_state: Seed = None,
         verbose: bool | int = False,
@@ -163,13 +173,16 @@ class HarmoniumClassifier(PartlyLabelledClassifierMixin, BaseHarmonium):
         self.views = views
         self.embedding = embedding
         self.units = units
+        self.balance_views = balance_views
         self.hidden_units = hidden_units
         self.binarize = binarize
         self.sampler = sampler
         self.n_steps = n_steps
         self.batch_size = batch_size
         self.max_iter = max_iter
+        self.solver = solver
         self.learning_rate = learning_rate
+        self.momentum = momentum
         self.weight_decay = weight_decay
         self.random_state = random_state
         self.verbose = verbose

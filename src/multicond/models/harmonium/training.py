@@ -26,6 +26,7 @@ from multicond.models.harmonium.sampler import (
 )
 from multicond.solvers.adam import Adam, adam_step
 from multicond.solvers.objective import Objective
+from multicond.solvers.sgd import sgd_step
 
 
 class Plan(NamedTuple):
@@ -62,6 +63,15 @@ class Hinge(NamedTuple):
     labels: np.ndarray
     C: float
     margin: float
+
+
+class Optimiser(NamedTuple):
+    """Adam, or plain steps with momentum. Both use the penalties in ``adam``."""
+
+    is_adam: bool
+    adam: Adam
+    velocities: np.ndarray
+    momentum: float
 
 
 NO_HINGE = Hinge(np.empty((0, 0), np.float32), np.empty(0, np.int32), 0.0, 0.0)
@@ -222,7 +232,7 @@ def add_hinge_gradient(
 def train_epoch(
     model: Model,
     plan: Plan,
-    adam: Adam,
+    optimiser: Optimiser,
     data: Data,
     hinge: Hinge,
     order: np.ndarray,
@@ -233,6 +243,8 @@ def train_epoch(
 ) -> None:
     """Make one update for each batch of the documents, taken in ``order``, at its rate."""
     gradient, n_reals = np.zeros(model.table.shape, np.float32), data.reals.shape[1]
+    values, slopes, share = model.table.reshape(-1), gradient.reshape(-1), 1 / batch_size
+    is_adam, adam, velocities, momentum = optimiser
     for batch in range(len(rates)):
         rows = order[batch * batch_size : (batch + 1) * batch_size]
         labels, reals = np.empty(len(rows), np.int32), np.empty((len(rows), n_reals), np.float32)
@@ -244,5 +256,7 @@ def train_epoch(
         add_batch_gradient(gradient, model, plan, rows, entries, reals, labels, streams)
         if hinge.C:
             add_hinge_gradient(gradient, model, hinge, rows, entries, reals)
-        values, update = model.table.reshape(-1), first_update + batch + 1
-        adam_step(adam, values, gradient.reshape(-1), 1 / batch_size, rates[batch], update)
+        if is_adam:
+            adam_step(adam, values, slopes, share, rates[batch], first_update + batch + 1)
+        else:
+            sgd_step(velocities, momentum, adam.penalties, values, slopes, share, rates[batch])

@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.special import log_softmax, logit
 from sklearn.preprocessing import StandardScaler
 
-from multicond.solvers.objective import view_columns
 from multicond.utils.validation import constant_columns
+from multicond.utils.views import view_columns
 
 BERNOULLI, CATEGORICAL, GAUSSIAN = UNIT_TYPES = ("bernoulli", "categorical", "gaussian")
 MAX_CATEGORIES = 1000

@@ -21,7 +21,6 @@ from multicond.models.scenes.training import (
 )
 from multicond.models.topics.variational import Corpus
 from multicond.solvers.margin.alternation import Classifier
-from multicond.solvers.objective import view_columns
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.labels import (
     ScoringClassifierMixin,
@@ -39,6 +38,7 @@ from multicond.utils.validation import (
     validate_matrix,
     without_columns,
 )
+from multicond.utils.views import view_columns
 
 LIKELIHOOD_ROUNDS = 50
 
