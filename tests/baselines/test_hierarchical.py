@@ -84,7 +84,9 @@ def test_the_hierarchical_crf_maximises_the_enumerated_likelihood(levels, trees,
 def test_the_hierarchical_m3n_solves_the_enumerated_problem_of_the_whole_tree(levels, trees):
     """The generic solver has weights for every node and edge, and a joint q over hidden nodes."""
     (X, y), states, seen = trees, all_states(levels or 3), np.less(LEVELS, levels or 3)
-    model = HierarchicalM3N(levels, 2, 0.5, 1, 2, max_iter=20_000, tol=1e-7, random_state=0)
+    model = HierarchicalM3N(
+        levels, 2, 0.5, 1, "clusters", 2, max_iter=20_000, tol=1e-7, random_state=0
+    )
     model.fit(X, y)
     n_joint, kept = 2 ** np.sum(~seen), np.arange(2 * (levels or 3))
     # Hidden nodes come first, so these axes are: example, hidden states, labelling.
@@ -95,7 +97,7 @@ def test_the_hierarchical_m3n_solves_the_enumerated_problem_of_the_whole_tree(le
     gaps = features - features[np.arange(4), :, losses.argmin(axis=1)][:, :, None]
     priors = np.ones((4, n_joint))
     for (i, (x, _)), node in product(enumerate(X), np.flatnonzero(~seen)):
-        own = hidden_prior(x[[node]], model.centres_, model.bandwidth_)[0]
+        own = hidden_prior(x[[node]], model.hidden_prior_.centres, model.hidden_prior_.bandwidth)[0]
         priors[i] *= own[grid[:, 0, node] - len(kept)]
 
     def parts(point):
@@ -214,3 +216,18 @@ def test_a_weak_laplace_prior_is_m3n_at_the_same_constant(chains):
         )
     )
     assert_allclose(laplace, gaussian, atol=5e-3)
+
+
+def test_a_learnt_prior_lets_a_hidden_node_tell_its_children_what_they_cannot_see(random):
+    """The leaves are noise. Their parent has their label in one quiet column among loud ones."""
+    labels, parents = random.integers(2, size=160), np.array([-1, 0, 0, 0])
+    nodes = random.normal(size=(160, 4, 6)) * [0.1, 3, 3, 3, 3, 3]
+    nodes[:, 0, 0] += labels
+    X, y = [(each, parents) for each in nodes], np.repeat(labels[:, None], 4, axis=1)
+
+    def accuracy(prior):
+        model = HierarchicalM3N(1, 4, hidden_prior=prior, random_state=0).fit(X[:80], y[:80])
+        return np.mean(np.array(model.predict(X[80:]))[:, 1:] == y[80:, 1:])
+
+    assert accuracy("learnt") > 0.95
+    assert accuracy("clusters") < 0.65

@@ -17,15 +17,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import rel_entr, softmax
 
+from multicond.baselines.hidden_priors import ClusterPrior, LearntPrior
 from multicond.baselines.tree_crf import FORBIDDEN, Graph, TreeCRF
 from multicond.models.linear.base import POSITIVE, BaseMaxMargin
-from multicond.models.taggers.hidden import fit_prior, hidden_prior
 from multicond.models.taggers.tagging import TaggerMixin
 from multicond.models.taggers.trees import Trees
 from multicond.solvers.margin.latent import Links, tilts_of
 from multicond.solvers.margin.problem import ROOT, Problem, costed, side_by_side
 from multicond.solvers.margin.solver import Solution
-from multicond.utils.compat import Interval
+from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.validation import Seed, fit_method, generators
 
 COUNT = Interval(Integral, 1, None, closed="left")
@@ -90,8 +90,10 @@ class HierarchicalM3N(HierarchyMixin, BaseMaxMargin):
 
     The true labelling and its rival share the hidden states z, so every term without a label
     cancels from the margin, and its weights stay at zero. What is left of z is T[z, label] on the
-    edges from a hidden parent to a labelled child. The prior p₀(z | x), ``temperature`` and
-    ``hidden_prior_strength`` are as in ``LatentMaxMarginTagger``, and predictions average over p₀.
+    edges from a hidden parent to a labelled child. Predictions average over the prior p₀(z | x),
+    which ``hidden_prior`` chooses. "clusters" has ``n_hidden_states`` and a ``temperature``, and
+    "learnt" has a state for each label. ``hidden_prior_strength`` is as in
+    ``LatentMaxMarginTagger``.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -99,6 +101,7 @@ class HierarchicalM3N(HierarchyMixin, BaseMaxMargin):
         "labelled_levels": [COUNT, None],
         "n_hidden_states": [COUNT],
         "hidden_prior_strength": [Interval(Real, 0, np.inf, closed="right")],
+        "hidden_prior": [StrOptions({"clusters", "learnt"})],
         "temperature": [POSITIVE],
     }
     prior, fit_intercept, verbose = "gaussian", True, False
@@ -109,6 +112,7 @@ class HierarchicalM3N(HierarchyMixin, BaseMaxMargin):
         n_hidden_states: int = 16,
         C: float = 0.1,
         hidden_prior_strength: float = 10,
+        hidden_prior: str = "clusters",
         temperature: float = 0.2,
         max_iter: int = 1000,
         tol: float = 1e-2,
@@ -118,6 +122,7 @@ class HierarchicalM3N(HierarchyMixin, BaseMaxMargin):
         self.n_hidden_states = n_hidden_states
         self.C = C
         self.hidden_prior_strength = hidden_prior_strength
+        self.hidden_prior = hidden_prior
         self.temperature = temperature
         self.max_iter = max_iter
         self.tol = tol
@@ -136,13 +141,7 @@ class HierarchicalM3N(HierarchyMixin, BaseMaxMargin):
         is_linked, above = self._hidden_parents(trees)
         # The latent step needs a variable for every node. One with no edge stays at its prior.
         variables, owners = np.unique(above, return_inverse=True)
-        self.centres_, self.bandwidth_ = np.zeros((1, self.n_features_in_)), 1.0
-        if is_linked.any():
-            hidden = trees.features[np.unique(above[is_linked])]
-            self.centres_, self.bandwidth_ = fit_prior(
-                hidden, self.n_hidden_states, self.temperature, generators(self.random_state)[0]
-            )
-        priors = hidden_prior(trees.features[variables], self.centres_, self.bandwidth_)
+        priors = self._fit_prior(trees, variables, owners[is_linked], labels[is_linked])
         own, n_labels = self._with_constant(labelled.features), len(self.classes_)
         is_wrong = labels[:, None] != np.arange(n_labels)
         losses = np.where(self._candidates(trees), is_wrong, FORBIDDEN)
@@ -164,16 +163,35 @@ class HierarchicalM3N(HierarchyMixin, BaseMaxMargin):
             return problem(posteriors), self.hidden_prior_strength * divergence
 
         first = problem(priors)
-        is_frozen = self.hidden_prior_strength == np.inf or len(self.centres_) == 1
+        is_frozen = self.hidden_prior_strength == np.inf or priors.shape[1] == 1
         weights = self._solve(first, None if is_frozen else update_hidden)
         self.weights_, self.hidden_transitions_, transitions = np.split(weights, blocks)
         self.transitions_ = transitions.T
         return self
 
+    def _fit_prior(
+        self, trees: Trees, variables: np.ndarray, owners: np.ndarray, labels: np.ndarray
+    ) -> np.ndarray:
+        """Return each variable's p₀, given the variable and the label of each linked child."""
+        self.hidden_prior_: ClusterPrior | LearntPrior | None = None
+        if not len(owners):
+            return np.ones((len(variables), 1))
+        counts = np.zeros((len(variables), len(self.classes_)))
+        np.add.at(counts, (owners, labels), 1)
+        is_hidden, (random,) = counts.any(axis=1), generators(self.random_state)
+        clusters = ClusterPrior(self.n_hidden_states, self.temperature, random)
+        self.hidden_prior_ = LearntPrior() if self.hidden_prior == "learnt" else clusters
+        commonest = counts[is_hidden].argmax(axis=1)
+        found = self.hidden_prior_.fit_predict(trees, variables[is_hidden], commonest)
+        priors = np.full((len(variables), found.shape[1]), 1 / found.shape[1])
+        priors[is_hidden] = found
+        return priors
+
     def _decode(self, trees: Trees, labelled: Trees) -> np.ndarray:
         is_linked, above = self._hidden_parents(trees)
-        priors = hidden_prior(trees.features[above], self.centres_, self.bandwidth_)
         scores = self._with_constant(labelled.features) @ self.weights_
-        scores += is_linked[:, None] * priors @ self.hidden_transitions_
+        if self.hidden_prior_ and is_linked.any():
+            priors = self.hidden_prior_.predict(trees, above[is_linked])
+            scores[is_linked] += priors @ self.hidden_transitions_
         scores = np.where(self._candidates(trees), scores, FORBIDDEN)
         return labelled.best_labels(scores, self.transitions_)

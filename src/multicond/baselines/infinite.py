@@ -20,8 +20,14 @@ class MixtureThenSVMs(InfiniteSVM):
     """The infinite SVM with clusters that never see the labels, at any ``cluster_weight``.
 
     Lowering ρ does two things to an infinite SVM: it softens the clusters, and it lets the margin
-    move them. This control keeps the first and drops the second.
+    move them. This control keeps the first and drops the second. In place of the start
+    "by_class" it has k-means on all the rows, whose clusters are likewise not merged first.
     """
+
+    def _first_shares(
+        self, rows: np.ndarray, labels: np.ndarray, random: np.random.Generator
+    ) -> np.ndarray:
+        return super()._first_shares(rows, np.zeros_like(labels), random)
 
     def _latent_step(
         self, rows: np.ndarray, classifier: Classifier, gains: np.ndarray
@@ -33,7 +39,7 @@ class TransductiveLatentSVM(InfiniteLatentSVM):
     """The infinite latent SVM, learning its features from the rows to be classified as well.
 
     ``fit`` only stores the rows. Each prediction then fits a model to those and, without labels,
-    to its own rows, and scores these by the features that the fit gave them.
+    to its own rows.
     """
 
     @fit_method
@@ -44,16 +50,17 @@ class TransductiveLatentSVM(InfiniteLatentSVM):
         check_consistent_length(self.rows_, self.labels_)
         return self
 
-    def _fitted_with(self, X: ArrayLike) -> tuple[InfiniteLatentSVM, np.ndarray]:
-        """Return a copy that is fitted to the stored rows and to ``X``, and the ψ of ``X``."""
+    def _fitted_with(self, X: ArrayLike) -> InfiniteLatentSVM:
+        """Return a model that is fitted to the stored rows and to ``X``."""
         check_is_fitted(self, "rows_")
         model, rows = copy(self), np.vstack([self.rows_, validate_dense(self, X, reset=False)])
-        return model, model._fit(rows, self.labels_)[len(self.rows_) :]
+        model._fit(rows, self.labels_)
+        return model
 
     def _infer(self, X: ArrayLike) -> np.ndarray:
-        return self._fitted_with(X)[1]
+        return InfiniteLatentSVM._infer(self._fitted_with(X), X)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Return each class's score or, for two classes, the second's minus the first's."""
-        model, psi = self._fitted_with(X)
-        return flat_if_binary(psi @ model.coef_.T + model.intercept_)
+        model = self._fitted_with(X)
+        return flat_if_binary(InfiniteLatentSVM._infer(model, X) @ model.coef_.T + model.intercept_)

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from scipy.special import digamma, softmax
+from scipy.special import digamma, logit, softmax
+from sklearn.base import clone
+from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import BayesianGaussianMixture
 from sklearn.preprocessing import scale
@@ -17,7 +19,8 @@ from multicond.models.nonparametric.buffet import Buffet, without_surplus
 from multicond.models.nonparametric.latent_svm import _supervised_step
 from multicond.models.nonparametric.sticks import Sticks
 from multicond.solvers.margin import alternation
-from multicond.study.datasets.generated import locally_linear, planted_features
+from multicond.study.datasets.dataset import Dataset
+from multicond.study.datasets.generated import locally_linear, planted_features, quadrants
 from tests.support.references import central_differences
 
 
@@ -198,10 +201,47 @@ def test_with_one_feature_the_supervised_step_is_each_rows_minimum(random):
     assert np.abs(ours - model.swept(X, psi, 1)).mean() > 0.1
 
 
-def test_views_get_equal_variance_and_may_not_overlap(random):
+def test_views_get_equal_variance(random):
     X, y = random.normal(size=(50, 10)) * np.arange(1, 11), np.arange(50) % 2
     model = InfiniteLatentSVM(2, views={"narrow": [0, 1]}, max_iter=1).fit(X, y)
     variances = (X / model.scale_).var(axis=0)
     assert variances[:2].sum() == pytest.approx(variances[2:].sum())
-    with pytest.raises(ValueError, match="overlaps"):
-        InfiniteLatentSVM(views={"a": [0, 1], "b": [1]}).fit(X, y)
+
+
+def held_out_accuracy(model, data):
+    model.set_params(random_state=0).fit(data.X[~data.is_test], data.y[~data.is_test])
+    return model.score(data.X[data.is_test], data.y[data.is_test])
+
+
+def test_the_margin_keeps_clusters_that_only_the_labels_need(random):
+    data = quadrants(random)
+    model = InfiniteSVM(4, C=10, shared_variance=0, init_params="by_class", max_iter=30, tol=0.01)
+    with_margin = held_out_accuracy(model, data)
+    assert with_margin > 0.85
+    assert with_margin > held_out_accuracy(model.set_params(cluster_weight=1), data) + 0.1
+
+
+def test_by_default_correlated_columns_cost_the_infinite_svm_little(random):
+    X, y = load_digits(return_X_y=True)
+    data = Dataset(X, y, is_test=random.random(len(y)) < 0.6)
+    linear, default, published = (
+        held_out_accuracy(InfiniteSVM(**changes), data)
+        for changes in ({"max_components": 1}, {}, {"shared_variance": 0})
+    )
+    assert default > max(linear - 0.01, published + 0.01)
+
+
+def test_the_margin_keeps_a_faint_feature_that_the_labels_need(random):
+    data = planted_features(random, n_latent=9, first_strength=0.25)
+    model = InfiniteLatentSVM(8, C=100, init_params="by_class", tol=0.01)
+    assert held_out_accuracy(model, data) > 0.8
+    for changes in {"C": 0.1}, {"supervised": False}:
+        assert held_out_accuracy(clone(model).set_params(**changes), data) < 0.75
+
+
+def test_a_temperature_divides_the_log_odds_of_a_lone_feature(random):
+    X, psi = random.normal(size=(30, 2)), np.tile([[0.0], [1.0]], (15, 1))
+    model = Buffet.given(X + psi, psi, 1.0, 1.0, 1.0)
+    prior = digamma(model.betas[0]) - digamma(model.betas[1])
+    plain, soft = (logit(model.inferred(X, temperature)) - prior for temperature in (1, 4))
+    assert_allclose(soft, plain / 4)

@@ -17,6 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
 SMALLEST_VARIANCE = 1e-6
+INFERENCE_SWEEPS = 20
 
 
 class Buffet(NamedTuple):
@@ -97,6 +98,11 @@ class Buffet(NamedTuple):
         residuals = X - self.offset - frequencies @ self.means
         return np.clip(frequencies + residuals @ np.linalg.solve(precision, self.means).T, 0, 1)
 
+    def inferred(self, X: np.ndarray, temperature: float) -> np.ndarray:
+        """Return ψ for rows with no label, with the log-likelihood divided by ``temperature``."""
+        tempered = self._replace(noise=self.noise * temperature)
+        return tempered.swept(X, tempered.first_guess(X), INFERENCE_SWEEPS)
+
     def row_costs(self, X: np.ndarray, psi: np.ndarray) -> np.ndarray:
         """Return each row's part of −ELBO."""
         on, off = digamma(self.betas) - digamma(self.betas.sum(axis=0))
@@ -148,6 +154,23 @@ def first_features(X: np.ndarray, n_features: int, random: np.random.Generator) 
     # The prior favours rare features, so the longer tail is the one that is on.
     psi[:, : sources.shape[1]] = sources * np.sum(sources**3, axis=0) > 0
     return psi
+
+
+def features_by_class(
+    X: np.ndarray, labels: np.ndarray, n_features: int, random: np.random.Generator
+) -> np.ndarray:
+    """Return a first ψ whose leading features mark the classes. The rest start from the residuals.
+
+    Two classes need just one mark. Any rows past the last label have none.
+    """
+    marks = np.eye(labels.max() + 1)[labels]
+    marks = marks[:, -1:] if marks.shape[1] == 2 else marks[:, :n_features]
+    marks = np.pad(marks, [(0, len(X) - len(labels)), (0, 0)])
+    if marks.shape[1] == n_features:
+        return marks
+    centred = marks - marks.mean(axis=0)
+    residuals = X - centred @ np.linalg.lstsq(centred, X)[0]
+    return np.hstack([marks, first_features(residuals, n_features - marks.shape[1], random)])
 
 
 def without_surplus(

@@ -15,10 +15,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.models.nonparametric.buffet import Buffet, first_features, without_surplus
+from multicond.models.nonparametric.buffet import (
+    Buffet,
+    features_by_class,
+    first_features,
+    without_surplus,
+)
 from multicond.solvers.margin.alternation import Classifier
-from multicond.solvers.objective import view_columns
-from multicond.utils.compat import Interval
+from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.labels import (
     ScoringClassifierMixin,
     against_first_if_binary,
@@ -28,8 +32,9 @@ from multicond.utils.labels import (
 from multicond.utils.state import ANY, Checker
 from multicond.utils.threads import one_blas_thread
 from multicond.utils.validation import Seed, fit_method, generators, progress_bar, validate_dense
+from multicond.utils.views import balancing_scales
 
-TRAINING_SWEEPS, INFERENCE_SWEEPS = 2, 20
+TRAINING_SWEEPS = 2
 STEP_SIZES = (1, 1 / 2, 1 / 4, 1 / 16)
 
 
@@ -42,13 +47,15 @@ class InfiniteLatentSVM(
     it has, plus noise, under an Indian buffet process prior. Class y scores μ_y·ψ, where ψ is the
     probability that the row has each feature. The fit minimises −ELBO + ½‖μ‖² + C Σ hinge loss,
     where ELBO is the evidence lower bound. Columns are standardised, so they may be in any units.
+    In training, a row's ψ has seen its label. So μ is fitted once more at the end, to the ψ that
+    prediction uses.
 
     Parameters
     ----------
     max_components : int, default=50
         The maximum number of latent features. No more are used than the rank of ``X``.
     C : float, default=0.1
-        The weight of the hinge. From 1 up, the training rows' features tend to memorise the labels.
+        The weight of the hinge.
     views : dict, default=None
         Names for groups of columns, each given as a list of positions or names, or a slice. Each
         is scaled to the same total variance, so that a wide one does not take every feature.
@@ -56,6 +63,13 @@ class InfiniteLatentSVM(
         α of the Indian buffet process. A larger one expects more features.
     supervised : bool, default=True
         If False, the features are learnt without the labels, and a linear SVM is fitted to them.
+    init_params : {"unlabelled", "by_class"}, default="unlabelled"
+        "unlabelled" starts the features from principal components. "by_class" first gives each
+        class a feature, which a large ``C`` keeps even if it explains little of the rows.
+    temperature : float, default=1.0
+        When ψ is inferred for ``transform`` and for prediction, the log-likelihood is divided by
+        this. Where the true features are not binary, a softer ψ keeps more of a row, and values
+        from 4 to 30 classify better.
     max_iter : int, default=20
         The number of rounds. The last one also removes features if that lowers the objective.
     tol : float, default=1e-3
@@ -125,6 +139,8 @@ class InfiniteLatentSVM(
         "views": [Mapping, None],
         "concentration": [Interval(Real, 0, None, closed="neither")],
         "supervised": ["boolean"],
+        "init_params": [StrOptions({"unlabelled", "by_class"})],
+        "temperature": [Interval(Real, 0, None, closed="neither")],
         "max_iter": [Interval(Integral, 1, None, closed="left")],
         "tol": [Interval(Real, 0, None, closed="left")],
         "random_state": ["random_state"],
@@ -139,6 +155,8 @@ class InfiniteLatentSVM(
         views: Mapping[str, Any] | None = None,
         concentration: float = 1.0,
         supervised: bool = True,
+        init_params: str = "unlabelled",
+        temperature: float = 1.0,
         max_iter: int = 20,
         tol: float = 1e-3,
         random_state: Seed = None,
@@ -149,6 +167,8 @@ class InfiniteLatentSVM(
         self.views = views
         self.concentration = concentration
         self.supervised = supervised
+        self.init_params = init_params
+        self.temperature = temperature
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -180,8 +200,8 @@ class InfiniteLatentSVM(
         self._fit(data, labels)
         return self
 
-    def _fit(self, data: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Fit, and return each row's ψ. Any rows past the last label are unlabelled."""
+    def _fit(self, data: np.ndarray, labels: np.ndarray) -> None:
+        """Fit the model. Any rows past the last label are unlabelled."""
         rows, (random,) = self._learn_scale(data), generators(self.random_state)
         classifier = Classifier(labels, len(self.classes_), self.C, 1.0, random, self.tol)
         history, alpha = [], self.concentration
@@ -198,7 +218,10 @@ class InfiniteLatentSVM(
             return classifier.objective
 
         with one_blas_thread(), progress_bar(self, self.max_iter, "round") as bar:
-            psi = first_features(rows, self.max_components, random)
+            if self.supervised and self.init_params == "by_class":
+                psi = features_by_class(rows, labels, self.max_components, random)
+            else:
+                psi = first_features(rows, self.max_components, random)
             buffet, weights = Buffet.given(rows, psi, alpha, 1.0, 1.0), refit(psi)
             for n_rounds in range(1, self.max_iter + 1):
                 if self.supervised:
@@ -217,6 +240,7 @@ class InfiniteLatentSVM(
                     cost += classifier.objective
                 history.append(cost / len(rows))
                 bar.update()
+            weights = refit(buffet.inferred(rows[: len(labels)], self.temperature))
 
         self.components_, self.component_variances_, self.offset_ = buffet[:3]
         self.noise_variance_, self.pseudo_counts_ = float(buffet.noise), buffet.betas
@@ -224,19 +248,13 @@ class InfiniteLatentSVM(
         by_class = against_first_if_binary(weights.T)
         self.coef_, self.intercept_ = by_class[:, :-1].copy(), by_class[:, -1].copy()
         self.history_, self.n_iter_ = np.array(history), self.max_iter
-        return psi
 
     def _learn_scale(self, data: np.ndarray) -> np.ndarray:
-        """Set the scaling, and return the scaled rows. Columns in no view form one more view."""
-        scaler, groups = StandardScaler().fit(data), np.zeros(data.shape[1], int)
-        names = getattr(self, "feature_names_in_", None)
-        for group, (name, columns) in enumerate((self.views or {}).items(), 1):
-            if groups[members := list(view_columns(name, columns, data.shape[1], names))].any():
-                raise ValueError(f"The view {name!r} overlaps another.")
-            groups[members] = group
+        """Set the scaling, and return the scaled rows."""
+        names, scaler = getattr(self, "feature_names_in_", None), StandardScaler().fit(data)
         self.mean_ = scaler.mean_
-        self.scale_ = scaler.scale_ * np.sqrt(
-            np.bincount(groups)[groups] * len(set(groups)) / len(groups)
+        self.scale_ = scaler.scale_ * balancing_scales(
+            self.views, np.ones(data.shape[1], bool), names
         )
         return (data - self.mean_) / self.scale_
 
@@ -246,7 +264,7 @@ class InfiniteLatentSVM(
         learnt = self.components_, self.component_variances_, self.offset_, self.noise_variance_
         buffet = Buffet(*learnt, spread=np.nan, betas=self.pseudo_counts_)
         with one_blas_thread():
-            return buffet.swept(rows, buffet.first_guess(rows), INFERENCE_SWEEPS)
+            return buffet.inferred(rows, self.temperature)
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Return the probability that each row has each latent feature.

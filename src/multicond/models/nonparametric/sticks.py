@@ -68,6 +68,12 @@ class Sticks(NamedTuple):
         return float(assignments), float(rows.sum())
 
 
+def k_means_shares(X: np.ndarray, n_components: int, random: np.random.Generator) -> np.ndarray:
+    """Return responsibilities of 0 and 1, from k-means."""
+    centres, _ = cluster(X, n_components, random)
+    return np.eye(n_components)[pairwise_distances_argmin(X, centres)]
+
+
 def first_shares(
     X: np.ndarray,
     n_components: int,
@@ -79,10 +85,27 @@ def first_shares(
 
     Surplus clusters empty slowly, and only while the labels play no part, hence the many rounds.
     """
-    centres, _ = cluster(X, n_components, random)
-    shares = np.eye(n_components)[pairwise_distances_argmin(X, centres)]
+    shares = k_means_shares(X, n_components, random)
     for _ in range(UNSUPERVISED_ROUNDS):
-        largest_first = np.argsort(-shares.sum(axis=0), kind="stable")
-        sticks = Sticks.given(X, shares[:, largest_first], concentration)
+        sticks = Sticks.given(X, _largest_first(shares), concentration)
         shares = softmax(sticks.log_shares(X, density_weight), axis=1)
     return shares
+
+
+def shares_by_class(
+    X: np.ndarray, labels: np.ndarray, n_components: int, random: np.random.Generator
+) -> np.ndarray:
+    """Return first responsibilities from k-means within each class.
+
+    The components are dealt to the classes in turn. If there are too few, classes share one.
+    """
+    shares, n_classes = np.zeros((len(X), n_components)), labels.max() + 1
+    for label in range(n_classes):
+        own = np.arange(label % n_components, n_components, n_classes)
+        shares[np.ix_(labels == label, own)] = k_means_shares(X[labels == label], len(own), random)
+    return _largest_first(shares)
+
+
+def _largest_first(shares: np.ndarray) -> np.ndarray:
+    """Order the components as the stick-breaking prior expects."""
+    return shares[:, np.argsort(-shares.sum(axis=0), kind="stable")]

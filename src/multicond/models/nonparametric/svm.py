@@ -13,9 +13,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from multicond.models.nonparametric.sticks import Sticks, first_shares
+from multicond.models.nonparametric.sticks import Sticks, first_shares, shares_by_class
 from multicond.solvers.margin.alternation import Classifier
 from multicond.solvers.margin.problem import kronecker_rows
+from multicond.solvers.margin.sharing import sharing_matrix
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.labels import (
     ScoringClassifierMixin,
@@ -28,6 +29,8 @@ from multicond.utils.threads import one_blas_thread
 from multicond.utils.validation import Seed, fit_method, generators, progress_bar, validate_dense
 
 NEGLIGIBLE_SHARE = 1e-3
+AUTO_C = 10
+"""C="auto" is this over the mean of ‖f(x)‖², which is n_features, or about 1 for a kernel."""
 
 
 class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
@@ -40,6 +43,8 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
         KL(assignments) − ρ · ELBO(x | assignments) + (1 − ρ) (½‖μ‖² + C Σ hinge loss),
 
     where KL is the Kullback–Leibler divergence from the prior and ELBO the evidence lower bound.
+    In training, a row's φ has seen its label. So μ is fitted once more at the end, to the φ that
+    prediction uses.
 
     It suits data that fall into clusters, each with a simple boundary of its own. Columns are
     standardised, so they may be in any units.
@@ -50,8 +55,8 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
         The maximum number of clusters. Those that the data do not need are left empty.
     kernel : {"linear", "rbf"}, default="linear"
         The classifiers' features f: the columns, or Nyström features of a Gaussian kernel.
-    C : float, default=1.0
-        The weight of the hinge. Search from 0.1 to 10, and lower with hundreds of columns.
+    C : float or "auto", default="auto"
+        The weight of the hinge. "auto" is 10 / n_features, or 10 with the "rbf" kernel.
     gamma : float or "auto", default="auto"
         The kernel is exp(−gamma · distance²) on standardised rows. "auto" is 1 / n_features.
     n_landmarks : int, default=300
@@ -60,11 +65,16 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
         α of the Dirichlet process. A larger one expects more clusters.
     cluster_weight : float, default=0.9
         The weight ρ above. At 1 the labels play no part in the clustering, which is done first.
-        The default suits distinct Gaussian clusters. On many correlated columns it cuts the rows
-        into small, hard clusters, so search down to about 5 / n_features. A small ρ shares each
-        row among several classifiers, which then need a larger ``C``.
+        A smaller one gives fewer and softer clusters.
+    shared_variance : float, default=0.5
+        The prior correlation between two clusters' weights. It lets a small cluster learn from the
+        rows of the others. In the published model it is 0.
+    init_params : {"unlabelled", "by_class"}, default="unlabelled"
+        "unlabelled" starts from k-means and 100 rounds without labels, which keep only the clusters
+        that the density needs. "by_class" starts from k-means within each class, so the margin can
+        keep clusters that only the labels need.
     max_iter : int, default=10
-        The number of rounds that use the labels. They follow 100 rounds of clustering alone.
+        The number of rounds that use the labels.
     tol : float, default=1e-3
         The duality gap at which each inner solve stops.
     random_state : int, RandomState or None, default=None
@@ -126,11 +136,13 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "max_components": [Interval(Integral, 1, None, closed="left")],
         "kernel": [StrOptions({"linear", "rbf"})],
-        "C": [Interval(Real, 0, None, closed="neither")],
+        "C": [Interval(Real, 0, None, closed="neither"), StrOptions({"auto"})],
         "gamma": [Interval(Real, 0, None, closed="neither"), StrOptions({"auto"})],
         "n_landmarks": [Interval(Integral, 1, None, closed="left")],
         "concentration": [Interval(Real, 0, None, closed="neither")],
         "cluster_weight": [Interval(Real, 0, 1, closed="right")],
+        "shared_variance": [Interval(Real, 0, 1, closed="left")],
+        "init_params": [StrOptions({"unlabelled", "by_class"})],
         "max_iter": [Interval(Integral, 1, None, closed="left")],
         "tol": [Interval(Real, 0, None, closed="left")],
         "random_state": ["random_state"],
@@ -142,11 +154,13 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
         max_components: int = 20,
         *,
         kernel: str = "linear",
-        C: float = 1.0,
+        C: float | str = "auto",
         gamma: float | str = "auto",
         n_landmarks: int = 300,
         concentration: float = 1.0,
         cluster_weight: float = 0.9,
+        shared_variance: float = 0.5,
+        init_params: str = "unlabelled",
         max_iter: int = 10,
         tol: float = 1e-3,
         random_state: Seed = None,
@@ -159,6 +173,8 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
         self.n_landmarks = n_landmarks
         self.concentration = concentration
         self.cluster_weight = cluster_weight
+        self.shared_variance = shared_variance
+        self.init_params = init_params
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -186,31 +202,49 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
         scaler, (random,) = StandardScaler().fit(data), generators(self.random_state)
         self.mean_, self.scale_ = scaler.mean_, scaler.scale_
         rows, rho = (data - self.mean_) / self.scale_, self.cluster_weight
-        classifier = Classifier(labels, len(self.classes_), self.C, 1.0, random, self.tol)
-        history = []
+        classifier = Classifier(labels, len(self.classes_), self._C, 1.0, random, self.tol)
+        sharing, history = sharing_matrix(self.max_components, self.shared_variance), []
         with one_blas_thread(), progress_bar(self, self.max_iter, "round") as bar:
             self._choose_landmarks(rows, random)
-            shares = first_shares(rows, self.max_components, self.concentration, rho, random)
+            shares = self._first_shares(rows, labels, random)
             with_constant = np.column_stack([self._features(rows), np.ones(len(rows))])
+
+            def refit(shares: np.ndarray) -> np.ndarray:
+                """Return the weights, by cluster, feature and class."""
+                # Most shares are negligible, which makes the classifier's features sparse.
+                blocks = shares * (shares > NEGLIGIBLE_SHARE) @ sharing
+                weights = classifier.refit(kronecker_rows(blocks, with_constant))
+                by_block = weights.reshape(blocks.shape[1], -1, len(self.classes_))
+                return np.tensordot(sharing, by_block, 1)
+
             gains = None
             for _ in range(self.max_iter):
                 if gains is not None:
                     shares = self._latent_step(rows, classifier, gains)
                 assignments, density = self._update_clusters(rows, shares).log_evidences()
-                # Most shares are negligible, which makes the classifier's features sparse.
-                weights = classifier.refit(
-                    kronecker_rows(shares * (shares > NEGLIGIBLE_SHARE), with_constant)
-                )
-                weights = weights.reshape(shares.shape[1], -1, len(self.classes_))
-                gains = np.tensordot(with_constant, weights, (1, 1))
+                gains = np.tensordot(with_constant, refit(shares), (1, 1))
                 unsupervised = assignments + entr(shares).sum() + rho * density
                 history.append(((1 - rho) * classifier.objective - unsupervised) / len(rows))
                 bar.update()
-            self.n_components_ = len(np.unique(self._log_priors(rows).argmax(axis=1)))
+            shares = softmax(self._log_priors(rows), axis=1)
+            weights, self.n_components_ = refit(shares), len(np.unique(shares.argmax(axis=1)))
         by_class = against_first_if_binary(weights.transpose(2, 0, 1)).swapaxes(0, 1)
         self.coef_, self.intercept_ = by_class[:, :, :-1].copy(), by_class[:, :, -1].copy()
         self.history_, self.n_iter_ = np.array(history), self.max_iter
         return self
+
+    def _first_shares(
+        self, rows: np.ndarray, labels: np.ndarray, random: np.random.Generator
+    ) -> np.ndarray:
+        size = self.max_components
+        if self.init_params == "by_class":
+            return shares_by_class(rows, labels, size, random)
+        return first_shares(rows, size, self.concentration, self.cluster_weight, random)
+
+    @property
+    def _C(self) -> float:
+        squared_norm = self.n_features_in_ if self.kernel == "linear" else 1
+        return AUTO_C / squared_norm if self.C == "auto" else float(self.C)
 
     @property
     def _gamma(self) -> float:

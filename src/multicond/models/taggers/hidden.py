@@ -11,6 +11,7 @@ from multicond.models.taggers.trees import Trees
 from multicond.solvers.kmeans import cluster
 from multicond.solvers.margin.latent import Links, tilts_of
 from multicond.solvers.margin.problem import ROOT, Problem, kronecker_rows, labelling
+from multicond.solvers.margin.sharing import sharing_matrix
 from multicond.solvers.margin.solver import Solution
 
 UNIFORM_SHARE = 1e-3
@@ -38,14 +39,8 @@ def fit_prior(
 
 
 def state_mixing(n_states: int) -> np.ndarray:
-    """Return the matrix that mixes the fitted blocks of weights into each state's weights.
-
-    There is one shared block, and one for each state. With a single state there is only one block.
-    """
-    if n_states == 1:
-        return np.eye(1)
-    common = np.full((n_states, 1), np.sqrt(SHARED_VARIANCE))
-    return np.hstack([common, np.sqrt(1 - SHARED_VARIANCE) * np.eye(n_states)])
+    """Return the matrix that mixes the fitted blocks of weights into each state's weights."""
+    return sharing_matrix(n_states, SHARED_VARIANCE)
 
 
 def by_state(weights: np.ndarray, n_states: int, n_labels: int) -> np.ndarray:
@@ -64,8 +59,7 @@ def hidden_prior(features: Any, centres: np.ndarray, bandwidth: float) -> np.nda
 class HiddenNodes:
     """Labelled nodes, each joined to one hidden node, whose state chooses its weights.
 
-    A state's weights are √s · common + √(1 − s) · own, with s the ``SHARED_VARIANCE``. Each has
-    unit variance under the Gaussian prior, and a rare state borrows strength from the others.
+    The states share part of their weights, so a rare state borrows strength from the others.
     """
 
     labelled: Trees

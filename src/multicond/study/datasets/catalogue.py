@@ -11,6 +11,7 @@ GENERATED: dict[str, Callable[..., Dataset]] = {
     "noisy_chains": generated.noisy_chains,
     "locally_linear": generated.locally_linear,
     "planted_features": generated.planted_features,
+    "quadrants": generated.quadrants,
     "separable_classes": generated.separable_classes,
     "simulated_gaps": surveys.simulated_gaps,
 }

@@ -70,18 +70,34 @@ def locally_linear(
     return Dataset(centres[clusters] + offsets, y, is_test=np.arange(n_rows) >= n_train)
 
 
+def quadrants(random: np.random.Generator) -> Dataset:
+    """Return 600 training and 2,000 test rows from one Gaussian in ten dimensions.
+
+    The class says whether the first two columns have the same sign. So the rows have no clusters,
+    and no linear rule beats chance, but one does within any half of that plane.
+    """
+    X = random.normal(size=(2600, 10))
+    return Dataset(X, (X[:, 0] * X[:, 1] > 0).astype(int), is_test=np.arange(2600) >= 600)
+
+
 def planted_features(
-    random: np.random.Generator, n_latent: int = 5, n_train: int = 600, equal_columns: bool = True
+    random: np.random.Generator,
+    n_latent: int = 5,
+    n_train: int = 600,
+    equal_columns: bool = True,
+    first_strength: float = 1.0,
 ) -> Dataset:
     """Return ``n_train`` training and 500 test rows, each a sum of binary features plus noise.
 
     A row has each feature with probability 0.3, and its class says whether it has the first. The
     noise has σ = 0.5. With ``equal_columns``, a feature adds ±1 to each of 36 columns, so they all
-    have the same variance. Otherwise it adds a standard normal number to each.
+    have the same variance. Otherwise it adds a standard normal number to each. What the first
+    feature adds is multiplied by ``first_strength``.
     """
     patterns, n_rows = random.normal(size=(n_latent, 36)), n_train + 500
     if equal_columns:
         patterns = np.sign(patterns)
+    patterns[0] *= first_strength
     has_feature = random.random((n_rows, n_latent)) < 0.3
     X = random.normal(has_feature @ patterns, 0.5)
     return Dataset(X, has_feature[:, 0].astype(int), is_test=np.arange(n_rows) >= n_train)
