@@ -53,11 +53,11 @@ bench: peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 check: $(READY)
-	$(BIN)/python scripts/maintenance/check_results.py "$(RESULTS)"
+	$(BIN)/python -m scripts.maintenance.check_results "$(RESULTS)" $(ARGS)
 
 reference: $(READY)
-	$(BIN)/python scripts/maintenance/check_results.py "$(RESULTS)" --adopt
-	$(BIN)/python scripts/maintenance/write_results.py
+	$(BIN)/python -m scripts.maintenance.check_results "$(RESULTS)" --adopt
+	$(BIN)/python -m scripts.maintenance.write_results
 
 pins: $(READY)
 	$(BIN)/python scripts/maintenance/refresh_pins.py

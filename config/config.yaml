@@ -4,8 +4,11 @@ experiments:
   - synthetic_layouts
   - vowel
   - vowel_grid
+  - vowel_oracle
   - newsgroups
+  - newsgroups_progress
   - newsgroups_plain
+  - newsgroups_tuned
   - bundled
   - tabular
   - tabular_weight
@@ -30,8 +33,10 @@ experiments:
   - isvm_wiki
   - locally_linear
   - locally_linear_plane
+  - hidden_quadrants
   - ilsvm_mfeat
   - ilsvm_wiki
+  - faint_feature
   - cluster_growth
   - feature_growth
 on_request: # these run only as a target, such as `tables`
@@ -44,8 +49,10 @@ on_request: # these run only as a target, such as `tables`
   - table_wrong_cells
   - table_wrong_labels
   - table_samples
+methods: null # by default, all of them
 restarts: 30
 block: 30 # seeds fitted by one job
+parts: 1 # jobs over which a method's repeats and sweep are spread
 seed: 0
 results: results
 data:

@@ -16,7 +16,7 @@ from multicond.study.datasets.dataset import Dataset
 from multicond.study.metrics.base import Description, Metric, Statistic
 from multicond.study.metrics.scorers import load_metric
 from multicond.study.planning.jobs import EvaluateJob, run_stage
-from multicond.study.protocol.fits import Cell, Selection, library_versions, read, write
+from multicond.study.protocol.fits import Cell, Fit, Selection, keep, library_versions, read, write
 from multicond.study.protocol.splits import Training
 from multicond.study.protocol.trial import Trial, trials_of
 from multicond.study.results import rows
@@ -31,9 +31,11 @@ def main(job: EvaluateJob, train: Path, test: Path, selection: Path, evaluation:
     metrics = {name: load_metric(reference) for name, reference in job.metrics.items()}
     found: list[rows.Row] = []
     described, samples = {}, samples_of(trainings, tests, job.seed)
-    for (case, x), chosen in read(selection, dict[Cell, Selection]).items():
+    for (case, x), selected in read(selection, dict[Cell, Selection]).items():
         row_key = job.method, case if len(tests) > 1 else ""
         sample = samples[trainings[case].origin.data_set]
+        trial_of = partial(Trial, train=trainings[case].data, test=tests[case], seed=job.seed)
+        chosen = by_test_score(selected, metrics, trial_of) if job.rule == "oracle" else selected
         trials = trials_of(chosen.kept, job.rule, trainings[case].data, tests[case], job.seed)
         found.append(setting(row_key, x, chosen))
         seconds = None
@@ -50,12 +52,24 @@ def main(job: EvaluateJob, train: Path, test: Path, selection: Path, evaluation:
             found.append(rows.Timing(*row_key, x, fit.seed, fit.seconds, seconds))
             seconds = None  # The prediction is timed once.
         if x is None and job.has_own_fits and len(chosen.fits) > 1:
-            trial_of = partial(Trial, train=trainings[case].data, test=tests[case], seed=job.seed)
             found += restarts(row_key, chosen, metrics, trial_of)
     versions = {"python": platform.python_version()} | library_versions()
     versions |= {name: number for name, number in peer_versions().items() if name in sys.modules}
     notices = list(dict.fromkeys(notice for each in tests.values() for notice in each.notices))
     write(evaluation, rows.Evaluation(found, described, versions, list(samples.values()), notices))
+
+
+def by_test_score(
+    restarts: Selection, metrics: dict[str, Metric], trial_of: Callable[..., Trial]
+) -> Selection:
+    """Keep the restart that does best on the first metric. No claim or model may rest on this."""
+    metric = next(iter(metrics.values()))
+
+    def merit(fit: Fit) -> float:
+        trial = trial_of(fit.model(), training_seconds=fit.warm_seconds)
+        return metric.description.sign * metric.score(trial)
+
+    return replace(restarts, kept=keep(restarts.fits, merit))
 
 
 def samples_of(

@@ -5,16 +5,20 @@ from pathlib import Path
 
 from multicond.study.planning.jobs import SelectJob, run_stage
 from multicond.study.protocol.fits import Cell, Fit, Selection, keep, read, write
+from multicond.utils.errors import InputError
 
 
 def main(job: SelectJob, train: Path, fits: list[Path], selection: Path) -> None:
-    blocks = [read(path, dict[Cell, list[Fit]]) for path in fits]
-    restarts = {
-        cell: [fit for block in blocks for fit in block[cell]][: job.restarts] for cell in blocks[0]
-    }
+    restarts: dict[Cell, list[Fit]] = {}
+    for path in fits:
+        for cell, block in read(path, dict[Cell, list[Fit]]).items():
+            restarts[cell] = [*restarts.get(cell, []), *block][: job.restarts]
     if job.rule == "validation":
         write(selection, by_validation(job, restarts, train))
     else:
+        finished = keep([fit for each in restarts.values() for fit in each])
+        if job.rule == "training_objective" and None in (f.training_objective for f in finished):
+            raise InputError("A fit has no objective_value_ to select by.")
         merit = (lambda fit: fit.training_objective) if job.rule == "training_objective" else None
         chosen = {cell: Selection(each, keep(each, merit)) for cell, each in restarts.items()}
         write(selection, chosen)

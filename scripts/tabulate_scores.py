@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from multicond.study.claims.combining import pooled, verdict_on, worded
+from multicond.study.claims.combining import pooled, verdict_on
 from multicond.study.claims.judging import judged
+from multicond.study.claims.words import worded
 from multicond.study.planning.jobs import TabulateJob, run_stage
 from multicond.study.protocol.fits import read, write
 from multicond.study.report.paper_tables import as_latex, as_markdown, paper_table
@@ -81,12 +82,15 @@ def score(findings: Findings, point: Point, case: str, estimate: Estimate) -> Sc
 
 
 def differences(findings: Findings) -> Iterator[Difference]:
+    """Yield each paired difference. One that names no point of a curve is given at every point."""
     for wanted in findings.experiment.differences:
-        metric, x = wanted.metric or findings.experiment.metrics[0], wanted.at
-        ours, other = findings.at(wanted.method, metric, x), findings.at(wanted.minus, metric, x)
-        if ours and other:
-            figures = (ours - other).with_interval()
-            yield Difference(wanted.method, "", metric, *figures, wanted.minus, x)
+        metric = wanted.metric or findings.experiment.metrics[0]
+        points = [x for *key, x in findings.overall if key == [wanted.method, metric]]
+        for x in points if wanted.at is None else [wanted.at]:
+            ours, other = (findings.at(name, metric, x) for name in (wanted.method, wanted.minus))
+            if ours and other:
+                figures = (ours - other).with_interval()
+                yield Difference(wanted.method, "", metric, *figures, wanted.minus, x)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,10 @@
-"""Choose a method's setting from its grid, by validation within the training part."""
+"""Choose a method's setting from its grid, by validation within the training part.
 
+The output's name gives the part of the repeats and the sweep to tune, as in tuning_2of4.pickle.
+"""
+
+from collections import defaultdict
+from itertools import product
 from operator import attrgetter
 from pathlib import Path
 
@@ -9,6 +14,7 @@ from sklearn.model_selection import ParameterGrid
 from multicond.study.metrics.base import Metric
 from multicond.study.metrics.scorers import load_metric
 from multicond.study.planning.jobs import TuneJob, run_stage
+from multicond.study.planning.placement import Part
 from multicond.study.protocol.fits import Cell, Tuning, keep, read, write
 from multicond.study.protocol.grid_search import search
 from multicond.study.protocol.methods import fit_restart, problem_with
@@ -18,14 +24,14 @@ from multicond.study.spec.experiment import Params
 
 
 def main(job: TuneJob, train: Path, tuning: Path) -> None:
-    metric, tunings, first_cases = load_metric(job.metric), dict[Cell, Tuning](), dict[str, str]()
-    for case, training in read(train, dict[str, Training]).items():
-        first = first_cases.setdefault(training.origin.data_set, case)
-        for x, point in job.recipe.points.items():
-            is_reused = job.once and case != first
-            tunings[case, x] = (
-                tunings[first, x] if is_reused else tune(job, metric, case, point, training)
-            )
+    metric, trainings = load_metric(job.metric), read(train, dict[str, Training])
+    sharing = defaultdict(list)  # The cases that use one tuning, which is that of the first.
+    for case, training in trainings.items():
+        sharing[training.origin.data_set if job.once else case].append(case)
+    points, tunings = job.recipe.points, dict[Cell, Tuning]()
+    for cases, x in Part.named_in(tuning.stem).of(list(product(sharing.values(), points))):
+        tuned = tune(job, metric, cases[0], points[x], trainings[cases[0]])
+        tunings |= {(case, x): tuned for case in cases}
     write(tuning, tunings)
 
 

@@ -2,7 +2,7 @@ format: 1
 title: How many clusters does the infinite SVM find?
 description: >-
   Generated data with two, five or ten Gaussian clusters in ten dimensions, each cut into two
-  classes by a plane of its own. The infinite SVM (iSVM) has its default settings, which allow 20
+  classes by a plane of its own. The infinite SVM (iSVM) is the published model, and may have 20
   clusters, and from 30 to 1,000 training rows. Each kind of data is drawn 20 times.
 source: Zhu and Xing, iSVM
 targets: [regbayes]
@@ -14,10 +14,12 @@ methods:
   isvm:
     label: iSVM
     estimator: multicond.InfiniteSVM
+    params: &published {C: 1, shared_variance: 0}
     sweep: {training_size: [30, 100, 300, 1000]}
   isvm_few:
     label: iSVM on 30 rows
     estimator: multicond.InfiniteSVM
+    params: *published
     training: {training_size: 30}
 metrics: [clusters]
 figures:
@@ -35,7 +37,7 @@ claims:
     source: &slide Zhu and Xing, slide "Nonparametric Bayesian Inference"
     quote: let data determine model complexity
     text: The infinite models find the true number of clusters or features.
-    headline: the infinite models find their own size
+    headline: an infinite mixture finds the true number of clusters
     published: no figure
     metric: clusters
     method: isvm
@@ -49,6 +51,7 @@ claims:
     note: >-
       These clusters are Gaussian, as the model assumes. On training rows of the digits and the
       articles, the default iSVM fills all 20 clusters that it is allowed.
+    primary_reason: The lecture's example is the number of components in a mixture.
   - id: size-grows-with-the-data
     kind: substitute
     source: *slide

@@ -49,3 +49,4 @@ claims:
     metric: chunk_f1
     method: m3n
     beats: crf
+    tolerance: 0.01

@@ -26,7 +26,7 @@ methods:
   pomen_segments:
     label: PoMEN, segments labelled
     estimator: multicond.baselines.hierarchical.HierarchicalM3N
-    params: {labelled_levels: 2}
+    params: {labelled_levels: 2, hidden_prior: learnt}
     grid: *margins
     sweep: *sizes
   crf_segments:
@@ -38,7 +38,7 @@ methods:
   pomen_tokens:
     label: PoMEN
     estimator: multicond.baselines.hierarchical.HierarchicalM3N
-    params: {labelled_levels: 1}
+    params: {labelled_levels: 1, hidden_prior: learnt}
     grid: *margins
     sweep: *sizes
   crf_tokens:
@@ -96,6 +96,8 @@ claims:
       - {metric: record_accuracy, at: 30}
       - {metric: record_accuracy, at: 90}
     choices: {the graph: {tree: {}}}
+    inferred: true
+    tolerance: 0.01
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -114,3 +116,4 @@ claims:
       - {method: pomen_tokens, beats: crf_tokens, at: 15}
       - {method: pomen_tokens, beats: crf_tokens, at: 30}
       - {method: pomen_tokens, beats: crf_tokens, at: 90}
+    tolerance: 0.01

@@ -58,6 +58,7 @@ claims:
       iLSVM has one noise variance for all its standardised columns, so it spends features on the
       noisier ones. Its fit can also stop where several features share the work of one.
     note: On training rows of the digits and the articles, iLSVM uses all 50 features that it may.
+    primary: false
   - id: size-grows-with-the-data
     kind: substitute
     source: *slide

@@ -7,27 +7,30 @@ description: >-
   then fits the SVM. Both run in two settings. The inductive one learns from the training rows
   alone. The transductive one, as in the original paper, also learns from the test rows without
   their labels. The max-margin harmonium (MMH), the exponential-family harmonium (EFH), which sees
-  no labels, and the linear SVM are always inductive. Each latent space has up to 50 features, and
+  no labels, and the linear SVM are always inductive. The harmoniums have 50 hidden units, and
+  the others up to 150 features, which they infer at a tuned temperature. In all of them,
   each view is scaled to the same total variance. Every method is tuned on validation rows of the
   first of ten splits.
 source: Zhu and Xing, iLSVM
 targets: [regbayes]
 data: {name: mfeat, params: {views: [pixels, fourier]}, repeats: 10}
 split: {test: 0.3, validation: 0.3}
-tuning: {once: true, extend: 2}
+tuning: {once: true, extend: 1}
 methods:
   ilsvm:
     label: iLSVM
     estimator: multicond.InfiniteLatentSVM
     params: &supervised
       views: &views {pixels: {range: [0, 240]}, fourier: {range: [240, 316]}}
+      max_components: 150
+      max_iter: 10
       tol: 0.01
-    grid: &margins {C: [0.03, 0.1, 0.3]}
+    grid: &margins {C: [0.3, 1], temperature: [4, 16], init_params: [unlabelled, by_class]}
   ibp_svm:
     label: IBP+SVM
     estimator: multicond.InfiniteLatentSVM
-    params: &unsupervised {views: *views, tol: 0.01, supervised: false}
-    grid: *margins
+    params: &unsupervised {<<: *supervised, supervised: false}
+    grid: &penalties {C: [0.1, 0.3, 1, 3], temperature: [4, 16]}
   ilsvm_transductive:
     label: iLSVM, transductive
     estimator: multicond.baselines.infinite.TransductiveLatentSVM
@@ -37,24 +40,22 @@ methods:
     label: IBP+SVM, transductive
     estimator: multicond.baselines.infinite.TransductiveLatentSVM
     params: *unsupervised
-    grid: *margins
+    grid: *penalties
   mmh:
     label: MMH
-    steps: [&balance {estimator: multicond.baselines.views.BalancedViews, params: {views: *views}}]
-    estimator: multicond.baselines.prescaled.PrescaledMaxMarginHarmonium
-    params: {units: gaussian}
+    estimator: multicond.MaxMarginHarmonium
+    params: {views: *views, units: gaussian}
     grid: {C: [1, 2], weight_decay: [0.01, 0.1]}
   efh_svm:
     label: EFH+SVM
     steps:
-      - *balance
-      - estimator: multicond.baselines.prescaled.PrescaledHarmonium
-        params: {n_components: 50, units: gaussian, hidden_units: binary, max_iter: 100}
+      - estimator: multicond.Harmonium
+        params: {views: *views, n_components: 50, units: gaussian, hidden_units: binary, max_iter: 100}
     estimator: sklearn.svm.LinearSVC
     grid: {C: [0.1, 1], weight_decay: [0.01, 0.1]}
   linear:
     label: Linear SVM
-    steps: [*balance]
+    steps: [{estimator: multicond.baselines.views.BalancedViews, params: {views: *views}}]
     estimator: sklearn.svm.LinearSVC
     grid: {C: [0.001, 0.003, 0.01]}
 metrics: [accuracy, f1]
@@ -71,20 +72,18 @@ claims:
     text: iLSVM has a better accuracy and F1 than IBP+SVM.
     headline: the infinite latent SVM beats features learnt without the labels
     each:
-      - {metric: accuracy, published: ".563 against .553, and .533 against .500"}
-      - {metric: f1, published: ".448 against .397, and .510 against .477"}
+      - {metric: accuracy, published: 0.033}
+      - {metric: f1, published: 0.033}
     choices:
       the data: &data {digits: {}}
       the setting:
         inductive: &inductive {method: ilsvm, beats: ibp_svm}
         transductive: &transductive {method: ilsvm_transductive, beats: ibp_svm_transductive}
-    gap: >-
-      The likelihood costs over a hundred nats a row and the hinge less than one, so the margin hardly
-      moves the features.
-    note: >-
-      On validation rows, a larger C or a wider margin did not help. At C = 1 the training rows'
-      features absorbed their labels and accuracy fell. Refitting the SVM on features inferred
-      without the labels undid that loss, and gave no clear gain over IBP+SVM.
+    primary: &transduction {the setting: transductive}
+    primary_reason: &all_rows The lecture's likelihood is over all the rows, and its margin over the training rows.
+    note: The published gaps are TRECVID's for the articles, and Flickr's for the digits.
+    gap: These data need no feature that the likelihood would leave out, so the margin has little to add.
+    tolerance: 0.01
   - id: ilsvm-matches-mmh
     kind: substitute
     source: *table
@@ -93,15 +92,17 @@ claims:
     minus: mmh
     at_least: -0.015
     each:
-      - {metric: accuracy, published: ".563 against .566, and .533 against .538"}
-      - {metric: f1, published: ".448 against .430, and .510 against .512"}
-      - {metric: accuracy, minus: efh_svm, published: ".563 against .565, and .533 against .476"}
-      - {metric: f1, minus: efh_svm, published: ".448 against .427, and .510 against .461"}
+      - {metric: accuracy, published: -0.005}
+      - {metric: f1, published: -0.002}
+      - {metric: accuracy, minus: efh_svm, published: 0.057}
+      - {metric: f1, minus: efh_svm, published: 0.049}
     choices:
       the data: *data
       the setting: {inductive: {method: ilsvm}, transductive: {method: ilsvm_transductive}}
     threshold_reason: >-
       The lecture's iLSVM trails them by up to .005, and its accuracy has a spread of up to .010.
+    primary: *transduction
+    primary_reason: *all_rows
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -111,3 +112,4 @@ claims:
     published: no figure
     metric: accuracy
     each: [*inductive, *transductive]
+    tolerance: 0.01

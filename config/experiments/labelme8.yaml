@@ -74,6 +74,8 @@ claims:
       Most of the margin's lead over the untuned likelihood comes from giving the words less weight
       and penalising the global features, which the likelihood can do too.
     tested_by: [joint_untuned]
+    inferred: true
+    tolerance: 0.01
   - id: scene-beats-svm
     kind: substitute
     source: Zhu and Xing, slide "Scene Classification"
@@ -84,12 +86,15 @@ claims:
     method: margin
     beats: linear
     gap: The global features here are made from the words, so the words add nothing to them.
+    inferred: true
+    tolerance: 0.01
   - id: scene-words-margin-beats-likelihood
     kind: ours
     text: Without global features, the scene model is better trained by the margin than by likelihood.
     metric: accuracy
     method: margin_words
     beats: joint_words
+    tolerance: 0.01
   - id: scene-beats-theme-model
     kind: source
     source: Zhu and Xing, slide "Scene Classification"
@@ -99,6 +104,7 @@ claims:
     untested: >-
       The sports images' features are not available, and the lecture itself only quotes this figure,
       from another representation of the images.
+    inferred: true
   - id: scene-beats-roi-gist
     kind: source
     source: Zhu and Xing, the slide of MIT indoor scenes
@@ -106,6 +112,7 @@ claims:
     text: The max-margin scene model is better than ROI+Gist on indoor scenes.
     published: a plot only
     untested: The indoor images and their annotated regions of interest (ROI) are not available.
+    inferred: true
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -118,3 +125,4 @@ claims:
     each:
       - {beats: joint}
       - {method: margin_words, beats: joint_words}
+    tolerance: 0.01

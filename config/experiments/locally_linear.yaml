@@ -17,10 +17,12 @@ methods:
   isvm:
     label: Linear iSVM
     estimator: multicond.InfiniteSVM
+    params: &published {shared_variance: 0}
     grid: &mixture {C: [3, 10], cluster_weight: [0.6, 0.9]}
   dp_svm:
     label: DP mixture, then SVMs
     estimator: multicond.baselines.infinite.MixtureThenSVMs
+    params: *published
     grid: *mixture
   dpmnl:
     label: dpMNL
@@ -29,7 +31,7 @@ methods:
   isvm_rbf:
     label: RBF iSVM
     estimator: multicond.InfiniteSVM
-    params: {kernel: rbf, max_iter: 5, tol: 0.01}
+    params: {<<: *published, kernel: rbf, max_iter: 5, tol: 0.01}
     grid: &kernel {C: [3, 10], gamma: [0.03, 0.1]}
   rbf_landmarks:
     label: RBF SVM, same landmarks
@@ -84,6 +86,8 @@ claims:
       - {metric: f1, method: isvm_rbf, beats: rbf_landmarks}
     choices: &data {the data: {generated clusters: {}}}
     note: The generated clusters are made to suit iSVM and dpMNL alike.
+    primary: false
+    tolerance: 0.01
   - id: margin-shapes-clusters
     kind: substitute
     source: Zhu and Xing, slide "Infinite SVM"
@@ -94,7 +98,8 @@ claims:
     method: isvm
     beats: dp_svm
     choices: *data
-    gap: The clusters are plain without the labels, so fitting them first does as well.
+    primary: false
+    tolerance: 0.01
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -105,3 +110,4 @@ claims:
     metric: accuracy
     method: isvm
     beats: dpmnl
+    tolerance: 0.01

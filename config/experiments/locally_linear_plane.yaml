@@ -17,6 +17,7 @@ methods:
   isvm:
     label: Linear iSVM
     estimator: multicond.InfiniteSVM
+    params: {shared_variance: 0}
     grid: {C: [1, 10, 100]}
 metrics: [accuracy, clusters]
 figures:

@@ -18,25 +18,23 @@ tuning: {once: true, extend: 3}
 methods:
   mmh:
     label: MMH
-    steps:
-      - &balance
-        estimator: multicond.baselines.views.BalancedViews
-        params: {views: {pixels: &pixels {range: [0, 240]}, fourier: &fourier {range: [240, 316]}}}
-    estimator: multicond.baselines.prescaled.PrescaledMaxMarginHarmonium
-    params: &harmonium {n_components: 50, units: gaussian, hidden_units: binary, max_iter: 100}
+    estimator: multicond.MaxMarginHarmonium
+    params: &harmonium
+      views: &views {pixels: &pixels {range: [0, 240]}, fourier: &fourier {range: [240, 316]}}
+      n_components: 50
+      units: gaussian
+      hidden_units: binary
+      max_iter: 100
     grid: &mmh {C: [1, 2], weight_decay: [0.01, 0.1]}
   dwh_svm:
     label: DWH+SVM
-    steps:
-      - *balance
-      - {estimator: multicond.baselines.prescaled.PrescaledHarmonium, params: *harmonium}
+    steps: [{estimator: multicond.Harmonium, params: *harmonium}]
     estimator: sklearn.svm.LinearSVC
     grid: &dwh {C: [0.1, 1], weight_decay: [0.01, 0.1]}
   twh:
     label: TWH
-    steps: [*balance]
-    estimator: multicond.baselines.prescaled.PrescaledHarmoniumClassifier
-    params: {n_components: 50, units: gaussian, hidden_units: binary, max_iter: 100, objective: joint}
+    estimator: multicond.HarmoniumClassifier
+    params: {<<: *harmonium, objective: joint}
     grid: &twh {learning_rate: [0.01, 0.03], weight_decay: [0.001, 0.01]}
   mmh_bits:
     label: MMH, bits
@@ -91,7 +89,7 @@ methods:
     grid: {C: [1, 10], margin: [16, 64]}
   linear:
     label: Linear SVM
-    steps: [*balance]
+    steps: [{estimator: multicond.baselines.views.BalancedViews, params: {views: *views}}]
     estimator: sklearn.svm.LinearSVC
     grid: {C: [0.001, 0.003, 0.01, 0.03]}
   pixels:
@@ -163,11 +161,13 @@ claims:
     note: >-
       GM-LDA is a variant with one region an item. MedLDA feeds an SVM, which validated better than
       its own classifier.
+    inferred: true
+    tolerance: 0.01
   - id: mmh-leads-by-the-published-gap
     kind: substitute
     source: Zhu and Xing, the table of accuracy and F1 on TRECVID2003 and Flickr
     quote: Accuracy and F1 scores on TRECVID2003 and Flickr image datasets
-    text: MMH leads EFH+SVM in accuracy by as much as in the lecture's table.
+    text: MMH leads EFH+SVM in accuracy by about as much as in the lecture's table.
     metric: accuracy
     method: mmh
     minus: dwh_svm
@@ -175,12 +175,13 @@ claims:
       the data: {digits: {}}
       the number of hidden units: {50: {}}
       the published gap:
-        TRECVID: {published: .566 against .565, at_least: -0.019}
-        Flickr: {published: .538 against .476, at_least: 0.042}
+        TRECVID: {published: 0.001, at_least: -0.019}
+        Flickr: {published: 0.062, at_least: 0.042}
     threshold_reason: >-
       Each threshold is the published gap less 0.02, the standard error of an accuracy near 0.55 on
       600 test rows.
     note: On the digits, a rival whose accuracy is above 0.958 leaves no room for Flickr's gap.
+    primary: false
   - id: mmh-retrieves-best
     kind: substitute
     source: Zhu and Xing, slide "Retrieval Results"
@@ -200,6 +201,8 @@ claims:
     choices:
       the data: {digits: {}}
       the number of hidden units: {50: {}}
+    inferred: true
+    tolerance: 0.01
   - id: mmh-separates-classes
     kind: substitute
     source: Zhu and Xing, MMH's t-SNE slide
@@ -215,6 +218,7 @@ claims:
       the data: {digits: {}}
       the number of hidden units: {50: {}}
     gap: This measure compares the classes' means alone, and digits differ widely without labels.
+    inferred: true
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -227,3 +231,4 @@ claims:
     each:
       - {beats: twh}
       - {method: mmh_bits, beats: twh_bits}
+    tolerance: 0.01

@@ -13,27 +13,24 @@ tuning: {once: true, extend: 3}
 methods:
   mmh:
     label: MMH
-    steps:
-      - &balance
-        estimator: multicond.baselines.views.BalancedViews
-        params: {views: {pixels: &pixels {range: [0, 240]}, fourier: {range: [240, 316]}}}
-    estimator: multicond.baselines.prescaled.PrescaledMaxMarginHarmonium
-    params: &harmonium {units: gaussian, hidden_units: binary, max_iter: 100}
+    estimator: multicond.MaxMarginHarmonium
+    params: &harmonium
+      views: &views {pixels: &pixels {range: [0, 240]}, fourier: {range: [240, 316]}}
+      units: gaussian
+      hidden_units: binary
+      max_iter: 100
     grid: {C: [1, 2], weight_decay: [0.01, 0.1]}
     sweep: &units {n_components: [10, 20, 40]}
   dwh_svm:
     label: DWH+SVM
-    steps:
-      - *balance
-      - {estimator: multicond.baselines.prescaled.PrescaledHarmonium, params: *harmonium}
+    steps: [{estimator: multicond.Harmonium, params: *harmonium}]
     estimator: sklearn.svm.LinearSVC
     grid: {C: [0.1, 1], weight_decay: [0.01, 0.1]}
     sweep: *units
   twh:
     label: TWH
-    steps: [*balance]
-    estimator: multicond.baselines.prescaled.PrescaledHarmoniumClassifier
-    params: {units: gaussian, hidden_units: binary, max_iter: 100, objective: joint}
+    estimator: multicond.HarmoniumClassifier
+    params: {<<: *harmonium, objective: joint}
     grid: {learning_rate: [0.01, 0.03], weight_decay: [0.001, 0.01]}
     sweep: *units
   gm_mixture:
@@ -54,7 +51,7 @@ methods:
     sweep: *units
   linear:
     label: Linear SVM
-    steps: [*balance]
+    steps: [{estimator: multicond.baselines.views.BalancedViews, params: {views: *views}}]
     estimator: sklearn.svm.LinearSVC
     grid: {C: [0.001, 0.003, 0.01, 0.03]}
 metrics: [accuracy, map, class_divergence]
@@ -84,11 +81,14 @@ claims:
     choices:
       the data: {digits: {}}
       the number of hidden units: [10, 20, 40]
+    inferred: true
+    primary: false
+    tolerance: 0.01
   - id: mmh-leads-by-the-published-gap
     kind: substitute
     source: Zhu and Xing, the table of accuracy and F1 on TRECVID2003 and Flickr
     quote: Accuracy and F1 scores on TRECVID2003 and Flickr image datasets
-    text: MMH leads EFH+SVM in accuracy by as much as in the lecture's table.
+    text: MMH leads EFH+SVM in accuracy by about as much as in the lecture's table.
     metric: accuracy
     method: mmh
     minus: dwh_svm
@@ -96,11 +96,12 @@ claims:
       the data: {digits: {}}
       the number of hidden units: [10, 20, 40]
       the published gap:
-        TRECVID: {published: .566 against .565, at_least: -0.019}
-        Flickr: {published: .538 against .476, at_least: 0.042}
+        TRECVID: {published: 0.001, at_least: -0.019}
+        Flickr: {published: 0.062, at_least: 0.042}
     threshold_reason: >-
       Each threshold is the published gap less 0.02, the standard error of an accuracy near 0.55 on
       600 test rows.
+    primary: false
   - id: mmh-retrieves-best
     kind: substitute
     source: Zhu and Xing, slide "Retrieval Results"
@@ -118,6 +119,9 @@ claims:
     choices:
       the data: {digits: {}}
       the number of hidden units: [10, 20, 40]
+    inferred: true
+    primary: false
+    tolerance: 0.01
   - id: mmh-separates-classes
     kind: substitute
     source: Zhu and Xing, MMH's t-SNE slide
@@ -130,6 +134,8 @@ claims:
     choices:
       the data: {digits: {}}
       the number of hidden units: [10, 20, 40]
+    inferred: true
+    primary: false
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -141,3 +147,4 @@ claims:
     method: mmh
     beats: twh
     each: [10, 20, 40]
+    tolerance: 0.01

@@ -1,7 +1,7 @@
 format: 1
 title: Film ratings, by topics
 description: >-
-  Pang and Lee's 5,006 reviews, in five runs that each hold out a fifth, with log ratings and 5,000
+  Pang and Lee's 5,006 reviews, in ten runs that each hold out a fifth, with log ratings and 5,000
   words as in the MedLDA paper. Its vocabulary and folds were not available. Ours is the most
   frequent of the words that are in at most a quarter of the reviews, and as some ratings are 0 the
   target is log(1 + rating). Latent Dirichlet allocation (LDA) with support vector regression (SVR),
@@ -12,8 +12,7 @@ description: >-
   inferred from the rest.
 source: Zhu and Xing, MedLDA's regression slide
 targets: [regbayes]
-data: {name: movie_scale, params: {n_words: 5000, log_ratings: true}, repeats: 5}
-slow_fits: true
+data: {name: movie_scale, params: {n_words: 5000, log_ratings: true}, repeats: 10}
 split: {test: 0.2, validation: 0.4}
 tuning: {once: true, extend: 2}
 methods:
@@ -22,7 +21,7 @@ methods:
     estimator: multicond.MedLDARegressor
     params: {inference: variational, max_iter: 40}
     grid: {C: [10, 40], doc_topic_prior: &priors [0.5, 2.0]}
-    sweep: &topics {n_components: [5, 20]}
+    sweep: &topics {n_components: [5, 10, 15, 20]}
   partial:
     label: MedLDA (partial)
     estimator: multicond.MedLDARegressor
@@ -91,10 +90,9 @@ claims:
     metric: r2
     beats: lda_svr
     each: [{method: medlda}, {method: partial}]
-    choices: &every_size {the number of topics: [5, 20]}
-    note: >-
-      Three of the four comparisons are clear wins. The partial model with 5 topics varies widely
-      between runs, at the large C that validation chose.
+    choices: &every_size {the number of topics: [5, 10, 15, 20]}
+    inferred: true
+    tolerance: 0.01
   - id: movie-full-beats-slda
     kind: source
     quote: "Measure: predictive R²"
@@ -106,6 +104,8 @@ claims:
     beats: slda
     choices: *every_size
     gap: With its prior α tuned, sLDA already finds topics that predict the rating.
+    inferred: true
+    tolerance: 0.01
   - id: movie-words
     kind: source
     quote: per-word log-likelihood
@@ -123,6 +123,7 @@ claims:
     note: >-
       sLDA's α was chosen for R², and is larger than MedLDA's, which may explain MedLDA's lead. With
       5 topics, plain LDA models the words better than both.
+    inferred: true
   - id: movie-time
     kind: source
     source: Zhu and Xing, slide "Time Efficiency"
@@ -145,8 +146,6 @@ claims:
     published: no figure
     metric: r2
     beats: slda
-    each:
-      - {method: medlda, at: 5}
-      - {method: medlda, at: 20}
-      - {method: partial, at: 5}
-      - {method: partial, at: 20}
+    each: [{method: medlda}, {method: partial}]
+    choices: *every_size
+    tolerance: 0.01

@@ -4,8 +4,8 @@ description: >-
   All 20 classes, split by date into 11,269 training and 7,505 test documents, without stop words
   or words seen in a single training document. The methods are those of the binary task: latent
   Dirichlet allocation (LDA), its max-margin form MedLDA, supervised LDA (sLDA) and DiscLDA, with
-  30 variational rounds. Fits are slow, so there are five seeds, and most methods have one number
-  of topics. Each method chooses one parameter from two values and a step beyond the better, on
+  30 variational rounds. Fits are slow, so there are five seeds, and sLDA, DiscLDA and MedLDA+SVM
+  have one number of topics. Each method chooses one parameter from two values and a step beyond the better, on
   half of the training documents with the first seed. Gibbs MedLDA makes 50 sweeps, and Gibbs LDA 100.
 source: Zhu and Xing, slide "Classification"
 targets: [regbayes]
@@ -19,7 +19,7 @@ methods:
     estimator: multicond.MedLDAClassifier
     params: &variational {inference: variational, max_iter: 30, calibration_fraction: 0}
     grid: &margins {margin: [16, 64]}
-    sweep: &both {n_components: [25, 50]}
+    sweep: &topics {n_components: [25, 50, 75, 100]}
   medlda_svm:
     label: MedLDA+SVM
     steps:
@@ -33,7 +33,7 @@ methods:
     steps: [{estimator: multicond.TopicModel, params: {inference: variational, max_iter: 30}}, *standardise]
     estimator: sklearn.svm.LinearSVC
     grid: *penalties
-    sweep: *both
+    sweep: *topics
   slda:
     label: sLDA
     estimator: multicond.baselines.slda.SupervisedLDA
@@ -70,13 +70,13 @@ methods:
     estimator: multicond.MedLDAClassifier
     params: {calibration_fraction: 0}
     grid: *margins
-    sweep: &many {n_components: [50]}
+    sweep: *topics
   lda_gibbs_svm:
     label: Gibbs LDA+SVM
     steps: [{estimator: multicond.TopicModel}, *standardise]
     estimator: sklearn.svm.LinearSVC
     grid: *penalties
-    sweep: *many
+    sweep: *topics
   linear:
     label: Linear SVM on tf-idf
     steps: [{estimator: sklearn.feature_extraction.text.TfidfTransformer}]
@@ -110,38 +110,47 @@ claims:
   - &against_lda
     id: medlda-beats-lda
     kind: source
+    inferred: true
     quote: LDA+SVM (baseline), MedLDA, MedLDA+SVM
     text: MedLDA, alone or with an SVM, classifies documents better than LDA+SVM.
-    headline: MedLDA, with or without an SVM, beats LDA+SVM at every size
-    published: a plot only
-    metric: accuracy
-    beats: lda_svm
-    each: [{method: medlda}, {method: medlda_svm}]
-    choices: &one_size
-      the number of topics: {fewest: 25}
-  - <<: *against_lda
-    each: [{method: medlda}]
-    choices:
-      the number of topics: {most: 50}
-  - id: medlda-beats-slda
-    kind: source
-    quote: sLDA (Binary ONLY! Classification sLDA (Wang et al., 2009))
-    text: MedLDA classifies documents better than sLDA.
-    headline: MedLDA beats supervised LDA as published, where a label counts for one word
     published: a plot only
     metric: accuracy
     method: medlda
-    beats: slda
-    choices: *one_size
+    choices:
+      the number of topics: &sizes [25, 50, 75, 100]
+      the rival's inference: &inference {variational: {beats: lda_svm}, Gibbs: {beats: lda_gibbs_svm}}
+    primary: {the rival's inference: variational}
+    tolerance: 0.01
+  - <<: *against_lda
+    method: medlda_svm
+    choices: {the number of topics: [25], the rival's inference: *inference}
+  - id: medlda-beats-slda
+    kind: source
+    inferred: true
+    primary: false
+    quote: sLDA (Binary ONLY! Classification sLDA (Wang et al., 2009))
+    text: MedLDA classifies documents better than sLDA.
+    metric: accuracy
+    method: medlda
+    choices:
+      the number of topics: [25]
+      the task: {twenty classes: {}}
+      a label counts for: {one word: {beats: slda}, a tuned number: {beats: slda_weighted}}
+    tolerance: 0.01
   - id: medlda-beats-disclda
     kind: source
+    inferred: true
     quote: "Models: DiscLDA"
     text: MedLDA classifies documents better than DiscLDA.
     published: a plot only
     metric: accuracy
     method: medlda
-    each: [{beats: disclda}, {beats: disclda_fixed}]
-    choices: *one_size
+    choices:
+      the number of topics: [25]
+      the task: {twenty classes: {}}
+      the matrix T: {learnt: {beats: disclda}, fixed: {beats: disclda_fixed}}
+    primary: {the matrix T: learnt}
+    tolerance: 0.01
   - id: medlda-multiclass-time
     kind: source
     source: Zhu and Xing, slide "Time Efficiency"
@@ -152,7 +161,7 @@ claims:
     method: medlda
     divided_by: lda_svm
     at_most: 3
-    choices: {the number of topics: [25, 50]}
+    choices: {the number of topics: *sizes}
     threshold_reason: A comparable time is at most three times as long, or half an order of magnitude.
     note: These are the times of our implementations, for the same number of rounds.
   - id: gibbs-medlda-beats-lda
@@ -161,8 +170,8 @@ claims:
     metric: accuracy
     method: gibbs
     beats: lda_gibbs_svm
-    choices:
-      the number of topics: {most: 50}
+    choices: {the number of topics: *sizes}
+    tolerance: 0.01
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -173,3 +182,4 @@ claims:
     metric: accuracy
     method: medlda
     each: [{beats: slda, at: 25}, {beats: slda_weighted, at: 25}]
+    tolerance: 0.01

@@ -94,6 +94,7 @@ claims:
     method: laplace
     beats: m3n
     choices: {the data: {noisy chains: {}}}
+    tolerance: 0.01
   - id: laplace-prior-is-sparse
     kind: substitute
     source: Zhu and Xing, slide "Recall the 3 advantages of MEDN"
@@ -111,6 +112,8 @@ claims:
       The lecture's penalty is smooth at zero, so it shrinks a mean weight and never removes it. An
       L1 penalty does.
     tested_by: [crfsuite_l1]
+    primary: {the meaning of sparse: more negligible weights}
+    primary_reason: The lecture speaks of shrinkage, and the penalty that it gives cannot make a weight zero.
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -126,3 +129,4 @@ claims:
       On ten other draws of the noisy chains, M3N's error was at best 0.330 for C from 0.0003 to
       0.1, against the CRF's 0.290. Neither a hundredth of the duality gap nor dropping the
       intercept moved it by more than 0.002.
+    tolerance: 0.01

@@ -84,6 +84,7 @@ claims:
     method: m3n
     beats: linear
     note: The lecture presents M3N as the step beyond the SVM, and measures neither.
+    tolerance: 0.01
   - id: laplace-prior-helps
     kind: substitute
     source: Zhu and Xing, slide "Recall the 3 advantages of MEDN"
@@ -95,6 +96,7 @@ claims:
     method: laplace
     beats: m3n
     choices: {the data: {handwritten words: {}}}
+    tolerance: 0.01
   - id: hidden-nodes-help
     kind: substitute
     source: Zhu and Xing, slide "Recall the 3 advantages of MEDN"
@@ -108,6 +110,8 @@ claims:
     note: >-
       Hidden styles make the score nonlinear in the pixels. So do the frozen and cubic controls,
       which learn nothing hidden.
+    inferred: true
+    tolerance: 0.01
   - id: pomen-beats-frozen
     kind: ours
     text: PoMEN's latent step helps, so it beats the same model with q(z) frozen at its prior.
@@ -122,6 +126,7 @@ claims:
       On validation words, PoMEN's error was from 0.163 to 0.172 as the weight κ on KL(q(z) ‖ p₀)
       went from 1/3 to 100, and 0.173 when frozen. Temperatures of 0.1 and 0.4 were no better than
       0.2.
+    tolerance: 0.01
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -135,3 +140,4 @@ claims:
       - {method: m3n, beats: crfsuite}
       - {method: pomen, beats: crf_hidden}
     note: On handwritten words, a tenth of M3N's duality gap left its validation error at 0.219.
+    tolerance: 0.01

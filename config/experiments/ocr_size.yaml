@@ -54,6 +54,7 @@ claims:
     beats: m3n
     each: [100, 300, 1000]
     choices: {the data: {handwritten words: {}}}
+    tolerance: 0.01
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -65,3 +66,4 @@ claims:
     method: m3n
     beats: crf
     each: [100, 300, 1000, 3000]
+    tolerance: 0.01

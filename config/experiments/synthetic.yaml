@@ -12,22 +12,22 @@ methods:
   joint:
     label: Joint
     estimator: multicond.MixtureClassifier
-    params: {objective: joint, covariance_type: diag, n_components: 2, max_iter: 200}
+    params: {objective: joint, covariance_type: diag, n_components: 2, covariance_shrinkage: 0, max_iter: 200}
     select: training_objective
   conditional:
     label: Conditional
     estimator: multicond.MixtureClassifier
-    params: {objective: conditional, covariance_type: diag, n_components: 2, max_iter: 200}
+    params: {objective: conditional, covariance_type: diag, n_components: 2, covariance_shrinkage: 0, max_iter: 200}
     select: training_objective
   multi:
     label: Multi-conditional
     estimator: multicond.MixtureClassifier
-    params: {objective: multi, generative_weight: 1, covariance_type: diag, n_components: 2, max_iter: 200}
+    params: {objective: multi, generative_weight: 1, covariance_type: diag, n_components: 2, covariance_shrinkage: 0, max_iter: 200}
     select: training_objective
   hybrid:
     label: Hybrid
     estimator: multicond.MixtureClassifier
-    params: {objective: hybrid, generative_weight: 1, covariance_type: diag, n_components: 2, max_iter: 200}
+    params: {objective: hybrid, generative_weight: 1, covariance_type: diag, n_components: 2, covariance_shrinkage: 0, max_iter: 200}
     select: training_objective
 metrics: [accuracy, log_likelihood, class_prior]
 figures:

@@ -18,17 +18,17 @@ methods:
   joint:
     label: Joint
     estimator: multicond.MixtureClassifier
-    params: {objective: joint, covariance_type: diag, n_components: 2, max_iter: 1000}
+    params: {objective: joint, covariance_type: diag, n_components: 2, covariance_shrinkage: 0, max_iter: 1000}
     select: training_objective
   conditional:
     label: Conditional
     estimator: multicond.MixtureClassifier
-    params: {objective: conditional, covariance_type: diag, n_components: 2, max_iter: 1000}
+    params: {objective: conditional, covariance_type: diag, n_components: 2, covariance_shrinkage: 0, max_iter: 1000}
     select: training_objective
   multi:
     label: Multi-conditional
     estimator: multicond.MixtureClassifier
-    params: {objective: multi, generative_weight: 1, covariance_type: diag, n_components: 2, max_iter: 1000}
+    params: {objective: multi, generative_weight: 1, covariance_type: diag, n_components: 2, covariance_shrinkage: 0, max_iter: 1000}
     select: training_objective
   joint_average: {label: "Joint, averaged", restarts_of: joint, select: average}
   conditional_average: {label: "Conditional, averaged", restarts_of: conditional, select: average}
@@ -36,7 +36,7 @@ methods:
   joint_cv: &validated
     label: Joint, validated
     estimator: multicond.MixtureClassifier
-    params: {objective: joint, max_iter: 1000}
+    params: {objective: joint, covariance_shrinkage: 0, max_iter: 1000}
     grid:
       covariance_type: [diag, tied, full]
       n_components: [1, 2]
@@ -47,11 +47,11 @@ methods:
   conditional_cv:
     <<: *validated
     label: Conditional, validated
-    params: {objective: conditional, max_iter: 1000}
+    params: {objective: conditional, covariance_shrinkage: 0, max_iter: 1000}
   multi_cv:
     <<: *validated
     label: Multi-conditional, validated
-    params: {objective: multi, generative_weight: 1, max_iter: 1000}
+    params: {objective: multi, generative_weight: 1, covariance_shrinkage: 0, max_iter: 1000}
   mars:
     label: MARS
     estimator: multicond.baselines.mars.MARSClassifier
@@ -89,10 +89,10 @@ differences:
 figures:
   - id: errors
     kind: intervals
+    marks: {"published, multi-conditional": 0.36, "published, MARS": 0.39, "published, joint and conditional": 0.4}
     caption: >-
-      Test error with 95% intervals over speakers and seeds. The paper reports 0.36 for
-      multi-conditional training, 0.40 for the other two and 0.39 for MARS. Compare the rules of
-      selection as well as the objectives.
+      Test error, with 95% intervals over speakers and seeds. The first three rows are the paper's
+      procedure, and the lines are its figures.
   - id: restarts
     kind: restarts
     methods: [joint, conditional, multi]
@@ -115,6 +115,9 @@ claims:
     metric: error
     same_test_rows: true
     choices: {the selection rule: {best of 30 at Figure 1's setting: {}}}
+    primary_reason: &as_in_figure1 >-
+      The paper calls its procedure similar to Figure 1's: two diagonal components a class, and the
+      best of 30 restarts by their objective.
     each:
       - {method: multi, ties: 0.36, within: 0.02, published: 0.36}
       - {method: joint, ties: 0.4, within: 0.02, published: 0.4}
@@ -123,19 +126,21 @@ claims:
       The tolerance is half the gap between the published errors, so that no result matches both.
     gap: The paper does not give its setting, and it may be none of those tried here.
   - <<: *errors
+    primary: false
     choices: {the selection rule: {average of 30 at Figure 1's setting: {}}}
     each:
       - {method: multi_average, ties: 0.36, within: 0.02, published: 0.36}
       - {method: joint_average, ties: 0.4, within: 0.02, published: 0.4}
       - {method: conditional_average, ties: 0.4, within: 0.02, published: 0.4}
   - <<: *errors
+    primary: false
     choices: {the selection rule: {validated setting: {}}}
     each:
       - {method: multi_cv, ties: 0.36, within: 0.02, published: 0.36}
       - {method: joint_cv, ties: 0.4, within: 0.02, published: 0.4}
       - {method: conditional_cv, ties: 0.4, within: 0.02, published: 0.4}
     note: &not_blind >-
-      The settings are not wholly blind: full covariances and the shared scale are among them
+      The validated settings are not wholly blind: full covariances and the shared scale are among them
       because of test errors that had been seen.
   - &ordering
     id: vowel-multi-beats-both
@@ -145,33 +150,43 @@ claims:
     headline: multi-conditional training recognises vowels best
     published: -0.04
     metric: error
+    tolerance: 0.01
+    same_test_rows: true
+    primary_reason: *as_in_figure1
     choices: {the selection rule: {best of 30 at Figure 1's setting: {}}}
     each: [{method: multi, beats: joint}, {method: multi, beats: conditional}]
-    gap: A gap of the published size is small beside the variation between speakers and settings.
+    gap: A gap of the published size is small beside the variation between settings.
   - <<: *ordering
+    primary: false
     choices: {the selection rule: {average of 30 at Figure 1's setting: {}}}
     each:
       - {method: multi_average, beats: joint_average}
       - {method: multi_average, beats: conditional_average}
   - <<: *ordering
+    primary: false
     choices: {the selection rule: {validated setting: {}}}
     each: [{method: multi_cv, beats: joint_cv}, {method: multi_cv, beats: conditional_cv}]
     note: *not_blind
-  - &mars
-    id: vowel-multi-beats-mars
+  - id: vowel-multi-beats-mars
     kind: source
     quote: the best published result is .39 using multivariate adaptive regression splines
-    text: Multi-conditional training has a lower error than MARS, both as run here and as published.
+    text: Multi-conditional training has a lower error than MARS.
+    headline: multi-conditional training recognises vowels better than MARS
+    published: 0.36
     metric: error
+    same_test_rows: true
     choices:
       the selection rule:
         best of 30 at Figure 1's setting: {method: multi}
         average of 30 at Figure 1's setting: {method: multi_average}
         validated setting: {method: multi_cv}
-    each: [{beats: mars, published: -0.03}]
-    gap: MARS is validated in every row, so only the last rule of selection is on equal terms.
-    note: *not_blind
-  - <<: *mars
-    same_test_rows: true
-    each: [{at_most: 0.39, published: .36 against .39}]
+      the error of MARS:
+        as published: {at_most: 0.39}
+        as run here: {beats: mars, published: -0.03}
+    primary: {the selection rule: best of 30 at Figure 1's setting, the error of MARS: as published}
+    primary_reason: >-
+      The paper sets the error of its own procedure against a published figure, and does not run MARS.
     threshold_reason: 0.39 is the error that the paper cites for MARS on the same test speakers.
+    gap: The paper does not give its setting. One that is chosen by validation does pass 0.39.
+    tested_by: [multi_cv]
+    note: *not_blind

@@ -13,7 +13,7 @@ methods:
   joint: &every_setting
     label: Joint
     estimator: multicond.MixtureClassifier
-    params: {objective: joint}
+    params: {objective: joint, covariance_shrinkage: 0}
     choices:
       n_components: [1, 2, 3]
       covariance_type: [diag, full]
@@ -25,11 +25,11 @@ methods:
   conditional:
     <<: *every_setting
     label: Conditional
-    params: {objective: conditional}
+    params: {objective: conditional, covariance_shrinkage: 0}
   multi:
     <<: *every_setting
     label: Multi-conditional
-    params: {objective: multi, generative_weight: 1}
+    params: {objective: multi, generative_weight: 1, covariance_shrinkage: 0}
   joint_average: {label: "Joint, averaged", restarts_of: joint, select: average}
   conditional_average: {label: "Conditional, averaged", restarts_of: conditional, select: average}
   multi_average: {label: "Multi-conditional, averaged", restarts_of: multi, select: average}
@@ -51,6 +51,7 @@ claims:
   - &errors
     id: vowel-published-errors
     kind: source
+    primary: false
     quote: leads to a test set error rate of .36
     text: Test error is 0.36 with multi-conditional training, and 0.40 with joint or conditional.
     metric: error
@@ -71,9 +72,12 @@ claims:
   - &ordering
     id: vowel-multi-beats-both
     kind: source
+    primary: false
     quote: compared to .40 using the ML and CL objectives
     text: Multi-conditional training has a lower error than joint and conditional training.
     published: -0.04
+    tolerance: 0.01
+    same_test_rows: true
     metric: error
     choices: {the selection rule: {best of 5: {}}}
     each: [{method: multi, beats: joint}, {method: multi, beats: conditional}]

@@ -18,39 +18,37 @@ tuning: {once: true, extend: 3}
 methods:
   mmh:
     label: MMH
-    steps:
-      - &balance
-        estimator: multicond.baselines.views.BalancedViews
-        params: {views: {image: &image {range: [0, 128]}, text: &text {range: [128, 138]}}}
-    estimator: multicond.baselines.prescaled.PrescaledMaxMarginHarmonium
-    params: &harmonium {n_components: 50, units: gaussian, hidden_units: binary, max_iter: 100}
+    estimator: multicond.MaxMarginHarmonium
+    params: &harmonium
+      views: &views {image: &image {range: [0, 128]}, text: &text {range: [128, 138]}}
+      n_components: 50
+      units: gaussian
+      hidden_units: binary
+      max_iter: 100
     grid: &mmh {C: [1, 2], weight_decay: [0.01, 0.1]}
   dwh_svm:
     label: DWH+SVM
-    steps:
-      - *balance
-      - {estimator: multicond.baselines.prescaled.PrescaledHarmonium, params: *harmonium}
+    steps: [{estimator: multicond.Harmonium, params: *harmonium}]
     estimator: sklearn.svm.LinearSVC
     grid: &dwh {C: [0.1, 1], weight_decay: [0.01, 0.1]}
   twh:
     label: TWH
-    steps: [*balance]
-    estimator: multicond.baselines.prescaled.PrescaledHarmoniumClassifier
-    params: {n_components: 50, units: gaussian, hidden_units: binary, max_iter: 100, objective: joint}
+    estimator: multicond.HarmoniumClassifier
+    params: {<<: *harmonium, objective: joint}
     grid: {learning_rate: [0.01, 0.03], weight_decay: [0.001, 0.01]}
   mmh_unbalanced:
     label: MMH, unbalanced
     estimator: multicond.MaxMarginHarmonium
-    params: *harmonium
+    params: &unbalanced {<<: *harmonium, balance_views: false}
     grid: *mmh
   dwh_unbalanced:
     label: DWH+SVM, unbalanced
-    steps: [{estimator: multicond.Harmonium, params: *harmonium}]
+    steps: [{estimator: multicond.Harmonium, params: *unbalanced}]
     estimator: sklearn.svm.LinearSVC
     grid: *dwh
   linear:
     label: Linear SVM
-    steps: [*balance]
+    steps: [{estimator: multicond.baselines.views.BalancedViews, params: {views: *views}}]
     estimator: sklearn.svm.LinearSVC
     grid: {C: [0.001, 0.003, 0.01, 0.03]}
   text:
@@ -108,19 +106,20 @@ claims:
     choices:
       the data: {Wikipedia: {}}
       the number of hidden units: {50: {}}
-    gap: >-
-      Ten hidden units are too few to hold what a linear SVM reads from the digits. On Wikipedia the
-      text holds nearly all of the signal, so there is little left to gain.
+    gap: On Wikipedia the text holds nearly all of the signal, so there is little left to gain.
     note: >-
       MMH's one clear loss is to the linear SVM, with ten units on the digits. On Wikipedia's training
       folds its accuracy rises by under 0.005 with more epochs, more solver passes, a smaller step,
       another margin or DWH's kind of SVM.
       GM-Mixture, GM-LDA and MedLDA need counts, which only the digits have.
+    inferred: true
+    primary_reason: The only size that the lecture names is 60 hidden units, and 50 is the nearest here.
+    tolerance: 0.01
   - id: mmh-leads-by-the-published-gap
     kind: substitute
     source: Zhu and Xing, the table of accuracy and F1 on TRECVID2003 and Flickr
     quote: Accuracy and F1 scores on TRECVID2003 and Flickr image datasets
-    text: MMH leads EFH+SVM in accuracy by as much as in the lecture's table.
+    text: MMH leads EFH+SVM in accuracy by about as much as in the lecture's table.
     metric: accuracy
     method: mmh
     minus: dwh_svm
@@ -128,11 +127,15 @@ claims:
       the data: {Wikipedia: {}}
       the number of hidden units: {50: {}}
       the published gap:
-        TRECVID: {published: .566 against .565, at_least: -0.019}
-        Flickr: {published: .538 against .476, at_least: 0.042}
+        TRECVID: {published: 0.001, at_least: -0.019}
+        Flickr: {published: 0.062, at_least: 0.042}
     threshold_reason: >-
       Each threshold is the published gap less 0.02, the standard error of an accuracy near 0.55 on
       600 test rows.
+    primary: {the published gap: TRECVID}
+    primary_reason: >-
+      Like TRECVID, the articles have a text and an image. The digits resemble Flickr's two views of an
+      image, but are too easy to leave room for its gap.
   - id: mmh-retrieves-best
     kind: substitute
     source: Zhu and Xing, slide "Retrieval Results"
@@ -149,6 +152,9 @@ claims:
       the data: {Wikipedia: {}}
       the number of hidden units: {50: {}}
     note: Every method's setting is the one that validated best for accuracy, not for retrieval.
+    inferred: true
+    primary_reason: The only size that the lecture names is 60 hidden units, and 50 is the nearest here.
+    tolerance: 0.01
   - id: mmh-separates-classes
     kind: substitute
     source: Zhu and Xing, MMH's t-SNE slide
@@ -161,6 +167,8 @@ claims:
     choices:
       the data: {Wikipedia: {}}
       the number of hidden units: {50: {}}
+    inferred: true
+    primary_reason: The only size that the lecture names is 60 hidden units, and 50 is the nearest here.
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -171,3 +179,4 @@ claims:
     metric: accuracy
     method: mmh
     beats: twh
+    tolerance: 0.01

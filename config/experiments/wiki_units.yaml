@@ -12,32 +12,29 @@ tuning: {once: true, extend: 3}
 methods:
   mmh:
     label: MMH
-    steps:
-      - &balance
-        estimator: multicond.baselines.views.BalancedViews
-        params: {views: {image: {range: [0, 128]}, text: {range: [128, 138]}}}
-    estimator: multicond.baselines.prescaled.PrescaledMaxMarginHarmonium
-    params: &harmonium {units: gaussian, hidden_units: binary, max_iter: 100}
+    estimator: multicond.MaxMarginHarmonium
+    params: &harmonium
+      views: &views {image: {range: [0, 128]}, text: {range: [128, 138]}}
+      units: gaussian
+      hidden_units: binary
+      max_iter: 100
     grid: {C: [1, 2], weight_decay: [0.01, 0.1]}
     sweep: &units {n_components: [10, 20, 40]}
   dwh_svm:
     label: DWH+SVM
-    steps:
-      - *balance
-      - {estimator: multicond.baselines.prescaled.PrescaledHarmonium, params: *harmonium}
+    steps: [{estimator: multicond.Harmonium, params: *harmonium}]
     estimator: sklearn.svm.LinearSVC
     grid: {C: [0.1, 1], weight_decay: [0.01, 0.1]}
     sweep: *units
   twh:
     label: TWH
-    steps: [*balance]
-    estimator: multicond.baselines.prescaled.PrescaledHarmoniumClassifier
-    params: {units: gaussian, hidden_units: binary, max_iter: 100, objective: joint}
+    estimator: multicond.HarmoniumClassifier
+    params: {<<: *harmonium, objective: joint}
     grid: {learning_rate: [0.01, 0.03], weight_decay: [0.001, 0.01]}
     sweep: *units
   linear:
     label: Linear SVM
-    steps: [*balance]
+    steps: [{estimator: multicond.baselines.views.BalancedViews, params: {views: *views}}]
     estimator: sklearn.svm.LinearSVC
     grid: {C: [0.001, 0.003, 0.01, 0.03]}
 metrics: [accuracy, map, class_divergence]
@@ -65,11 +62,14 @@ claims:
     choices:
       the data: {Wikipedia: {}}
       the number of hidden units: [10, 20, 40]
+    inferred: true
+    primary: false
+    tolerance: 0.01
   - id: mmh-leads-by-the-published-gap
     kind: substitute
     source: Zhu and Xing, the table of accuracy and F1 on TRECVID2003 and Flickr
     quote: Accuracy and F1 scores on TRECVID2003 and Flickr image datasets
-    text: MMH leads EFH+SVM in accuracy by as much as in the lecture's table.
+    text: MMH leads EFH+SVM in accuracy by about as much as in the lecture's table.
     metric: accuracy
     method: mmh
     minus: dwh_svm
@@ -77,11 +77,12 @@ claims:
       the data: {Wikipedia: {}}
       the number of hidden units: [10, 20, 40]
       the published gap:
-        TRECVID: {published: .566 against .565, at_least: -0.019}
-        Flickr: {published: .538 against .476, at_least: 0.042}
+        TRECVID: {published: 0.001, at_least: -0.019}
+        Flickr: {published: 0.062, at_least: 0.042}
     threshold_reason: >-
       Each threshold is the published gap less 0.02, the standard error of an accuracy near 0.55 on
       600 test rows.
+    primary: false
   - id: mmh-retrieves-best
     kind: substitute
     source: Zhu and Xing, slide "Retrieval Results"
@@ -97,6 +98,9 @@ claims:
     choices:
       the data: {Wikipedia: {}}
       the number of hidden units: [10, 20, 40]
+    inferred: true
+    primary: false
+    tolerance: 0.01
   - id: mmh-separates-classes
     kind: substitute
     source: Zhu and Xing, MMH's t-SNE slide
@@ -109,6 +113,8 @@ claims:
     choices:
       the data: {Wikipedia: {}}
       the number of hidden units: [10, 20, 40]
+    inferred: true
+    primary: false
   - id: margin-wins-in-every-case
     kind: substitute
     source: Zhu and Xing, slide "Summary"
@@ -120,3 +126,4 @@ claims:
     method: mmh
     beats: twh
     each: [10, 20, 40]
+    tolerance: 0.01

@@ -2,78 +2,86 @@
 
 Run it as `make check`, or `make reference`. Only what both have is compared, so a run of one target
 can be checked. Another machine rounds differently and may select another restart, so a figure may
-move by the larger of its reference interval's half-width and 0.02 plus 2% of its size. A verdict
-may move to or from inconclusive, but not from one side to the other.
+move by the larger of its reference interval's half-width and 0.02 plus 2% of its size. A claim's
+verdict may not change, and the README and the docs must show the reference's verdicts.
 """
 
 import argparse
 import shutil
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from multicond.study.spec.documents import BUILT_IN_EXPERIMENTS, read_yaml
+from multicond.study.claims.combining import pooled, verdict_on
+from multicond.study.claims.judging import as_part
+from multicond.study.claims.words import base_verdict
+from multicond.study.planning.loading import load_experiment
+from multicond.study.results.rows import NO_VERDICT, NOT_RUN, Outcome, claims_frame
+from multicond.study.spec.config import load_config
+from multicond.study.spec.documents import BUILT_IN_EXPERIMENTS
+from scripts.maintenance.reference import REFERENCE, rows_of
+from scripts.maintenance.write_results import stale_files
 
-REFERENCE = Path(__file__).parents[2] / "results" / "reference"
 KEYS = {
-    "claims": ["id"],
     "comparisons": ["experiment", "id", "cell", "rule"],
     "metrics": ["experiment", "method", "metric"],
     "curves": ["experiment", "method", "metric", "x"],
 }
-DECIDED = {"reproduced", "not reproduced", "holds", "fails"}
-FIGURES = ["synthetic/figure1.png"]
+CUT_DOWN = "more data sets? of|other methods of"
+FIGURES = [
+    "synthetic/figure1",
+    "vowel/errors",
+    "newsgroups/figure2",
+    "newsgroups_progress/progress",
+    "news_binary/accuracy",
+    "news_bydate/accuracy",
+    "movie_scale/scores",
+    "cora_ratio/tokens",
+    "mfeat/retrieval",
+    "isvm_mfeat/scores",
+]
+"""The figures that the docs show."""
 
 
-def comparable(folder: Path, table: str, reference: Path) -> pd.DataFrame:
-    """Return a table's rows that have a figure, but for times, which depend on the machine.
-
-    A claim with several comparisons is checked through them, because a run may have only some.
-    """
+def comparable(folder: Path, table: str) -> pd.DataFrame:
+    """Return a table's rows that have a figure, but for times, which depend on the machine."""
     rows = pd.read_csv(folder / f"{table}.csv", dtype={"cell": str}).fillna({"cell": ""})
     rows = rows.rename(columns={"ours": "value"}).dropna(subset="value")
     if "metric" in rows:
-        return rows[~rows.metric.str.endswith("_seconds")]
-    comparisons = pd.read_csv(reference / "comparisons.csv")
-    is_timed = rows.id.isin(comparisons.id[comparisons.rule.str.startswith("seconds to")])
-    has_several = rows.id.isin(comparisons.id[comparisons.id.duplicated()])
-    return rows[~is_timed & (has_several if table == "comparisons" else ~has_several)]
+        return rows[~rows.metric.astype(str).str.endswith("_seconds")]
+    return rows[~rows.rule.astype(str).str.startswith("seconds to")]
 
 
-def differences(results: Path, reference: Path) -> tuple[list[str], int]:
-    """Return a line for each result that is out of tolerance, and how many were compared."""
+def moved_figures(results: Path, reference: Path) -> tuple[list[str], int]:
+    """Return a line for each figure that is out of tolerance, and how many were compared."""
     lines, n_compared = [], 0
     for table, keys in KEYS.items():
-        old, new = (comparable(folder, table, reference) for folder in (reference, results))
+        old, new = (comparable(folder, table) for folder in (reference, results))
         both = old.merge(new, on=keys, suffixes=("", "_new"))
         allowed = np.maximum((both.high - both.low) / 2, 0.02 + 0.02 * both.value.abs())
-        moved = (both.value_new - both.value).abs() > allowed
-        if "verdict" in both:
-            moved |= np.array(list(map(changes_sides, both.verdict, both.verdict_new)), dtype=bool)
-        for _, row in both[moved].iterrows():
+        for _, row in both[(both.value_new - both.value).abs() > allowed].iterrows():
             name = " ".join(str(row[key]) for key in keys if row[key] != "")
-            change = f", {row.verdict} to {row.verdict_new}" if "verdict" in both else ""
-            lines.append(f"{name}: {row.value:.4g} to {row.value_new:.4g}{change}")
+            lines.append(f"{name}: {row.value:.4g} to {row.value_new:.4g}")
         n_compared += len(both)
-    return lines + changed_verdicts(results, reference), n_compared
+    return lines, n_compared
 
 
-def changed_verdicts(results: Path, reference: Path) -> list[str]:
-    """Return a line for each claim of several comparisons that has them all and changes sides."""
-    old, new = (comparable(folder, "comparisons", reference) for folder in (reference, results))
-    counts = pd.concat([old.id.value_counts(), new.id.value_counts()], axis=1)
+def changed_verdicts(results: Path, reference: Path) -> tuple[list[str], int]:
+    """Return a line for each verdict that differs, and how many were compared.
+
+    A run that gives a claim no verdict, as when it lacks part of it, contradicts nothing.
+    """
     was, now = (pd.read_csv(each / "claims.csv", index_col="id") for each in (reference, results))
-    return [
-        f"{name}: {was.verdict[name]} to {now.verdict[name]}"
-        for name in counts.index[counts.iloc[:, 0] == counts.iloc[:, 1]]
-        if changes_sides(was.verdict[name], now.verdict[name])
+    names = now.index[~now.verdict.isin([NO_VERDICT, NOT_RUN])].intersection(was.index)
+    lines = [
+        f"{name}: {now.verdict[name]} in this run, but {was.verdict[name]} in the reference"
+        for name in names
+        if now.verdict[name] != was.verdict[name]
     ]
-
-
-def changes_sides(old: str, new: str) -> bool:
-    return old != new and (new == "no verdict" or {old, new} <= DECIDED)
+    return lines, len(names)
 
 
 def adopt(results: Path, reference: Path = REFERENCE) -> None:
@@ -81,24 +89,36 @@ def adopt(results: Path, reference: Path = REFERENCE) -> None:
 
     Single repeats are left out, and so are the curves of single data sets.
     """
-    if pd.read_csv(results / "claims.csv").note.astype(str).str.contains("Judged without").any():
-        sys.exit(
-            "This run lacks some of a claim's experiments or data, so it cannot be the reference."
-        )
-    shipped = {path.stem: read_yaml(path) for path in BUILT_IN_EXPERIMENTS.glob("*.yaml")}
-    ids = {claim["id"] for each in shipped.values() for claim in each.get("claims", [])}
+    outcomes = pd.read_csv(results / "comparisons.csv")
+    is_cut = pd.read_csv(results / "claims.csv").note.astype(str).str.contains(CUT_DOWN)
+    if is_cut.any() or outcomes.verdict.isin([NO_VERDICT, NOT_RUN]).any():
+        sys.exit("This run lacks some repeats, methods or data, so it cannot be the reference.")
+    shipped = [path.stem for path in BUILT_IN_EXPERIMENTS.glob("*.yaml")]
     for table, omitted in {"metrics": r"/.*-\d+$", "curves": "/", "comparisons": "/"}.items():
         old, new = (_as_text(folder / f"{table}.csv") for folder in (reference, results))
         names = [rows.experiment.str.replace("/.*", "", regex=True) for rows in (old, new)]
         is_kept = names[0].isin(shipped) & ~names[0].isin(names[1])
         kept = old[is_kept], new[~new.experiment.str.contains(omitted)]
         pd.concat(kept).to_csv(reference / f"{table}.csv", index=False)
-    old, new = (_as_text(folder / "claims.csv") for folder in (reference, results))
-    pd.concat([old[old.id.isin(ids - set(new.id))], new]).to_csv(
-        reference / "claims.csv", index=False
-    )
-    for figure in filter(Path.exists, (results / "figures" / name for name in FIGURES)):
-        shutil.copy(figure, reference)
+    pooled_claims(reference).to_csv(reference / "claims.csv", index=False, float_format="%.6g")
+    for name in FIGURES:
+        if (figure := results / "figures" / f"{name}.png").exists():
+            shutil.copy(figure, reference / f"{name.replace('/', '_')}.png")
+
+
+def pooled_claims(reference: Path) -> pd.DataFrame:
+    """Return the verdicts that follow from the reference's comparisons, from whichever runs."""
+    outcomes = defaultdict(list)
+    for row in rows_of(reference / "comparisons.csv", Outcome):
+        row["cell"] = dict(each.split(": ", 1) for each in row["cell"].split("; ") if each)
+        row["verdict"], experiment = base_verdict(row["verdict"]), row.pop("experiment")
+        outcomes[experiment, row["id"]].append(Outcome(**row))
+    parts, config = [], load_config({})
+    for name in *config.experiments, *config.on_request:
+        experiment = load_experiment(BUILT_IN_EXPERIMENTS / f"{name}.yaml")
+        for claim in experiment.claims:
+            parts.append(as_part(claim, name, experiment, outcomes.pop((name, claim.id), [])))
+    return claims_frame([verdict_on(each) for each in pooled(parts)])
 
 
 def _as_text(path: Path) -> pd.DataFrame:
@@ -109,18 +129,24 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--adopt", action="store_true", help="adopt this run into the reference")
+    parser.add_argument("--verdicts-only", action="store_true", help="let the figures move")
     arguments = parser.parse_args()
     if not (arguments.results / "claims.csv").exists():
         parser.error(f"{arguments.results} has no finished run.")
     if arguments.adopt:
         adopt(arguments.results)
-    lines, n_compared = differences(arguments.results, REFERENCE)
+        return 0
+    verdicts, n_verdicts = changed_verdicts(arguments.results, REFERENCE)
+    figures, n_figures = moved_figures(arguments.results, REFERENCE)
+    stale = [f"{path} does not show the reference." for path in stale_files()]
+    lines = [*verdicts, *stale, *([] if arguments.verdicts_only else figures)]
     print(
         *lines,
-        f"{n_compared - len(lines)} of {n_compared} results agree with the reference.",
+        f"{n_verdicts - len(verdicts)} of {n_verdicts} verdicts and {n_figures - len(figures)} of "
+        f"{n_figures} figures agree with the reference.",
         sep="\n",
     )
-    return int(bool(lines) or not n_compared)
+    return int(bool(lines) or not n_figures)
 
 
 if __name__ == "__main__":

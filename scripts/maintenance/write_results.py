@@ -1,4 +1,4 @@
-"""Write the tables of results in the README and the docs, and draw the README's picture.
+"""Write the tables of results in the README and the docs, and draw their pictures.
 
 `make reference` runs it. Each block of ``result_tables.md.j2`` is filled in from results/reference,
 and replaces the lines between ``<!-- generated: BLOCK -->`` and ``<!-- end -->`` in a page.
@@ -10,15 +10,18 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from multicond.study.claims.words import base_verdict
 from multicond.study.report.charts.style import chart_style, method_colours, new_panels
+from multicond.study.report.overview import by_heading, estimate, label, picture
+from multicond.study.results.rows import Verdict
+from scripts.maintenance.reference import REFERENCE, ROOT, rows_of
 
-ROOT = Path(__file__).parents[2]
-REFERENCE = ROOT / "results" / "reference"
 PAGES = [
     ROOT / "README.md",
     *(ROOT / "docs" / f"{n}.md" for n in ("results", "tables", "imputation")),
 ]
 PICTURE = ROOT / "docs" / "images" / "boosting.png"
+OVERVIEW = ROOT / "docs" / "images" / "claims.svg"
 GENERATED = re.compile(r"<!-- generated: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 
 PICTURED_METHODS = {
@@ -50,20 +53,23 @@ class Scores:
         return format(self.value(experiment, metric, method, at), style).replace("-", "−")
 
 
+def verdicts(reference: Path = REFERENCE) -> list[Verdict]:
+    return [Verdict(**row) for row in rows_of(reference / "claims.csv", Verdict)]
+
+
 def with_current_tables(page: str, reference: Path = REFERENCE) -> str:
     """Return a page's text, with each of its generated blocks written afresh."""
     scores = Scores(reference)
-    claims = pd.read_csv(reference / "claims.csv", keep_default_na=False)
-    # A note opens with the counts: "It holds in 1 of 99 cells and fails in 94; ..."
-    claims["counts"] = claims.note.str.extract(r"^It (holds in [^;.]+)")[0].fillna("")
+    claims = verdicts(reference)
 
-    def count(kind: str, verdicts: str) -> int:
-        return int(claims.verdict[claims.kind == kind].str.fullmatch(verdicts).sum())
+    def count(kind: str, verdict: str) -> int:
+        return sum((each.kind, base_verdict(each.verdict)) == (kind, verdict) for each in claims)
 
     source = Path(__file__).with_name("result_tables.md.j2").read_text()
     template = jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined)
     context = template.new_context(
-        {"score": scores.text, "value": scores.value, "count": count, "claims": claims}
+        {"score": scores.text, "value": scores.value, "count": count, "groups": by_heading(claims)}
+        | {"label": label, "estimate": estimate}
     )
 
     def rewritten(block: re.Match[str]) -> str:
@@ -71,6 +77,17 @@ def with_current_tables(page: str, reference: Path = REFERENCE) -> str:
         return f"<!-- generated: {block[1]} -->\n\n{table}\n<!-- end -->"
 
     return GENERATED.sub(rewritten, page)
+
+
+def current_texts(reference: Path = REFERENCE) -> dict[Path, str]:
+    """Return what each page, and the picture of the published claims, should hold."""
+    texts = {page: with_current_tables(page.read_text(), reference) for page in PAGES}
+    published = [claim for claim in verdicts(reference) if claim.kind != "ours"]
+    return texts | {OVERVIEW: picture(published) + "\n"}
+
+
+def stale_files(reference: Path = REFERENCE) -> list[Path]:
+    return [path for path, text in current_texts(reference).items() if path.read_text() != text]
 
 
 def pictured_losses() -> pd.DataFrame:
@@ -102,8 +119,8 @@ def draw(losses: pd.DataFrame, path: Path) -> None:
 
 
 def main() -> None:
-    for page in PAGES:
-        page.write_text(with_current_tables(page.read_text()))
+    for path, text in current_texts().items():
+        path.write_text(text)
     draw(pictured_losses(), PICTURE)
 
 

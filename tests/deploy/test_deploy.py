@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -67,11 +68,15 @@ def test_the_cluster_script_leaves_an_existing_configuration_alone(tmp_path):
     assert config.read_text() == "ClusterName=real\n"
 
 
-def test_slurm_runs_the_study_and_retries_with_more_memory(cluster, tmp_path):
-    write_study(
-        tmp_path,
-        methods={"first": MIXTURE | {"estimator": "tests.support.faulty_estimators.Watched"}},
-    )
+def test_slurm_groups_short_jobs_spreads_long_ones_and_retries_with_more_memory(cluster, tmp_path):
+    bayes = {"estimator": "sklearn.naive_bayes.GaussianNB"}
+    methods = {
+        "first": MIXTURE | {"estimator": "tests.support.faulty_estimators.Watched"},
+        "short": bayes | {"resources": {"runtime": 1, "mem_mb": 700}},
+        "short_too": bayes | {"resources": {"runtime": 1, "mem_mb": 700}},
+        "spread": bayes | {"resources": {"parts": 2, "threads": 2, "mem_mb": 900}},
+    }
+    write_study(tmp_path, data={"name": "iris", "repeats": 2}, methods=methods)
     run(command("--config", "results=local"), tmp_path, environment(ROOT))
     (tmp_path / "fail_once").touch()
     # The test cluster keeps no accounts, and polling them would hang, even through SIGTERM.
@@ -89,14 +94,15 @@ def test_slurm_runs_the_study_and_retries_with_more_memory(cluster, tmp_path):
     pd.testing.assert_frame_equal(
         read_metrics(tmp_path / "results"), read_metrics(tmp_path / "local")
     )
-    # Split, two attempts at the fit, and evaluate; the other rules are local.
     listing = run(["scontrol", "--oneliner", "show", "job"], tmp_path)
-    assert re.findall(r"JobState=(\w+).* MinMemoryNode=(\w+)", listing) == [
-        ("COMPLETED", "2000M"),
-        ("FAILED", "2000M"),
-        ("COMPLETED", "4000M"),
-        ("COMPLETED", "2000M"),
-    ]
+    submitted = re.findall(r"JobState=(\w+).* CPUs/Task=(\d+).* MinMemoryNode=(\w+)", listing)
+    assert Counter(submitted) == {
+        ("COMPLETED", "1", "2000M"): 1,  # the split
+        ("FAILED", "1", "2000M"): 1,  # all the stages of `first`, and their second attempt
+        ("COMPLETED", "1", "4000M"): 1,
+        ("COMPLETED", "1", "700M"): 1,  # the six jobs of the two short methods
+        ("COMPLETED", "2", "900M"): 3,  # two fits, and then selection with evaluation
+    }
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -9,17 +9,19 @@ import pytest
 from PIL import Image
 
 from multicond.study.planning.loading import load_experiment
-from scripts.maintenance.check_results import REFERENCE, adopt, differences
+from scripts.maintenance.check_results import adopt, changed_verdicts, moved_figures, pooled_claims
+from scripts.maintenance.reference import REFERENCE
 from scripts.maintenance.write_results import (
     GENERATED,
     PAGES,
     PICTURE,
     pictured_losses,
+    stale_files,
     with_current_tables,
 )
 from tests.support.running import ROOT
 
-STALE = "run scripts/maintenance/write_results.py"
+STALE = "run python -m scripts.maintenance.write_results"
 
 
 def test_the_reference_has_a_row_for_every_claim():
@@ -30,10 +32,13 @@ def test_the_reference_has_a_row_for_every_claim():
     assert "no verdict" not in set(verdicts)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_docs_tables_are_current(page):
-    text = page.read_text()
-    assert with_current_tables(text) == text, STALE
+def test_the_references_verdicts_follow_from_its_comparisons_and_todays_claims():
+    expected = pooled_claims(REFERENCE).to_csv(index=False, float_format="%.6g")
+    assert (REFERENCE / "claims.csv").read_text() == expected
+
+
+def test_the_docs_tables_and_the_picture_of_the_claims_are_current():
+    assert stale_files() == [], STALE
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -52,7 +57,8 @@ def test_the_docs_tables_follow_the_reference(tmp_path):
 
     readme = with_current_tables((ROOT / "README.md").read_text(), changed)
     assert readme.count("RBF SVM 0.123 |") == 1
-    assert f"| our own | 0 | 0 | 0 | {(claims.kind == 'ours').sum()} | 0 |" in readme
+    assert f"| our own | 0 | 0 | 0 | {(claims.kind == 'ours').sum()} | 0 | 0 |" in readme
+    assert {"README.md", "results.md", "claims.svg"} <= {path.name for path in stale_files(changed)}
 
 
 def test_the_readmes_picture_is_current():
@@ -60,25 +66,24 @@ def test_the_readmes_picture_is_current():
         assert picture.info["Description"] == pictured_losses().to_csv(), STALE
 
 
-@pytest.mark.parametrize(
-    ("change", "noticed"),
-    [
-        (lambda row: {"ours": row.ours + 0.001}, False),
-        (lambda row: {"ours": row.ours + 1}, True),
-        (lambda row: {"verdict": "inconclusive"}, False),
-        (lambda row: {"verdict": "fails"}, True),
-    ],
-)
-def test_a_run_is_compared_within_the_stated_tolerances(tmp_path, change, noticed):
+@pytest.mark.parametrize(("shift", "n_noticed"), [(0.001, 0), (1, 1)])
+def test_a_figure_may_move_within_the_stated_tolerance(tmp_path, shift, n_noticed):
     run = shutil.copytree(REFERENCE, tmp_path / "run")
-    claims = pd.read_csv(run / "claims.csv", index_col="id")
-    name = "news-validated-mcl-wins"
-    for column, value in change(claims.loc[name]).items():
-        claims.loc[name, column] = value
-    claims.to_csv(run / "claims.csv")
-    lines, n_compared = differences(run, REFERENCE)
-    assert n_compared > 100
-    assert [line.partition(":")[0] for line in lines] == [name] * noticed
+    rows = pd.read_csv(run / "comparisons.csv")
+    rows.loc[rows.id == "news-validated-mcl-wins", "ours"] += shift
+    rows.to_csv(run / "comparisons.csv", index=False)
+    lines, n_compared = moved_figures(run, REFERENCE)
+    assert (len(lines), n_compared > 100) == (n_noticed, True)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "n_noticed"), [("holds", 0), ("no verdict", 0), ("inconclusive", 1), ("fails", 1)]
+)
+def test_any_other_verdict_is_noticed(tmp_path, verdict, n_noticed):
+    claims = pd.read_csv(REFERENCE / "claims.csv")
+    claims.loc[claims.id == "news-validated-mcl-wins", "verdict"] = verdict
+    claims.to_csv(tmp_path / "claims.csv", index=False)
+    assert len(changed_verdicts(tmp_path, REFERENCE)[0]) == n_noticed
 
 
 def test_adopting_a_run_replaces_its_own_experiments_and_keeps_the_rest(tmp_path):
@@ -88,14 +93,15 @@ def test_adopting_a_run_replaces_its_own_experiments_and_keeps_the_rest(tmp_path
         repeats = rows.assign(experiment="table_fills/OJ-0")
         pd.concat([rows, repeats]).assign(low=-7).to_csv(run / f"{table}.csv", index=False)
     claims = pd.read_csv(run / "claims.csv").query("id == 'tables-best-fill'")
-    claims.assign(note="Judged without OJ.").to_csv(run / "claims.csv", index=False)
+    claims.assign(note="It needs 2 more data sets of table_fills.").to_csv(run / "claims.csv")
     with pytest.raises(SystemExit, match="cannot be the reference"):
         adopt(run, reference)
 
-    claims.assign(low=-7).to_csv(run / "claims.csv", index=False)
+    claims.to_csv(run / "claims.csv", index=False)
     adopt(run, reference)
     old, new = (pd.read_csv(folder / "metrics.csv") for folder in (REFERENCE, reference))
     assert set(new.experiment[new.low == -7]) == {"table_fills"}
     others = (rows[~rows.experiment.str.startswith("table_fills")] for rows in (old, new))
     assert np.array_equal(*(rows.value for rows in others), equal_nan=True)
-    assert pd.read_csv(reference / "claims.csv").query("low == -7").id.item() == "tables-best-fill"
+    changed = pd.read_csv(reference / "claims.csv").query("low == -7").id
+    assert set(changed) == {"tables-best-fill", "tables-draws-keep-correlations"}

@@ -19,8 +19,8 @@ def quick(tmp_path_factory):
 
 def test_it_ends_with_the_claims_and_the_reports_path(quick):
     folder, output = quick
-    assert re.search(r"layouts-joint-classifies-worse .* holds", output)
-    assert "Pal et al.: Of its 3 claims, we test 3 on substitute data." in output
+    assert re.search(r"holds +Joint likelihood .*\n +layouts-joint-classifies-worse: 0.0", output)
+    assert "Pal et al.: 2 hold and 1 partly holds." in output
     assert f"Report: {folder}/results/report.html" in output
 
 
@@ -32,7 +32,7 @@ def test_the_tables_have_the_documented_columns_and_sane_values(quick):
     assert list(metrics) == ["experiment", "method", "metric", "value", "low", "high"]
     assert list(restarts) == [*metrics, "seed"]
     assert (
-        " ".join(claims)
+        " ".join(claims.columns[:12])
         == "id source claim published ours low high verdict note kind quote repeats"
     )
     assert metrics.value.between(metrics.low, metrics.high).all()
@@ -61,6 +61,26 @@ def test_the_report_stands_alone(quick):
         == len(list(figures.glob("*/*.pdf")))
         == 5
     )
+
+
+def test_the_report_opens_with_the_picture_and_each_experiment_with_its_figure(quick):
+    page = (quick[0] / "results" / "report.html").read_text()
+    opening = page[page.index("<body>") : page.index("<svg")]
+    assert len(re.sub("<.*?>", "", opening).split()) < 30
+    assert re.findall(r"</h2>\s*<(\w+)", page)[:3] == ["figure"] * 3
+    assert set(re.findall(r'href="#([^"]*)"', page)) <= set(re.findall(r'id="([^"]*)"', page))
+    assert ("(git commit " in page) == (ROOT / ".git").exists()
+
+
+def test_a_subset_of_the_methods_refits_nothing(quick):
+    output = run(command("--dry-run", "--config", "methods=[multi]", configfile=QUICK), quick[0])
+    assert {job.split()[0] for job in jobs(output)} == {
+        "tabulate",
+        "figures",
+        "target_report",
+        "report",
+    }
+    assert "tabulate bundled" not in jobs(output)
 
 
 def test_only_evaluation_and_figures_are_given_the_test_part(quick):

@@ -58,26 +58,34 @@ class Staged:
         return page.read_text(), summary.read_text()
 
 
-def staged(folder, **keys):
+def staged(folder, config=None, **keys):
     """Write the experiment `mine`, and run it as far as its tables."""
     path, work = folder / "mine.yaml", folder / "work"
     path.write_text(yaml.safe_dump({"format": 1} | keys, sort_keys=False))
-    whole = planned(path)
+    whole = planned(path, **config or {})
     plan, train, test = whole["mine"], work / "train", work / "test"
     work.mkdir(exist_ok=True)
+
+    def fit_files(name):
+        stems = (f"0-{plan.n_restarts(name) - 1}{part.suffix}" for part in plan.parts(name, "fit"))
+        return [work / plan.spec.owner(name) / f"{stem}.pickle" for stem in stems]
+
     with beside(folder):
         split.main(plan.split(), [], train, test)
         for name, method in plan.spec.fitted.items():
             (own := work / name).mkdir(exist_ok=True)
-            tuning = own / "tuning" if method.grid else None
-            if tuning:
+            tunings = [
+                own / f"tuning{part.suffix}" for part in plan.parts(name, "tune") if method.grid
+            ]
+            for tuning in tunings:
                 tune.main(plan.tune(name), train, tuning)
-            fits = own / f"0-{plan.n_restarts(name) - 1}.pickle"
-            fit.main(plan.fit(name), train, tuning, fits, own / "stamp")
+            for fits in fit_files(name):
+                fit.main(plan.fit(name), train, tunings, fits, own / "stamp")
         for name in plan.spec.methods:
             (own := work / name).mkdir(exist_ok=True)
-            fits = work / plan.spec.owner(name) / f"0-{plan.n_restarts(name) - 1}.pickle"
-            select_restarts.main(plan.select(name), train, [fits], own / "selection.pickle")
+            select_restarts.main(
+                plan.select(name), train, fit_files(name), own / "selection.pickle"
+            )
             evaluate.main(plan.evaluate(name), train, test, own / "selection.pickle", own / "done")
     evaluations = [work / name / "done" for name in plan.spec.methods]
     outputs = work / "tables.pickle", work / "table.md", work / "table.tex"

@@ -48,9 +48,18 @@ wildcard_constraints:
     experiment="|".join(PLAN.experiments),
     method=r"[\w-]+",
     dataset=r"[\w-]+",
+    part=r"(_\d+of\d+)?",
+    seeds=r"\d+-\d+",
+
+
+# Every grouped job takes one `lane`. With the one lane that the SLURM profile allows, a group runs
+# its jobs in turn, and so asks for the cores and memory of only the largest.
+resource_scopes:
+    lane="local",
 
 
 onstart:
+    exit_on_input_error(PLAN.check_has_work, requested_targets())
     plans = PLAN.scopes[PLAN.joint_target(requested_targets())]
     if not USES_CONDA and any(any(map(plan.needs_peers, plan.spec.fitted)) for plan in plans):
         exit_on_input_error(require_peers, *PEERS)
@@ -83,8 +92,26 @@ if IS_QUIET and not IS_MODULE:
 
 def training_environment(wildcards):
     """The conda environment of a job that fits or loads a method's models."""
-    needs_peers = PLAN[wildcards.experiment].needs_peers(wildcards.method)
-    return "../../envs/optional/peers.yaml" if needs_peers else "../../envs/train.yaml"
+    return PLAN[wildcards.experiment].environment(wildcards.method)
+
+
+def submission(stage):
+    """The group of a method's job. On a cluster, the jobs of a group are submitted as one."""
+    return lambda wildcards: PLAN[wildcards.experiment].group(wildcards.method, stage)
+
+
+def stated(wildcards, resource):
+    """What a method, or its experiment, states that its jobs need."""
+    return getattr(PLAN[wildcards.experiment].spec.resources_of(wildcards.method), resource)
+
+
+def method_threads(wildcards):
+    return stated(wildcards, "threads") or 1
+
+
+def method_resource(resource, default):
+    """A method's memory or time, multiplied by the number of the attempt."""
+    return lambda wildcards, attempt: (stated(wildcards, resource) or default) * attempt
 
 
 def job(make):

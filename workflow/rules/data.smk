@@ -28,11 +28,14 @@ rule split:
     log:
         LOGS / "{experiment}" / "split.log",
     priority: 3  # Everything waits for it.
+    group:
+        "split"
     conda:
         "../../envs/data.yaml"
     resources:
         mem_mb=times_attempt(2000),
         runtime=times_attempt(10),
+        lane=1,
     params:
         script=script("split.py"),
         job=job(lambda w: PLAN[w.experiment].split()),

@@ -7,11 +7,15 @@ rule evaluate:
         evaluation=METHOD / "evaluated.pickle",
     log:
         LOGS / "{experiment}" / "{method}" / "evaluate.log",
+    group:
+        submission("evaluate")
     conda:
         training_environment
+    threads: method_threads
     resources:
-        mem_mb=times_attempt(2000),
-        runtime=times_attempt(30),
+        mem_mb=method_resource("mem_mb", 2000),
+        runtime=method_resource("runtime", 30),
+        lane=1,
     params:
         script=script("evaluate.py"),
         job=job(lambda w: PLAN[w.experiment].evaluate(w.method)),

@@ -5,15 +5,19 @@ rule tune:
     input:
         train=TRAIN,
     output:
-        tuning=METHOD / "tuning.pickle",
+        tuning=METHOD / "tuning{part}.pickle",
     log:
-        LOGS / "{experiment}" / "{method}" / "tune.log",
+        LOGS / "{experiment}" / "{method}" / "tune{part}.log",
     priority: 2  # The longest jobs start first.
+    group:
+        submission("tune")
     conda:
         training_environment
+    threads: method_threads
     resources:
-        mem_mb=times_attempt(2000),
-        runtime=times_attempt(60),
+        mem_mb=method_resource("mem_mb", 2000),
+        runtime=method_resource("runtime", 60),
+        lane=1,
     params:
         script=script("tune.py"),
         job=job(lambda w: PLAN[w.experiment].tune(w.method)),
@@ -24,18 +28,22 @@ rule tune:
 rule fit:
     input:
         train=TRAIN,
-        tuning=tuning_file,
+        tunings=tuning_files,
     output:
-        fits=METHOD / "fits" / "{seeds}.pickle",
-        stamp=METHOD / "fits" / "{seeds}.hash",
+        fits=METHOD / "fits" / "{seeds}{part}.pickle",
+        stamp=METHOD / "fits" / "{seeds}{part}.hash",
     log:
-        LOGS / "{experiment}" / "{method}" / "fit_{seeds}.log",
+        LOGS / "{experiment}" / "{method}" / "fit_{seeds}{part}.log",
     priority: 1
+    group:
+        submission("fit")
     conda:
         training_environment
+    threads: method_threads
     resources:
-        mem_mb=times_attempt(2000),
-        runtime=times_attempt(60),
+        mem_mb=method_resource("mem_mb", 2000),
+        runtime=method_resource("runtime", 60),
+        lane=1,
     params:
         script=script("fit.py"),
         job=job(lambda w: PLAN[w.experiment].fit(w.method)),
@@ -51,12 +59,15 @@ rule select:
         selection=METHOD / "selection.pickle",
     log:
         LOGS / "{experiment}" / "{method}" / "select.log",
-    localrule: True
+    group:
+        submission("select")
     conda:
         training_environment
+    threads: method_threads
     resources:
-        mem_mb=times_attempt(1000),
-        runtime=times_attempt(10),
+        mem_mb=method_resource("mem_mb", 1000),
+        runtime=method_resource("runtime", 10),
+        lane=1,
     params:
         script=script("select_restarts.py"),
         job=job(lambda w: PLAN[w.experiment].select(w.method)),

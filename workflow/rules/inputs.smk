@@ -10,18 +10,20 @@ def method_files(plan, file, methods=None):
     return [WORK / plan.name / method / file for method in methods or plan.spec.methods]
 
 
-def tuning_file(wildcards):
+def tuning_files(wildcards):
     plan, method = PLAN[wildcards.experiment], wildcards.method
-    return method_files(plan, "tuning.pickle", [method]) if plan.spec.fitted[method].grid else []
+    parts = plan.parts(method, "tune") if plan.spec.fitted[method].grid else []
+    return [WORK / plan.name / method / f"tuning{part.suffix}.pickle" for part in parts]
 
 
 def fit_files(wildcards):
     plan = PLAN[wildcards.experiment]
     method = plan.spec.owner(wildcards.method)
     # Use the rule's own path, which includes the `prefix` if this workflow is a module.
-    path = rules.fit.output.fits.format(experiment=plan.name, method=method, seeds="any")
+    path = rules.fit.output.fits.format(experiment=plan.name, method=method, seeds="any", part="")
     blocks = plan.seed_blocks(method, Path(path).parent)
-    return [WORK / plan.name / method / "fits" / f"{seeds}.pickle" for seeds in blocks]
+    names = [f"{seeds}{part.suffix}" for seeds in blocks for part in plan.parts(method, "fit")]
+    return [WORK / plan.name / method / "fits" / f"{name}.pickle" for name in names]
 
 
 def evaluations(wildcards):

@@ -13,11 +13,14 @@ rule figures:
         ),
     log:
         LOGS / "{experiment}" / "figures.log",
+    group:
+        "figures"
     conda:
         "../../envs/report.yaml"
     resources:
         mem_mb=times_attempt(2000),
         runtime=times_attempt(10),
+        lane=1,
     params:
         script=script("figures.py"),
         job=job(lambda w: PLAN[w.experiment].figures()),

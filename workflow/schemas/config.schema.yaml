@@ -60,6 +60,14 @@ properties:
     minItems: 1
     title: Experiments
     type: array
+  methods:
+    anyOf:
+    - {type: string}
+    - items: {type: string}
+      type: array
+    - {type: 'null'}
+    default: null
+    title: Methods
   on_request:
     items: {type: string}
     title: On Request
@@ -68,6 +76,7 @@ properties:
     additionalProperties: {additionalProperties: true, type: object}
     title: Overrides
     type: object
+  parts: {minimum: 1, title: Parts, type: integer}
   restarts: {maximum: 1000, minimum: 1, title: Restarts, type: integer}
   results: {pattern: '^[^{}]+$', title: Results, type: string}
   seed: {maximum: 1000000, minimum: 0, title: Seed, type: integer}

@@ -14,7 +14,7 @@ $defs:
       restarts_of: {title: Restarts Of, type: string}
       select:
         anyOf:
-        - enum: [training_objective, average]
+        - enum: [training_objective, average, oracle]
           type: string
         - {type: 'null'}
         default: null
@@ -93,6 +93,7 @@ $defs:
       gap: {default: '', title: Gap, type: string}
       headline: {default: '', title: Headline, type: string}
       id: {pattern: '^[A-Za-z][A-Za-z0-9_-]*$', title: Id, type: string}
+      inferred: {default: false, title: Inferred, type: boolean}
       kind:
         default: ours
         enum: [source, substitute, ours]
@@ -107,6 +108,18 @@ $defs:
         default: null
         title: Minus
       note: {default: '', title: Note, type: string}
+      primary:
+        anyOf:
+        - additionalProperties:
+            anyOf:
+            - {type: string}
+            - {type: integer}
+            - {type: number}
+          type: object
+        - {const: false, type: boolean}
+        default: {}
+        title: Primary
+      primary_reason: {default: '', title: Primary Reason, type: string}
       published:
         anyOf:
         - {type: integer}
@@ -138,6 +151,15 @@ $defs:
         - {type: 'null'}
         default: null
         title: Ties
+      tolerance:
+        anyOf:
+        - anyOf:
+          - {type: integer}
+          - {type: number}
+          gt: 0
+        - {type: 'null'}
+        default: null
+        title: Tolerance
       untested:
         anyOf:
         - {type: string}
@@ -224,6 +246,15 @@ $defs:
         - {type: 'null'}
         default: null
         title: Ties
+      tolerance:
+        anyOf:
+        - anyOf:
+          - {type: integer}
+          - {type: number}
+          gt: 0
+        - {type: 'null'}
+        default: null
+        title: Tolerance
       within:
         anyOf:
         - anyOf:
@@ -307,6 +338,14 @@ $defs:
       id: {pattern: '^[A-Za-z][A-Za-z0-9_-]*$', title: Id, type: string}
       kind: {title: Kind, type: string}
       log_x: {default: false, title: Log X, type: boolean}
+      marks:
+        additionalProperties:
+          anyOf:
+          - {type: integer}
+          - {type: number}
+        default: {}
+        title: Marks
+        type: object
       methods:
         anyOf:
         - items: {type: string}
@@ -322,6 +361,7 @@ $defs:
         default: null
         title: Metrics
       share_y: {default: false, title: Share Y, type: boolean}
+      with_differences: {default: false, title: With Differences, type: boolean}
       x_label:
         anyOf:
         - {type: string}
@@ -440,6 +480,9 @@ $defs:
         default: {}
         title: Params
         type: object
+      resources:
+        $ref: '#/$defs/Resources'
+        default: {conda: null, mem_mb: null, parts: null, runtime: null, threads: null}
       restarts:
         anyOf:
         - {minimum: 1, type: integer}
@@ -448,7 +491,7 @@ $defs:
         title: Restarts
       select:
         anyOf:
-        - enum: [training_objective, validation, average]
+        - enum: [training_objective, validation, average, oracle]
           type: string
         - {type: 'null'}
         default: null
@@ -499,6 +542,42 @@ $defs:
         title: Repeats
     required: [name]
     title: NamedData
+    type: object
+  Resources:
+    additionalProperties: false
+    description: What each job of a method needs. None of it changes a result.
+    properties:
+      conda:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Conda
+      mem_mb:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Mem Mb
+      parts:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Parts
+      runtime:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Runtime
+      threads:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Threads
+    title: Resources
     type: object
   Split:
     additionalProperties: false
@@ -642,6 +721,9 @@ properties:
     - {type: 'null'}
     default: null
     title: Relative To
+  resources:
+    $ref: '#/$defs/Resources'
+    default: {conda: null, mem_mb: null, parts: null, runtime: null, threads: null}
   slow_fits: {default: false, title: Slow Fits, type: boolean}
   source: {default: '', title: Source, type: string}
   split:

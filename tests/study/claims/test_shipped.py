@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 
+from multicond.study.planning.run_plan import Plan
+from multicond.study.spec.config import load_config
 from multicond.study.spec.documents import read_yaml
 from multicond.study.spec.experiment import Experiment
 from tests.support.running import ROOT
@@ -34,3 +36,20 @@ def test_every_threshold_has_a_reason():
     ]
     assert with_thresholds
     assert [claim.id for claim in with_thresholds if not claim.threshold_reason] == []
+
+
+def test_every_claim_has_a_primary_reading_and_a_reason_if_it_has_others():
+    for name in {claim.id for claim in CLAIMS}:
+        parts = [claim for claim in CLAIMS if claim.id == name]
+        assert any(part.primary is not False for part in parts), name
+        if any(part.primary != {} for part in parts):
+            assert any(part.primary_reason for part in parts), name
+
+
+def test_make_run_has_the_primary_reading_of_each_of_the_papers_claims():
+    plan = Plan(load_config({"data": {"on_unreachable": "fail"}}))
+    in_run = {claim.id for each in plan.scopes["mcl"] for claim in each.spec.claims}
+    papers = [each for each in EXPERIMENTS if each.source.startswith("Pal")]
+    assert in_run == {claim.id for each in papers for claim in each.claims if claim.kind != "ours"}
+    assert plan.report("mcl").lacking == {}
+    assert plan.report("vowel_grid").lacking["vowel-published-errors"] == ["vowel"]

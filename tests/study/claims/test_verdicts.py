@@ -1,4 +1,4 @@
-"""From an experiment's measurements to the verdict on a claim, and to the report's opening."""
+"""From an experiment's measurements to the verdict on a claim."""
 
 from dataclasses import replace
 
@@ -8,7 +8,6 @@ import pytest
 from multicond.study.claims.combining import pooled, verdict_on
 from multicond.study.claims.judging import judged
 from multicond.study.metrics.base import Description
-from multicond.study.report.claims_summary import Answer, counts_by_kind, sentences_by_work
 from multicond.study.results.averages import Evidence
 from multicond.study.results.bootstrap import N_DRAWS, Estimate, Sample
 from multicond.study.results.rows import Evaluation, Measurement
@@ -55,7 +54,11 @@ def verdict(claim, **keys):
         ({"at_least": 0.6}, 1, "not reproduced"),
         ({"beats": "lower"}, 1, "reproduced"),
         ({"beats": "lower"}, -1, "not reproduced"),
-        ({"beats": "ours"}, 1, "not reproduced"),
+        ({"beats": "ours"}, 1, "tie"),
+        ({"beats": "unpaired", "tolerance": 0.3}, 1, "tie"),
+        ({"beats": "unpaired", "tolerance": 0.19}, 1, "inconclusive"),
+        ({"beats": "lower", "tolerance": 0.3}, 1, "reproduced"),
+        ({"beats": "higher", "tolerance": 0.3}, 1, "not reproduced"),
         ({"beats": "unpaired"}, 1, "inconclusive"),
         ({"ties": "lower", "within": 0.02}, 1, "reproduced"),
         ({"ties": "lower", "within": 0.005}, 1, "not reproduced"),
@@ -116,47 +119,78 @@ def test_a_published_number_on_the_same_test_rows_ignores_their_luck():
 
 
 @pytest.mark.parametrize(
-    ("rivals", "expected"),
+    ("rivals", "expected", "shown", "tally"),
     [
-        (["lower", "lower"], "holds"),
-        (["lower", "unpaired"], "inconclusive"),
-        (["lower", "higher", "unpaired"], "fails"),
+        (["lower", "lower"], "holds", "lower", "2 hold"),
+        (["lower", "ours"], "partly holds", "lower", "1 holds and 1 ties"),
+        (["unpaired", "lower"], "partly holds", "unpaired", "1 holds and 1 is inconclusive"),
+        (["ours", "ours"], "tie", "ours", "2 tie"),
+        (["ours", "unpaired"], "inconclusive", "unpaired", "1 ties and 1 is inconclusive"),
+        (["lower", "higher"], "fails", "higher", "1 holds and 1 fails"),
     ],
 )
-def test_one_clear_loss_refutes_a_claim_and_the_worst_comparison_is_shown(rivals, expected):
+def test_several_comparisons_give_one_verdict(rivals, expected, shown, tally):
     row = verdict(OURS | {"each": [{"beats": rival} for rival in rivals]})
-    assert row.verdict == expected
-    assert f"ours minus {rivals[1]}," in row.rule
-    assert f"holds in {rivals.count('lower')} of {len(rivals)} comparisons" in row.note
+    assert (row.verdict, row.tally) == (expected, f"of 2 comparisons, {tally}")
+    assert f"ours minus {shown}," in row.rule
+
+
+def test_a_tie_does_not_hide_the_wins_over_other_rivals():
+    each = [{"beats": "lower"}, {"beats": "ours"}, {"method": "higher", "beats": "ours"}]
+    assert verdict(OURS | {"each": each}).rivals == (
+        "Against lower: holds. Against ours: 1 holds and 1 ties."
+    )
 
 
 @pytest.mark.parametrize(
-    ("rivals", "expected"),
+    ("primary", "expected", "figure", "sensitivity"),
     [
-        (["lower", "lower"], "holds"),
-        (["higher", "higher"], "fails"),
-        (["lower", "higher"], "depends on the rival"),
-        (["lower", "unpaired_higher"], "inconclusive"),
-        (["unpaired", "higher"], "inconclusive"),
-        (["lower", "unpaired"], "inconclusive"),
-        (["unpaired", "unpaired_higher"], "inconclusive"),
+        (
+            {"the rival": "lower"},
+            "holds",
+            0.01,
+            "holds under 0 of 4 other readings and fails under 2",
+        ),
+        ({"the rival": "higher"}, "fails", -0.01, "holds under 2 of 4 other readings"),
+        (
+            {"the rival": "unpaired", "the weather": "dry"},
+            "inconclusive",
+            0.01,
+            "holds under 2 of 5 other readings and fails under 2",
+        ),
+        ({}, "fails", -0.01, ""),
     ],
 )
-def test_a_verdict_depends_on_just_the_choice_that_changes_the_sign(rivals, expected):
-    options = {f"option {i}": {"beats": rival} for i, rival in enumerate(rivals)}
+def test_the_primary_reading_alone_gives_the_verdict_and_its_figure(
+    primary, expected, figure, sensitivity
+):
+    options = {rival: {"beats": rival} for rival in ("lower", "higher", "unpaired")}
     choices = {"the weather": {"wet": {}, "dry": {}}, "the rival": options}
-    row = verdict(OURS | {"choices": choices})
-    assert row.verdict == expected
-    assert f"holds in {2 * rivals.count('lower')} of 4 cells" in row.note
+    row = verdict(OURS | {"choices": choices, "primary": primary})
+    assert (row.verdict, row.ours, row.sensitivity) == (
+        expected,
+        pytest.approx(figure),
+        sensitivity,
+    )
 
 
-def test_a_claim_that_holds_in_no_cell_depends_on_nothing():
-    def cell(option, *rivals):
-        each = [{"beats": rival} for rival in rivals]
-        return part(OURS | {"each": each, "choices": {"the rate": {option: {}}}})
+def test_a_verdict_is_the_same_with_and_without_the_other_readings():
+    main = part(SOURCE | {"beats": "lower"})
+    other = part(SOURCE | {"kind": "substitute", "beats": "higher", "primary": False}, repeats=1)
+    (both,) = pooled([other, main])
+    assert replace(verdict_on(both), sensitivity="") == verdict_on([main])
+    assert verdict_on([main]).verdict == "reproduced"
 
-    row = verdict_on([cell("high", "higher", "lower"), cell("low", "unpaired", "lower")])
-    assert (row.verdict, row.tally) == ("inconclusive", "holds in 0 of 2 cells and fails in 1")
+
+def test_without_all_of_its_primary_reading_a_claim_has_no_verdict():
+    main, other = part(OURS | {"beats": "lower"}), part(OURS | {"beats": "lower", "primary": False})
+    for parts in [main], [other]:
+        row = verdict_on(parts, lacking=["faces"])
+        assert (row.verdict, row.note) == (
+            "no verdict",
+            "Its primary reading needs faces, which this run lacks.",
+        )
+    assert verdict_on([other]).ours is None
 
 
 def test_a_claim_is_judged_in_every_cell_of_its_methods_choices():
@@ -166,8 +200,10 @@ def test_a_claim_is_judged_in_every_cell_of_its_methods_choices():
     }
     scores = {("ours", x): (0.5, NOISE) for x in (1, 2, 3, 4)}
     scores |= {("rival", 1): (0.4, NOISE), ("rival", 2): (0.6, NOISE)}
-    found = part(OURS | {"beats": "rival"}, scores=scores, methods=methods)
-    assert verdict_on([found]).verdict == "depends on shape"
+    claim = OURS | {"beats": "rival", "primary": {"size": 2, "shape": "round"}}
+    found = part(claim, scores=scores, methods=methods)
+    assert verdict_on([found]).verdict == "holds"
+    assert [each.primary for each in found.outcomes] == [False, False, True, False]
     holding = [each.where for each in found.outcomes if each.verdict == "holds"]
     assert holding == ["size: 1; shape: round", "size: 2; shape: round"]
 
@@ -183,7 +219,7 @@ def test_a_part_whose_method_gave_no_result_is_not_just_dropped():
     held = part(OURS | {"beats": "lower"})
     broken = part(OURS | {"beats": "nan"}, scores=SCORES | {"nan": (np.nan, NOISE)}, repeats=1)
     assert verdict_on([held, broken]).verdict == "no verdict"
-    assert verdict_on([held, replace(broken, has_data=False)]).verdict == "holds"
+    assert verdict_on([held, replace(broken, has_data=False)]).verdict == "no verdict"
 
 
 def test_a_statement_counts_once_over_experiments():
@@ -192,15 +228,11 @@ def test_a_statement_counts_once_over_experiments():
         return part(SOURCE | {"kind": kind, "beats": rival} | choices)
 
     (parts,) = pooled([on("digits", "lower", "source"), on("faces", "higher", "substitute")])
-    assert (verdict_on(parts).verdict, verdict_on(parts).kind) == (
-        "depends on the data",
-        "substitute",
-    )
+    assert (verdict_on(parts).verdict, verdict_on(parts).kind) == ("fails", "substitute")
     assert (
         verdict_on([on("", "lower", "source"), on("", "higher", "source")]).verdict
         == "not reproduced"
     )
-    assert "Judged without faces" in verdict_on(parts[:1], left_out=["faces"]).note
 
 
 @pytest.mark.parametrize(
@@ -213,30 +245,3 @@ def test_a_statement_counts_once_over_experiments():
 )
 def test_a_reason_is_tested_or_a_conjecture(keys, note):
     assert verdict(OURS | {"gap": "It overfits."} | keys).note == note
-
-
-def test_the_opening_follows_the_verdicts():
-    rivals = {"one": {"beats": "lower"}, "other": {"beats": "higher"}}
-    claims = [
-        SOURCE | {"headline": "A wins", "beats": "lower"},
-        SOURCE | {"beats": "lower"},
-        SOURCE | {"kind": "substitute", "headline": "B wins", "beats": "higher"},
-        SOURCE | {"headline": "C wins", "choices": {"the rival": rivals}},
-        SOURCE | {"untested": "Its data are private."},
-        OURS | {"headline": "D wins", "beats": "lower"},
-    ]
-    answers = [Answer(verdict_on([each]), [each]) for each in map(part, claims)]
-    assert sentences_by_work(answers) == {
-        "A book": [
-            "Of its 5 claims, we test 3 on its own data and 1 on substitute data; 1 is not tested.",
-            "On its own data, we reproduce the claim that A wins, and 1 other claim.",
-            "The evidence is against the claim that B wins (on substitute data).",
-            "An open choice decides whether C wins (it holds in 1 of 2 cells and fails in 1, by "
-            "the rival).",
-        ]
-    }
-    assert list(counts_by_kind(answers).values()) == [
-        {"holds": 2, "depends on": 1, "not run": 1},
-        {"fails": 1},
-        {"holds": 1},
-    ]

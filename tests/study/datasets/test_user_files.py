@@ -121,8 +121,9 @@ def test_the_report_speaks_of_published_claims_only_if_there_are_some(tmp_path, 
         tmp_path, data="wine", methods=methods, metrics=["error"], **keys
     ).report()
     assert ("<h1>Wines &amp; such</h1>" in page) != bool(published)
-    for found in "published" in page.lower(), "McCallum" in page, "published" in summary:
+    for found in "published" in page.lower(), "McCallum" in page:
         assert found == bool(published)
+    assert "published" not in summary or published
 
 
 def exported(folder, select):

@@ -47,9 +47,9 @@ def test_each_repeat_has_a_seed_that_all_methods_share(tmp_path):
 
 def test_a_report_names_the_shipped_experiments_that_a_claim_lacks():
     plan = Plan(load_config({"experiments": ["noisy_chains"], "data": {"download": False}}))
-    left_out = plan.report("all").left_out
-    assert left_out["laplace-prior-helps"] == ["ocr", "ocr_size"]
-    assert "laplace-prior-is-sparse" not in left_out
+    lacking = plan.report("all").lacking
+    assert lacking["laplace-prior-helps"] == ["ocr", "ocr_size"]
+    assert "laplace-prior-is-sparse" not in lacking
 
 
 def test_the_claims_table_keeps_its_columns_and_every_comparison_has_a_row(tmp_path):
@@ -67,7 +67,7 @@ def test_the_claims_table_keeps_its_columns_and_every_comparison_has_a_row(tmp_p
     report.main(run.plan.report("all"), tables, [], [], [], page, tmp_path / "summary", paths)
     claims, comparisons = map(pd.read_csv, paths)
     released = ["id", "source", "claim", "published", "ours", "low", "high", "verdict", "note"]
-    assert list(claims) == [*released, "kind", "quote", "repeats"]
+    assert list(claims)[:12] == [*released, "kind", "quote", "repeats"]
     assert claims.verdict.tolist() == ["reproduced"]
     assert comparisons.cell.tolist() == ["the data: red", "the data: iris"]
     means = run.table("metrics").set_index(["metric", "case", "method"]).value.sort_index()

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.manifold import trustworthiness
 
 from multicond.study.planning.registry import CHARTS
-from multicond.study.report.charts import models, scores
+from multicond.study.report.charts import lines, models, scores
 from multicond.study.spec.experiment import FigureSpec
 from tests.support.staging import staged
 
@@ -130,7 +130,7 @@ def test_differences(single):
 
 
 def test_curves(single):
-    (ax,) = scores.curves(single.results, spec(metrics=["error"], methods=["swept", "bayes"])).axes
+    (ax,) = lines.curves(single.results, spec(metrics=["error"], methods=["swept", "bayes"])).axes
     rows, (curve, level) = single.table("curves").query("metric == 'error'"), ax.lines
     assert (curve.get_label(), ax.get_xlabel()) == ("Neighbours", "n neighbors")
     assert_allclose(curve.get_xydata(), rows[["x", "value"]])
@@ -150,7 +150,7 @@ def test_confusions(single):
 
 
 def test_timings(single):
-    curve, level = scores.timings(single.results, spec(methods=["swept", "mixture"])).axes[0].lines
+    curve, level = lines.timings(single.results, spec(methods=["swept", "mixture"])).axes[0].lines
     table = single.table("timings")
     assert_allclose(curve.get_xydata(), table.query("method == 'swept'")[["x", "seconds"]])
     assert_allclose(level.get_ydata(), table.query("method == 'mixture'").seconds.median())
@@ -206,5 +206,49 @@ def test_weights(single):
 
 
 def test_a_chart_with_nothing_to_show_is_left_out(repeated):
-    charts = scores.restarts, scores.differences, scores.curves, models.components, models.weights
+    charts = scores.restarts, scores.differences, lines.curves, models.components, models.weights
     assert [chart(repeated.results, spec()) for chart in charts] == [None] * 5
+
+
+LOGISTIC = {
+    "estimator": "sklearn.linear_model.LogisticRegression",
+    "sweep": {"max_iter": [1, 5, 25]},
+}
+
+
+@pytest.fixture(scope="module")
+def iterated(tmp_path_factory):
+    return staged(
+        tmp_path_factory.mktemp("lines"),
+        data="wine",
+        methods={"one": LOGISTIC, "other": LOGISTIC | {"params": {"C": 1e-4}}},
+        metrics=["log_loss", "training_seconds"],
+        differences=[{"method": "one", "minus": "other"}],
+    )
+
+
+def values(run, method, metric="log_loss"):
+    rows = run.table("curves")
+    return rows.value[(rows.method == method) & (rows.metric == metric)].to_numpy()
+
+
+def test_progress(iterated):
+    by_steps, by_time = (
+        ax.lines[0].get_data() for ax in lines.progress(iterated.results, spec()).axes
+    )
+    assert np.array_equal(by_steps, [[1, 5, 25], values(iterated, "one")])
+    assert np.array_equal(
+        by_time, [values(iterated, "one", "training_seconds"), values(iterated, "one")]
+    )
+
+
+def test_a_difference_along_a_curve_has_a_panel_and_a_mark_has_a_line(iterated):
+    figure = lines.curves(iterated.results, spec(with_differences=True, marks={"published": 0.4}))
+    curves, difference = figure.axes
+    assert difference.get_title() == "one − other"
+    assert difference.lines[1].get_ydata() == pytest.approx(
+        values(iterated, "one") - values(iterated, "other")
+    )
+    assert curves.lines[-1].get_ydata() == [0.4, 0.4]
+    assert figure.legends[0].get_texts()[0].get_text() == "published: 0.4"
+    assert scores.differences(iterated.results, spec()) is None

@@ -52,7 +52,9 @@ def simulate(random, n_rows, n_test, by_row, by_seed, by_both, is_generated=Fals
 def test_intervals_cover_at_95_percent_and_a_tie_is_seldom_a_win(random, monkeypatch, design):
     monkeypatch.setattr(bootstrap, "N_DRAWS", 500)
     beats = Comparison(metric="m", method="a", beats="b")
-    verdicts = np.array([judge(each, beats, sign=1)[0] for each in simulate(random, *design)])
+    verdicts = np.array(
+        [judge(*each.with_interval()[1:], beats, sign=1) for each in simulate(random, *design)]
+    )
     # The standard error of a coverage from 600 studies is 0.009.
     assert 0.925 <= np.mean(verdicts == "inconclusive") <= 0.98
     assert np.mean(verdicts == "holds") <= 0.05

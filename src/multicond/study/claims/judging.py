@@ -6,8 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from multicond.study.results.averages import Evidence, Findings
-from multicond.study.results.bootstrap import Estimate
-from multicond.study.results.rows import FAILS, HOLDS, INCONCLUSIVE, NO_VERDICT, Judged, Outcome
+from multicond.study.results.rows import (
+    FAILS,
+    HOLDS,
+    INCONCLUSIVE,
+    NO_VERDICT,
+    TIE,
+    Judged,
+    Outcome,
+)
 from multicond.study.spec.claim import Claim, Comparison, Options, cells
 from multicond.study.spec.experiment import Experiment
 
@@ -15,29 +22,33 @@ REPEATS, REPEATS_IF_GENERATED, REPEATS_IF_SLOW = 10, 20, 5
 """The repeats that a verdict needs: usually, on generated data, and with ``slow_fits``."""
 
 
-def judge(estimate: Estimate, comparison: Comparison, sign: int) -> tuple[str, float]:
-    """Return whether an estimate meets its rule, and by what margin.
-
-    Each rule allows a range of values. The comparison holds if the whole interval is inside that
-    range, fails if all of it is outside, and is otherwise inconclusive. The margin is how far the
-    estimate lies inside the range; it is negative outside.
-    """
+def allowed_range(comparison: Comparison, sign: int) -> tuple[float, float]:
+    """Return the least and the greatest value that a comparison's rule allows."""
     ((rule, other),) = comparison.rules.items()
     target, within = 0.0 if isinstance(other, str) else other, comparison.within or 0
-    just_above_zero = np.finfo(float).tiny
-    lower_limit, upper_limit = {
+    return {
         "at_most": (-np.inf, target),
         "at_least": (target, np.inf),
-        "beats": (just_above_zero, np.inf) if sign > 0 else (-np.inf, -just_above_zero),
+        "beats": (0.0, np.inf) if sign > 0 else (-np.inf, 0.0),
         "ties": (target - within, target + within),
     }[rule]
-    value, low, high = estimate.with_interval()
-    margin = float(min(value - lower_limit, upper_limit - value))
-    if lower_limit <= low and high <= upper_limit:
-        return HOLDS, margin
-    if high < lower_limit or low > upper_limit:
-        return FAILS, margin
-    return INCONCLUSIVE, margin
+
+
+def judge(low: float, high: float, comparison: Comparison, sign: int) -> str:
+    """Return the verdict on a comparison, given its interval.
+
+    It holds if the rule allows the whole interval, and fails if the rule allows none of it.
+    Otherwise, a method that was to beat another ties if the interval is within the tolerance.
+    """
+    least, greatest = allowed_range(comparison, sign)
+    if comparison.beats:  # A difference of exactly zero is no win.
+        least, greatest = np.nextafter([least, greatest], [np.inf, -np.inf])
+    is_close = bool(comparison.beats) and max(-low, high) <= (comparison.tolerance or 0)
+    if least <= low and high <= greatest:
+        return HOLDS
+    if is_close and low <= 0 <= high:
+        return TIE
+    return FAILS if high < least or low > greatest else INCONCLUSIVE
 
 
 def judged(claim: Claim, name: str, evidence: Evidence) -> Judged:
@@ -49,17 +60,24 @@ def judged(claim: Claim, name: str, evidence: Evidence) -> Judged:
         for setting, points in _points(comparison, experiment):
             outcome = _outcome(claim, options | setting, comparison, points, findings)
             outcomes.append(_with_repeats(outcome, comparison.data, evidence))
+    return as_part(claim, name, experiment, outcomes, has_data=bool(evidence.samples))
+
+
+def as_part(
+    claim: Claim, name: str, experiment: Experiment, outcomes: list[Outcome], has_data: bool = True
+) -> Judged:
+    """Return one experiment's part of a claim."""
     default_source = "" if claim.kind == "ours" else experiment.source
     source = default_source if claim.source is None else claim.source
     controls = [experiment.labels.get(control, control) for control in claim.tested_by]
-    return Judged(claim, name, source, controls, outcomes, has_data=bool(evidence.samples))
+    return Judged(claim, name, source, controls, outcomes, has_data)
 
 
 def _points(
     comparison: Comparison, experiment: Experiment
 ) -> Iterator[tuple[Options, dict[str, float | None]]]:
     """Yield each cell of the methods' ``choices``, and the ``x`` of each method's result in it."""
-    names = [comparison.method, *comparison.rivals]
+    names = comparison.methods
     recipes = {name: experiment.fitted[experiment.owner(name)] for name in names}
     choices = {key: values for each in recipes.values() for key, values in each.choices.items()}
     for cell in cells(choices):
@@ -80,9 +98,16 @@ def _outcome(
     points: dict[str, float | None],
     findings: Findings,
 ) -> Outcome:
-    outcome = Outcome(claim.id, options, _in_words(comparison, findings), comparison.published)
+    outcome = Outcome(
+        claim.id,
+        options,
+        _in_words(comparison, findings),
+        comparison.published,
+        primary=claim.is_primary(options),
+        rival="".join(findings.experiment.labels[name] for name in comparison.rivals),
+    )
     results = []
-    for method in comparison.method, *comparison.rivals:
+    for method in comparison.methods:
         result = findings.at(method, comparison.metric, points[method])
         if result is None or np.isnan(result.value):
             return replace(outcome, note=f"{method} gave no {comparison.metric}.")
@@ -90,9 +115,12 @@ def _outcome(
     estimate, *rivals = results
     if rivals:
         estimate = estimate / rivals[0] if comparison.divided_by else estimate - rivals[0]
-    verdict, margin = judge(estimate, comparison, findings.metrics[comparison.metric].sign)
-    ours, low, high = estimate.with_interval()
-    return replace(outcome, ours=ours, low=low, high=high, verdict=verdict, margin=margin)
+    (ours, low, high), sign = estimate.with_interval(), findings.metrics[comparison.metric].sign
+    least, greatest = allowed_range(comparison, sign)
+    outcome = replace(outcome, allowed_low=least, allowed_high=greatest)
+    return replace(
+        outcome, ours=ours, low=low, high=high, verdict=judge(low, high, comparison, sign)
+    )
 
 
 def _with_repeats(outcome: Outcome, data: str | None, evidence: Evidence) -> Outcome:
@@ -116,7 +144,7 @@ def _with_repeats(outcome: Outcome, data: str | None, evidence: Evidence) -> Out
 
 def _in_words(comparison: Comparison, findings: Findings) -> str:
     ((rule, other),) = comparison.rules.items()
-    labels = [findings.experiment.labels[name] for name in [comparison.method, *comparison.rivals]]
+    labels = [findings.experiment.labels[name] for name in comparison.methods]
     subject = (" divided by " if comparison.divided_by else " minus ").join(labels)
     test = {
         "at_most": f"at most {other}",

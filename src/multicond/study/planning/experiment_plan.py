@@ -1,5 +1,6 @@
 """The jobs of one experiment. A method named after a stage returns the settings of its job."""
 
+import re
 from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -7,11 +8,12 @@ from pathlib import Path
 from multicond.baselines import optional_boosting
 from multicond.study.planning import jobs
 from multicond.study.planning.loading import has_numeric_target
+from multicond.study.planning.placement import Part, group_of
 from multicond.study.planning.registry import beside, reference
 from multicond.study.protocol.building import estimators_in
 from multicond.study.protocol.fits import library_versions
 from multicond.study.spec.config import Config, PublicData
-from multicond.study.spec.documents import SCRIPTS
+from multicond.study.spec.documents import PIPELINE, SCRIPTS
 from multicond.study.spec.experiment import Experiment, FileData, NamedData
 from multicond.utils.fingerprint import digest, file_fingerprint, object_fingerprint
 
@@ -20,7 +22,6 @@ class ExperimentPlan:
     def __init__(self, name: str, spec: Experiment, folder: Path, config: Config) -> None:
         self.name, self.spec, self.folder, self.config = name, spec, folder, config
         self.seed, self.tuning_metric = config.seed, reference("metric", spec.tuning_metric)
-        self.claim_ids = {claim.id for claim in spec.claims}
 
     @property
     def datasets(self) -> list[str]:
@@ -45,7 +46,9 @@ class ExperimentPlan:
         ``restarts`` refits nothing.
         """
         code = self.fit(method).code
-        done = [path.stem.split("-") for path in folder.glob("*.hash") if path.read_text() == code]
+        suffix = self.parts(method, "fit")[0].suffix
+        stamps = (path.stem for path in folder.glob("*.hash") if path.read_text() == code)
+        done = [m.groups() for stem in stamps if (m := re.fullmatch(rf"(\d+)-(\d+){suffix}", stem))]
         ends = dict(sorted((int(first), int(last)) for first, last in done))
         blocks, first, count = [], 0, self.n_restarts(method)
         while first < count:
@@ -53,6 +56,29 @@ class ExperimentPlan:
             blocks.append(f"{first}-{last}")
             first = last + 1
         return blocks
+
+    def parts(self, method: str, stage: str) -> list[Part]:
+        """Return the shares of a method's repeats and sweep, one for each job of a stage."""
+        is_tuned_once = stage == "tune" and self.spec.tuning.once
+        n_cases = sum(1 if is_tuned_once else entry.repeats or 1 for entry in self.spec.data)
+        n_cells = n_cases * len(self.spec.fitted[self.spec.owner(method)].points)
+        wanted = max(self.config.parts, self.spec.resources_of(method).parts or 1)
+        return Part.all_of(min(wanted, n_cells))
+
+    def group(self, method: str, stage: str) -> str | None:
+        """Return the Snakemake group of a job. Methods that share their fits share it too."""
+        owner = self.spec.owner(method)
+        is_spread = len(self.parts(owner, "fit")) > 1 or self.n_restarts(owner) > self.config.block
+        minutes = self.spec.resources_of(owner).runtime
+        return group_of(stage, f"{self.name}-{owner}", minutes, is_spread)
+
+    def environment(self, method: str) -> str:
+        """Return the file, or the name, of the conda environment that fits and loads a method."""
+        if stated := self.spec.resources_of(method).conda:
+            is_file = stated.endswith((".yaml", ".yml"))
+            return str((self.folder / stated).absolute()) if is_file else stated
+        name = "optional/peers.yaml" if self.needs_peers(method) else "train.yaml"
+        return str(PIPELINE / "envs" / name)
 
     @cached_property
     def sources(self) -> list[jobs.Source]:

@@ -128,8 +128,10 @@ class ReportJob(Job):
     """Each figure's caption, by experiment and figure id."""
     kinds: dict[str, dict[str, str]]
     """Each figure's kind, by experiment and figure id."""
-    left_out: dict[str, list[str]]
-    """By claim, the experiments that bear on it and are not in this report."""
+    lacking: dict[str, list[str]]
+    """By claim, what its primary reading needs and this report lacks."""
+    commit: str | None
+    """The git commit of the workflow, if it runs from a checkout."""
     files: list[PublicFile]
     cache: str
     credits: dict[str, str]

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from sklearn.model_selection import ParameterGrid
 from multicond.study.metrics.base import Metric
 from multicond.study.metrics.scorers import SCORER_PREFIX, load_metric
 from multicond.study.planning.registry import beside, imported, reference
+from multicond.study.planning.selectable import why_not_selectable
+from multicond.study.protocol.building import estimators_in
 from multicond.study.protocol.methods import build, problem_with
 from multicond.study.results.averages import IMPROVEMENT
 from multicond.study.spec.claim import Claim
@@ -53,6 +56,7 @@ def load_experiment(path: Path, overrides: Any = None) -> Experiment:
         _check_data(experiment, path.parent)
         _check_methods(experiment, path.parent)
         _check_results(experiment, path.parent)
+        _check_selection(experiment)
     return experiment.model_copy(update={"title": experiment.title or path.stem})
 
 
@@ -62,7 +66,7 @@ def has_numeric_target(experiment: Experiment) -> bool:
     It is if a method is a regressor or the tuning metric scores numbers, unless a method is a
     classifier or that metric scores classes.
     """
-    models = [build(each, _settings(each)[0], 0)[-1] for each in experiment.fitted.values()]
+    models = [build(each, _settings(each)[0], 0)[-1] for each in _buildable(experiment).values()]
     models = [model for model in models if hasattr(model, "__sklearn_tags__")]
     target = load_metric(reference("metric", experiment.tuning_metric)).target
     if target == "classes" or any(map(is_classifier, models)):
@@ -110,6 +114,16 @@ def _settings(method: Method) -> list[Params]:
     return [params | point for params, point in product(ParameterGrid(method.grid or {}), points)]
 
 
+def _buildable(experiment: Experiment) -> dict[str, Method]:
+    """Return the fitted methods, but not those whose package only their conda environment has."""
+
+    def is_elsewhere(name: str, method: Method) -> bool:
+        packages = (re.split("[.:]", each)[0] for each in estimators_in(method.model_dump()))
+        return bool(experiment.resources_of(name).conda) and not all(map(find_spec, packages))
+
+    return {name: each for name, each in experiment.fitted.items() if not is_elsewhere(name, each)}
+
+
 def _check_methods(experiment: Experiment, folder: Path) -> None:
     for name in experiment.methods:
         key = f"methods.{name}.restarts_of"
@@ -117,6 +131,10 @@ def _check_methods(experiment: Experiment, folder: Path) -> None:
     for name, method in experiment.fitted.items():
         if experiment.split.test == "training" and (method.grid or method.select == "validation"):
             raise InputError(f"methods.{name}: with `split.test: training`, nothing can be tuned.")
+        environment = experiment.resources_of(name).conda or ""
+        if environment.endswith((".yaml", ".yml")) and not (folder / environment).is_file():
+            raise InputError(f"resources.conda: there is no file {folder / environment}.")
+    for name, method in _buildable(experiment).items():
         steps = {f".steps.{position}": step for position, step in enumerate(method.steps)}
         for key, step in (steps | {"": method}).items():
             with _errors_prefixed_with(f"methods.{name}{key}.estimator"):
@@ -132,10 +150,18 @@ def _check_methods(experiment: Experiment, folder: Path) -> None:
                 }
                 key = next(key for key in parts if problem_with(method, parts[key]) == problem)
                 raise InputError(f"methods.{name}.{key}: {problem}")
-    for name in (name for name, each in experiment.methods.items() if each.select == "average"):
-        owner = experiment.fitted[experiment.owner(name)]
-        if not hasattr(build(owner, _settings(owner)[0], 0), "predict_proba"):
-            raise InputError(f"methods.{name}.select: it has no probabilities to average.")
+
+
+def _check_selection(experiment: Experiment) -> None:
+    buildable = _buildable(experiment)
+    for name, method in experiment.methods.items():
+        if method.select and (owner := buildable.get(experiment.owner(name))):
+            scored_by = (
+                experiment.metrics[0] if method.select == "oracle" else experiment.tuning_metric
+            )
+            model, metric = build(owner, _settings(owner)[0], 0), reference("metric", scored_by)
+            if problem := why_not_selectable(model, method.select, load_metric(metric)):
+                raise InputError(f"methods.{name}.select: {problem}")
 
 
 def _metric(key: str, name: str, folder: Path) -> Metric:
@@ -162,12 +188,15 @@ def _check_results(experiment: Experiment, folder: Path) -> None:
             _check_known("export", "fitted method", export.methods, experiment.fitted)
         for name in (name for name in export.methods if experiment.fitted[name].choices):
             raise InputError(f"export: {name} has `choices`, so it has no one setting to save.")
+        _check_no_oracle("export", export.methods, experiment)
     for i, contrast in enumerate(experiment.differences):
         _check_known(f"differences.{i}", "method", [contrast.method, contrast.minus], methods)
         _check_known(f"differences.{i}", "metric", [contrast.metric], known)
     for i, figure in enumerate(experiment.figures):
         _check_known(f"figures.{i}", "method", figure.methods or [], methods)
         _check_known(f"figures.{i}", "metric", figure.metrics or [], known)
+        if figure.kind == "progress" and "training_seconds" not in metrics:
+            raise InputError(f"figures.{i}: this kind needs the metric training_seconds.")
         with _errors_prefixed_with(f"figures.{i}.kind"):
             if reference("chart", figure.kind) == figure.kind:
                 inspect.signature(imported(figure.kind, folder)).bind("results", "spec")
@@ -177,14 +206,29 @@ def _check_results(experiment: Experiment, folder: Path) -> None:
             _check_claim(f"claims.{i}", claim, experiment, known, curves)
 
 
+def _check_no_oracle(key: str, names: list[str], experiment: Experiment) -> None:
+    for name in filter(experiment.is_oracle, names):
+        raise InputError(f"{key}: {name} is chosen by its test score, so it is only a diagnostic.")
+
+
+def _check_primary(key: str, claim: Claim, experiment: Experiment) -> None:
+    choices: dict[str, Any] = dict(claim.choices)
+    for name in claim.methods:
+        choices |= experiment.fitted[experiment.owner(name)].choices
+    for choice, option in (claim.primary or {}).items():
+        _check_known(key, "choice", [choice], choices)
+        _check_known(key, "option", [str(option)], list(map(str, choices[choice])))
+
+
 def _check_claim(
     key: str, claim: Claim, experiment: Experiment, metrics: list[str], curves: list[str]
 ) -> None:
     controls = [*experiment.methods, *(each.id for each in experiment.claims)]
     _check_known(f"{key}.tested_by", "method or claim", claim.tested_by, controls)
     for _, comparison in claim.comparisons():
-        names = [comparison.method, *comparison.rivals]
+        names = comparison.methods
         _check_known(key, "method", names, experiment.methods)
+        _check_no_oracle(key, names, experiment)
         _check_known(key, "metric", [comparison.metric], metrics)
         _check_known(key, "data set", [comparison.data], [entry.title for entry in experiment.data])
         method, *rivals = (experiment.fitted[experiment.owner(name)] for name in names)
@@ -199,3 +243,4 @@ def _check_claim(
             for name in method.choices.keys() & rival.choices.keys():
                 if method.choices[name] != rival.choices[name]:
                     raise InputError(f"{key}: its methods have different options for {name!r}.")
+    _check_primary(f"{key}.primary", claim, experiment)

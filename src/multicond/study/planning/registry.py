@@ -44,7 +44,8 @@ METRICS = {
 CHARTS = {
     name: f"multicond.study.report.charts.{module}:{name}"
     for module, names in [
-        ("scores", "intervals restarts spread differences curves confusions timings"),
+        ("scores", "intervals restarts spread differences confusions"),
+        ("lines", "curves progress timings"),
         ("models", "components regions embedding topics weights"),
     ]
     for name in names.split()

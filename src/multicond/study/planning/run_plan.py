@@ -1,7 +1,9 @@
 """The plan of a whole run: its experiments, its targets and its public files."""
 
 import os
-from collections import defaultdict
+import subprocess
+from collections import Counter, defaultdict
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,9 +12,13 @@ from multicond.study.datasets.download import why_unreachable
 from multicond.study.planning.experiment_plan import ExperimentPlan
 from multicond.study.planning.jobs import DownloadJob, PublicFile, ReportJob
 from multicond.study.planning.loading import find_experiment, known_experiments, load_experiment
+from multicond.study.planning.subsets import with_methods
+from multicond.study.report.formatting import as_list
+from multicond.study.spec.claim import Claim
 from multicond.study.spec.config import Config, Narrowing
 from multicond.study.spec.documents import (
     BUILT_IN_EXPERIMENTS,
+    PIPELINE,
     SCRIPTS,
     TEMPLATES,
     read_yaml,
@@ -49,6 +55,9 @@ class Plan:
                 problem = unknown("experiment", name, self.targets)
                 raise InputError(f"config: overrides: {problem}")
         self.scopes = {"all": listed, **self.targets}
+        self.stated_claims = {name: plan.spec.claims for name, plan in self.experiments.items()}
+        if config.methods:
+            self._keep_methods(config.methods)
 
     def __getitem__(self, experiment: str) -> ExperimentPlan:
         return self.experiments[experiment]
@@ -79,6 +88,22 @@ class Plan:
             else:
                 group.remove(plan)
 
+    def _keep_methods(self, wanted: list[str]) -> None:
+        """Keep every experiment to some methods, and drop those that have none of them."""
+        known = {name: None for plan in self.experiments.values() for name in plan.spec.methods}
+        if strangers := set(wanted) - known.keys():
+            raise InputError(f"config: methods: {unknown('method', min(strangers), known)}")
+        for plan in self.experiments.values():
+            plan.spec = with_methods(plan.spec, wanted)
+        for scope in self.scopes.values():
+            scope[:] = [plan for plan in scope if plan.spec.methods]
+
+    def check_has_work(self, targets: list[str]) -> None:
+        """Refuse targets that ``methods`` has left with nothing to run."""
+        if self.config.methods and not self.scopes[self.joint_target(targets)]:
+            where = as_list(targets) or "the listed experiments"
+            raise InputError(f"config: methods: none of {self.config.methods} is in {where}.")
+
     def joint_target(self, targets: list[str]) -> str:
         """Return a target that covers several, such as ``synthetic+vowel``. By default, "all"."""
         joint = "+".join(targets)[:200] or "all"  # It must be short enough to name a folder.
@@ -107,31 +132,36 @@ class Plan:
             restarts=config.restarts,
             captions={plan.name: {f.id: f.caption for f in plan.spec.figures} for plan in scope},
             kinds={plan.name: {f.id: f.kind for f in plan.spec.figures} for plan in scope},
-            left_out=self._left_out(scope),
+            lacking=self._lacking(scope),
+            commit=_commit(),
             files=[file for name in used for file in self.public_files(name)],
             cache=config.data.cache,
             credits={name: config.datasets[name].credit for name in used},
         )
 
-    def _left_out(self, scope: list[ExperimentPlan]) -> dict[str, list[str]]:
-        """Return, for each claim, what else would test it: other experiments, or more data sets.
+    def _lacking(self, scope: list[ExperimentPlan]) -> dict[str, list[str]]:
+        """Return, for each claim, the experiments, methods or data that its primary reading lacks.
 
         If the scope has a built-in experiment, all the built-in ones count, even those that the
         configuration does not list.
         """
-        ids = {name: plan.claim_ids for name, plan in self.experiments.items()}
-        if any(plan.claim_ids and plan.folder.samefile(BUILT_IN_EXPERIMENTS) for plan in scope):
+        stated = dict(self.stated_claims)
+        if any(plan.spec.claims and plan.folder.samefile(BUILT_IN_EXPERIMENTS) for plan in scope):
             for path in sorted(BUILT_IN_EXPERIMENTS.glob("*.yaml")):
-                if path.stem not in ids:
-                    ids[path.stem] = {claim["id"] for claim in read_yaml(path).get("claims", [])}
-        wanted, left_out = set().union(*(plan.claim_ids for plan in scope)), defaultdict(list)
-        for name in sorted(ids.keys() - {plan.name for plan in scope}):
-            for claim in sorted(ids[name] & wanted):
-                left_out[claim].append(name)
-        for plan in filter(self.narrowed.get, scope):
-            for claim in sorted(plan.claim_ids):
-                left_out[claim].append(f"{counted(self.narrowed[plan], 'data set')} of {plan.name}")
-        return dict(left_out)
+                if path.stem not in stated:
+                    stated[path.stem] = [Claim(**c) for c in read_yaml(path).get("claims", [])]
+        running = {plan.name: plan for plan in scope}
+        wanted = {claim.id for plan in scope for claim in plan.spec.claims}
+        lacking = defaultdict(list)
+        for name, claims in sorted(stated.items()):
+            plan = running.get(name)
+            needed, kept = _primary_parts(claims), _primary_parts(plan.spec.claims if plan else [])
+            for claim in sorted(needed.keys() & wanted):
+                if kept[claim] < needed[claim]:
+                    lacking[claim].append(f"other methods of {name}" if plan else name)
+                elif plan and (n_taken := self.narrowed.get(plan)):
+                    lacking[claim].append(f"{counted(n_taken, 'more data set')} of {name}")
+        return dict(lacking)
 
     def _check_availability(self, dataset: str) -> list[PublicFile]:
         """Return a data set's files, each with the reason why it is unavailable, if it is.
@@ -143,3 +173,19 @@ class Plan:
             return job.files
         problems = [(file, why_unreachable(*job.locations(file))) for file in job.files]
         return [file.model_copy(update={"problem": problem}) for file, problem in problems]
+
+
+def _primary_parts(claims: list[Claim]) -> Counter[str]:
+    """Count, for each id, the entries that belong to its primary reading."""
+    return Counter(claim.id for claim in claims if claim.primary is not False)
+
+
+@cache
+def _commit() -> str | None:
+    """Return the checkout's commit, marked if files have changed since. A package has none."""
+    if (PIPELINE / ".git").exists():
+        words = ["git", "describe", "--always", "--abbrev=12", "--exclude=*", "--dirty=, edited"]
+        with suppress(OSError, subprocess.CalledProcessError):
+            done = subprocess.run(words, cwd=PIPELINE, capture_output=True, text=True, check=True)
+            return done.stdout.strip()
+    return None

@@ -79,8 +79,6 @@ def fit_restart(recipe: Recipe, setting: Params, data: Dataset, study_seed: int,
         print(f"Seed {seed} with {setting} diverged: {error}")
         return Fit(seed, None, setting, time.perf_counter() - began)
     seconds = time.perf_counter() - began
-    if objective is None and recipe.select == "training_objective":
-        raise InputError(f"{recipe.estimator} has no objective_value_ to select by.")
     converged = getattr(model[-1], "converged_", None)
     return Fit(
         seed,

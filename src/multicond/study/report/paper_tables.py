@@ -76,12 +76,14 @@ def paper_table(findings: Findings) -> pd.DataFrame:
 
 
 def _column(findings: Findings, metric: str) -> dict[str, Entry]:
-    results = findings.ranking(metric)
-    has_best = len(results) > 1 and findings.metrics[metric].higher_is_better is not None
+    fair = findings.fair_ranking(metric)
+    has_best = len(fair) > 1 and findings.metrics[metric].higher_is_better is not None
     entries = {}
-    for name, estimate in results.items():
-        _, lead_lower_bound, _ = findings.lead(metric, next(iter(results.values())), estimate)
-        entries[name] = Entry(estimate, is_bold=has_best and lead_lower_bound <= 0)
+    for name, estimate in findings.ranking(metric).items():
+        _, lead_lower_bound, _ = findings.lead(
+            metric, next(iter(fair.values()), estimate), estimate
+        )
+        entries[name] = Entry(estimate, is_bold=has_best and name in fair and lead_lower_bound <= 0)
     return entries
 
 

@@ -35,6 +35,11 @@ class Findings:
         results = [(name, each) for name, each in results if not np.isnan(each.value)]
         return dict(sorted(results, key=lambda pair: -self.metrics[metric].sign * pair[1].value))
 
+    def fair_ranking(self, metric: str) -> dict[str, Estimate]:
+        """Return the ranking without the oracles, which have seen the test scores."""
+        ranking = self.ranking(metric).items()
+        return {name: each for name, each in ranking if not self.experiment.is_oracle(name)}
+
     def lead(self, metric: str, first: Estimate, second: Estimate) -> tuple[float, float, float]:
         """Return how much better one result is than another, with its interval."""
         return (first - second if self.metrics[metric].sign > 0 else second - first).with_interval()
@@ -55,7 +60,7 @@ class Findings:
     def conclusion(self) -> str | None:
         """Say which method did best on the first metric, and whether its lead is beyond noise."""
         metric = self.experiment.metrics[0]
-        if len(ranking := self.ranking(metric)) < 2:
+        if len(ranking := self.fair_ranking(metric)) < 2:
             return None
         winner, runner_up, *_ = (self.experiment.labels[name] for name in ranking)
         best, second, *_ = ranking.values()

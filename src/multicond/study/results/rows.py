@@ -10,8 +10,8 @@ from multicond.study.results.bootstrap import Estimate, Sample
 from multicond.study.spec.claim import Claim, Kind, Options
 from multicond.study.spec.experiment import Experiment
 
-HOLDS, FAILS, INCONCLUSIVE, DEPENDS = "holds", "fails", "inconclusive", "depends on"
-NO_VERDICT, NOT_RUN = "no verdict", "not run"
+HOLDS, PARTLY, TIE, FAILS = "holds", "partly holds", "tie", "fails"
+INCONCLUSIVE, NO_VERDICT, NOT_RUN = "inconclusive", "no verdict", "not run"
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,11 @@ class Outcome:
     verdict: str = NOT_RUN
     repeats: int | None = None
     note: str = ""
-    margin: float = 0.0
+    primary: bool = True
+    rival: str = ""
+    allowed_low: float | None = None
+    allowed_high: float | None = None
+    """The range of values that the rule allows."""
 
     @property
     def where(self) -> str:
@@ -123,10 +127,6 @@ class Judged:
     outcomes: list[Outcome]
     has_data: bool
 
-    @property
-    def has_results(self) -> bool:
-        return any(outcome.ours is not None for outcome in self.outcomes)
-
 
 @dataclass(frozen=True)
 class Verdict:
@@ -143,8 +143,17 @@ class Verdict:
     quote: str = ""
     repeats: int | None = None
     rule: str = ""
+    allowed_low: float | None = None
+    allowed_high: float | None = None
+    """The range of values that the rule allows."""
     tally: str = ""
-    """For a claim with several cells or comparisons, a phrase that says how many hold."""
+    """If the primary reading has several comparisons, how many have each verdict."""
+    rivals: str = ""
+    """The same for each rival, if there are several."""
+    sensitivity: str = ""
+    """Under how many other readings the claim holds."""
+    inferred: bool = False
+    headline: str = ""
 
 
 TABLES: dict[str, type] = {
@@ -196,3 +205,8 @@ def as_frame(results: list[Tables], name: str) -> pd.DataFrame:
     rows = [{"experiment": each.name} | vars(row) for each in results for row in each.table(name)]
     frame = pd.DataFrame(rows, columns=["experiment", *(f.name for f in fields(TABLES[name]))])
     return frame.rename(columns={"label": "class"})
+
+
+def claims_frame(claims: list[Verdict]) -> pd.DataFrame:
+    """Return the table of claims that are pooled over experiments."""
+    return pd.DataFrame(map(vars, claims), columns=[each.name for each in fields(Verdict)])

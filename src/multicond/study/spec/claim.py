@@ -29,6 +29,7 @@ class Comparison(Document):
     beats: str | None = None
     ties: Number | str | None = None
     within: Annotated[Number, Field(gt=0)] | None = None
+    tolerance: Annotated[Number, Field(gt=0)] | None = None
 
     @property
     def rules(self) -> dict[str, float | str]:
@@ -40,6 +41,10 @@ class Comparison(Document):
         """The methods that ``method`` is compared with. A valid comparison has at most one."""
         named = (self.minus, self.divided_by, self.beats, self.ties)
         return [name for name in named if isinstance(name, str)]
+
+    @property
+    def methods(self) -> list[str]:
+        return [self.method, *self.rivals]
 
     def changed_by(self, change: "Comparison") -> "Comparison":
         """Return a copy with the keys of ``change``. A new rule or rival replaces the old one."""
@@ -93,6 +98,9 @@ class Claim(Comparison):
     headline: str = ""
     each: list[Change] = []
     choices: dict[str, Choice] = {}
+    primary: dict[str, str | Number] | Literal[False] = {}
+    primary_reason: str = ""
+    inferred: bool = False
     same_test_rows: bool = False
     threshold_reason: str = ""
     note: str = ""
@@ -108,6 +116,18 @@ class Claim(Comparison):
                 for choice, option in options.items():
                     comparison = comparison.changed_by(self.choices[choice][option])
                 yield options, comparison
+
+    @property
+    def methods(self) -> list[str]:
+        """The methods that any of its comparisons needs."""
+        comparisons = self.comparisons() if self.untested is None else ()
+        return list(dict.fromkeys(name for _, each in comparisons for name in each.methods))
+
+    def is_primary(self, options: Options) -> bool:
+        """Whether a cell belongs to the primary reading, which alone gives the verdict."""
+        if self.primary is False:
+            return False
+        return all(options.get(choice) == str(option) for choice, option in self.primary.items())
 
     @model_validator(mode="after")
     def _is_testable(self) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from multicond.study.spec.documents import (
     PIPELINE,
@@ -40,13 +40,22 @@ class Narrowing(Document):
     data: Annotated[list[str], Field(min_length=1)] | str
 
 
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
 class Config(Document):
     """The configuration of a run. Each key's default is in config/config.yaml."""
 
     experiments: list[str] = Field(min_length=1)
     on_request: list[str]
+    methods: Annotated[
+        Annotated[list[str], Field(min_length=1)] | None,
+        BeforeValidator(_as_list, json_schema_input_type=str | list[str] | None),
+    ] = None
     restarts: Count = Field(le=1000)
     block: Count
+    parts: Count
     seed: int = Field(ge=0, le=1_000_000)
     results: str = Field(pattern="^[^{}]+$", coerce_numbers_to_str=True, strict=False)
     data: DataAccess

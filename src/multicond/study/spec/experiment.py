@@ -43,7 +43,7 @@ TwoOrMore = Annotated[int, Field(ge=2), BeforeValidator(_float_to_int)]
 Size = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Distinct = Annotated[list[T], AfterValidator(_distinct)]
-Select = Literal["training_objective", "validation", "average"]
+Select = Literal["training_objective", "validation", "average", "oracle"]
 Params = dict[str, Any]
 """Arguments for an estimator or a data set. They are not validated here."""
 Grid = dict[str, Annotated[list[Any], Field(min_length=1)]]
@@ -110,6 +110,16 @@ class TrainingRows(Document):
     gap_shares: list[Share] | None = None
 
 
+class Resources(Document):
+    """What each job of a method needs. None of it changes a result."""
+
+    mem_mb: Count | None = None
+    runtime: Count | None = None
+    threads: Count | None = None
+    conda: str | None = None
+    parts: Count | None = None
+
+
 class Step(Document):
     estimator: str
     params: Params = {}
@@ -151,6 +161,7 @@ class Method(Recipe):
         BeforeValidator(_as_entry_list, json_schema_input_type=Grid | list[Grid]),
     ] = None
     restarts: Count | None = None
+    resources: Resources = Resources()
 
 
 class BorrowedMethod(Document):
@@ -158,7 +169,7 @@ class BorrowedMethod(Document):
 
     label: str | None = None
     restarts_of: str
-    select: Literal["training_objective", "average"] | None = None
+    select: Literal["training_objective", "average", "oracle"] | None = None
 
 
 class Contrast(Document):
@@ -180,6 +191,8 @@ class FigureSpec(Document):
     bands: bool = True
     share_y: bool = False
     log_x: bool = False
+    marks: dict[str, Number] = {}
+    with_differences: bool = False
 
 
 class Export(Document):
@@ -214,6 +227,7 @@ class Experiment(Document):
     split: Split = Split()
     tuning: TuningRule = TuningRule()
     slow_fits: bool = False
+    resources: Resources = Resources()
     methods: dict[Name, AnyMethod] = Field(min_length=1)
     metrics: Distinct[str] = Field(min_length=1)
     differences: list[Contrast] = []
@@ -240,7 +254,10 @@ class Experiment(Document):
 
     @property
     def labels(self) -> dict[str, str]:
-        return {name: method.label or name for name, method in self.methods.items()}
+        return {
+            name: (method.label or name) + (" (oracle)" if self.is_oracle(name) else "")
+            for name, method in self.methods.items()
+        }
 
     @property
     def fitted(self) -> dict[str, Method]:
@@ -251,6 +268,15 @@ class Experiment(Document):
         """Return the method whose fits this one uses, which is usually itself."""
         method = self.methods[name]
         return method.restarts_of if isinstance(method, BorrowedMethod) else name
+
+    def is_oracle(self, name: str) -> bool:
+        """Whether a method's restart is chosen by its test score, which makes it no fair rival."""
+        return self.methods[name].select == "oracle"
+
+    def resources_of(self, name: str) -> Resources:
+        """Return the resources that a method states, or else those that the experiment does."""
+        own = self.fitted[self.owner(name)].resources
+        return self.resources.model_copy(update=own.model_dump(exclude_none=True))
 
     def swept(self, name: str) -> str | None:
         """Return the parameter that varies along a method's sweep, or "cell" for its choices."""

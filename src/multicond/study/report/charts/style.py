@@ -19,11 +19,11 @@ WIDTH = 10.0
 JOINT, CONDITIONAL, MULTI, HYBRID = "#0072b2", "#e69f00", "#d55e00", "#009e73"
 COLOURS = {
     **dict.fromkeys(["joint", "ml2", "lda_svm", "lda_svr", "m3n", "dwh"], JOINT),
-    **dict.fromkeys(["conditional", "cl", "slda", "crf", "twh"], CONDITIONAL),
+    **dict.fromkeys(["conditional", "slda", "crf", "twh"], CONDITIONAL),
     **dict.fromkeys(["ours", "multi", "mcl", "gibbs", "laplace", "mmh", "margin"], MULTI),
-    **dict.fromkeys(["hybrid", "partial", "pomen", "ilsvm", "slda_weighted"], HYBRID),
-    **dict.fromkeys(["views", "medlda", "kernel", "isvm"], "#cc79a7"),
-    **dict.fromkeys(["ml1", "frozen", "ibp", "dp", "medlda_svm"], "#56b4e9"),
+    **dict.fromkeys(["hybrid", "cl", "partial", "pomen", "ilsvm", "slda_weighted"], HYBRID),
+    **dict.fromkeys(["views", "medlda", "kernel", "isvm", "ml1"], "#cc79a7"),
+    **dict.fromkeys(["frozen", "ibp", "dp", "medlda_svm"], "#56b4e9"),
     **dict.fromkeys(["logistic", "linear", "ridge"], "#222222"),
     **dict.fromkeys(["crfsuite", "catboost"], "#8c6d4f"),
     "lightgbm": "#5f8a8b",
