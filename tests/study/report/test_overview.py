@@ -32,17 +32,17 @@ def test_a_row_places_ours_the_published_value_and_the_rule_on_one_scale():
 def test_the_picture_has_each_claim_as_text_with_its_verdict():
     image = ElementTree.fromstring(picture(CLAIMS, links=True))
     rows = {
-        row.get("href"): [text.text for text in row.findall("{*}text")]
+        row.get("href"): [words for text in row.findall("{*}text") for words in text.itertext()]
         for row in image.findall("{*}a")
     }
     assert rows == {
         "#claim-errors": [
             "The error is low",
             "0.500 (0.480 to 0.540)",
-            "published 0.36",
+            "◇ 0.36",
             "not reproduced",
         ],
-        "#claim-pages": ["iSVM wins †", None, "not run"],
+        "#claim-pages": ["iSVM wins †", "not run"],
         "#claim-mine": ["<b>Mine</b> & 猫", "1.000", "holds"],
     }
 

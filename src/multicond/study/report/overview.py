@@ -11,7 +11,7 @@ from multicond.study.report.formatting import as_figure
 from multicond.study.report.templates import template
 from multicond.study.results.rows import NO_VERDICT, NOT_RUN, Verdict
 
-LABEL_COLUMNS, LABEL_LINES = 58, 3
+LABEL_COLUMNS, LABEL_LINES, QUANTITY_COLUMNS = 60, 3, 72
 TERMINAL_COLUMNS = 100
 PADDING = 0.12
 """The share of a row's scale that is left empty at each end."""
@@ -76,10 +76,15 @@ def picture(claims: list[Verdict], links: bool = False) -> str:
     def lines(claim: Verdict) -> list[str]:
         return textwrap.wrap(label(claim), LABEL_COLUMNS, max_lines=LABEL_LINES, placeholder="…")
 
+    def quantity(claim: Verdict) -> str:
+        """A rule names what is measured and then, after its last comma, the values it allows."""
+        return textwrap.shorten(claim.rule.rpartition(", ")[0], QUANTITY_COLUMNS, placeholder="…")
+
     return template("claims.svg.jinja").render(
         groups=by_heading(claims),
         links=links,
         lines=lines,
+        quantity=quantity,
         scale=Scale.of,
         estimate=estimate,
         has_inferred=any(claim.inferred for claim in claims),
