@@ -14,7 +14,7 @@ source: Zhu and Xing, iLSVM
 targets: [regbayes]
 data: {name: wiki_crossmodal, repeats: 10}
 split: {test: 0.3, validation: 0.3}
-tuning: {once: true, extend: 1}
+tuning: {once: true} # The grids are not extended, because a larger C is slow.
 methods:
   ilsvm:
     label: iLSVM

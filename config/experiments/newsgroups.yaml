@@ -53,6 +53,7 @@ figures:
   - id: figure2
     kind: curves
     metrics: [precision]
+    methods: [ml1, ml2, cl, mcl, logistic, chance]
     bands: false
     with_differences: true
     caption: >-

@@ -91,8 +91,8 @@ figures:
     kind: intervals
     marks: {"published, multi-conditional": 0.36, "published, MARS": 0.39, "published, joint and conditional": 0.4}
     caption: >-
-      Test error, with 95% intervals over speakers and seeds. The first three rows are the paper's
-      procedure, and the lines are its figures.
+      Test error, with 95% intervals over speakers and seeds. The rows that are neither averaged nor
+      validated follow the paper's procedure, and the lines are its figures.
   - id: restarts
     kind: restarts
     methods: [joint, conditional, multi]

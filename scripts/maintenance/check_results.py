@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from multicond.study.claims.combining import pooled, verdict_on
+from multicond.study.claims.combining import LACKING, pooled, verdict_on
 from multicond.study.claims.judging import as_part
 from multicond.study.claims.words import base_verdict
 from multicond.study.planning.loading import load_experiment
 from multicond.study.results.rows import NO_VERDICT, NOT_RUN, Outcome, claims_frame
 from multicond.study.spec.config import load_config
-from multicond.study.spec.documents import BUILT_IN_EXPERIMENTS
+from multicond.study.spec.documents import BUILT_IN_EXPERIMENTS, read_yaml
 from scripts.maintenance.reference import REFERENCE, rows_of
 from scripts.maintenance.write_results import stale_files
 
@@ -30,7 +30,7 @@ KEYS = {
     "metrics": ["experiment", "method", "metric"],
     "curves": ["experiment", "method", "metric", "x"],
 }
-CUT_DOWN = "more data sets? of|other methods of"
+CUT_DOWN = "more data sets? of"
 FIGURES = [
     "synthetic/figure1",
     "vowel/errors",
@@ -72,10 +72,11 @@ def moved_figures(results: Path, reference: Path) -> tuple[list[str], int]:
 def changed_verdicts(results: Path, reference: Path) -> tuple[list[str], int]:
     """Return a line for each verdict that differs, and how many were compared.
 
-    A run that gives a claim no verdict, as when it lacks part of it, contradicts nothing.
+    A run that lacks a claim's data, or part of its primary reading, contradicts nothing.
     """
     was, now = (pd.read_csv(each / "claims.csv", index_col="id") for each in (reference, results))
-    names = now.index[~now.verdict.isin([NO_VERDICT, NOT_RUN])].intersection(was.index)
+    is_partial = (now.verdict == NOT_RUN) | now.note.astype(str).str.startswith(LACKING)
+    names = now.index[~is_partial].intersection(was.index)
     lines = [
         f"{name}: {now.verdict[name]} in this run, but {was.verdict[name]} in the reference"
         for name in names
@@ -91,7 +92,7 @@ def adopt(results: Path, reference: Path = REFERENCE) -> None:
     """
     outcomes = pd.read_csv(results / "comparisons.csv")
     is_cut = pd.read_csv(results / "claims.csv").note.astype(str).str.contains(CUT_DOWN)
-    if is_cut.any() or outcomes.verdict.isin([NO_VERDICT, NOT_RUN]).any():
+    if is_cut.any() or lacks_methods(results) or outcomes.verdict.isin([NO_VERDICT, NOT_RUN]).any():
         sys.exit("This run lacks some repeats, methods or data, so it cannot be the reference.")
     shipped = [path.stem for path in BUILT_IN_EXPERIMENTS.glob("*.yaml")]
     for table, omitted in {"metrics": r"/.*-\d+$", "curves": "/", "comparisons": "/"}.items():
@@ -104,6 +105,16 @@ def adopt(results: Path, reference: Path = REFERENCE) -> None:
     for name in FIGURES:
         if (figure := results / "figures" / f"{name}.png").exists():
             shutil.copy(figure, reference / f"{name.replace('/', '_')}.png")
+
+
+def lacks_methods(results: Path) -> bool:
+    """Whether a run has scores for only some of the methods of a shipped experiment."""
+    rows = pd.concat(pd.read_csv(results / f"{table}.csv") for table in ("metrics", "curves"))
+    return any(
+        set(own.method) != set(read_yaml(path)["methods"])
+        for name, own in rows.groupby("experiment")
+        if (path := BUILT_IN_EXPERIMENTS / f"{name}.yaml").exists()
+    )
 
 
 def pooled_claims(reference: Path) -> pd.DataFrame:
@@ -146,7 +157,7 @@ def main() -> int:
         f"{n_figures} figures agree with the reference.",
         sep="\n",
     )
-    return int(bool(lines) or not n_figures)
+    return int(bool(lines) or not (n_verdicts if arguments.verdicts_only else n_figures))
 
 
 if __name__ == "__main__":

@@ -77,11 +77,17 @@ def test_a_figure_may_move_within_the_stated_tolerance(tmp_path, shift, n_notice
 
 
 @pytest.mark.parametrize(
-    ("verdict", "n_noticed"), [("holds", 0), ("no verdict", 0), ("inconclusive", 1), ("fails", 1)]
+    ("verdict", "note", "n_noticed"),
+    [
+        ("holds", "", 0),
+        ("inconclusive", "", 1),
+        ("no verdict", "A verdict needs 10 repeats.", 1),
+        ("no verdict", "Its primary reading needs faces.", 0),
+    ],
 )
-def test_any_other_verdict_is_noticed(tmp_path, verdict, n_noticed):
+def test_any_other_verdict_is_noticed(tmp_path, verdict, note, n_noticed):
     claims = pd.read_csv(REFERENCE / "claims.csv")
-    claims.loc[claims.id == "news-validated-mcl-wins", "verdict"] = verdict
+    claims.loc[claims.id == "news-validated-mcl-wins", ["verdict", "note"]] = verdict, note
     claims.to_csv(tmp_path / "claims.csv", index=False)
     assert len(changed_verdicts(tmp_path, REFERENCE)[0]) == n_noticed
 
@@ -105,3 +111,10 @@ def test_adopting_a_run_replaces_its_own_experiments_and_keeps_the_rest(tmp_path
     assert np.array_equal(*(rows.value for rows in others), equal_nan=True)
     changed = pd.read_csv(reference / "claims.csv").query("low == -7").id
     assert set(changed) == {"tables-best-fill", "tables-draws-keep-correlations"}
+
+
+def test_a_run_of_some_methods_cannot_be_adopted(tmp_path):
+    reference, run = (shutil.copytree(REFERENCE, tmp_path / name) for name in ("kept", "run"))
+    pd.read_csv(run / "metrics.csv").query("method != 'mars'").to_csv(run / "metrics.csv")
+    with pytest.raises(SystemExit, match="cannot be the reference"):
+        adopt(run, reference)

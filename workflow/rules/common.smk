@@ -101,7 +101,9 @@ def submission(stage):
 
 
 def stated(wildcards, resource):
-    """What a method, or its experiment, states that its jobs need."""
+    """What a method, or its experiment, states that its jobs need. An export needs the same."""
+    if model := wildcards.get("model"):
+        return getattr(PLAN.exporters[model].export_resources(), resource)
     return getattr(PLAN[wildcards.experiment].spec.resources_of(wildcards.method), resource)
 
 

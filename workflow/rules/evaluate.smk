@@ -54,10 +54,11 @@ rule export:
     log:
         LOGS / "export_{model}.log",
     conda:
-        "../../envs/data.yaml"
+        lambda wildcards: stated(wildcards, "conda")
+    threads: method_threads
     resources:
-        mem_mb=times_attempt(2000),
-        runtime=times_attempt(60),
+        mem_mb=method_resource("mem_mb", 2000),
+        runtime=method_resource("runtime", 60),
     params:
         script=script("export.py"),
         job=job(lambda w: PLAN.exporters[w.model].export()),

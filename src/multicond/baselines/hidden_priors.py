@@ -51,8 +51,13 @@ class LearntPrior:
         margin would learn to trust it too much.
         """
         features, examples = _with_parents(trees, nodes), trees.starts.searchsorted(nodes, "right")
+        if len(set(examples)) < N_FOLDS or np.sort(np.bincount(commonest, minlength=2))[-2] < 2:
+            raise ValueError(
+                f"A learnt prior needs at least {N_FOLDS} trees, and two labels that are each the "
+                "commonest under several hidden nodes. Use hidden_prior='clusters'."
+            )
         self.regression = LogisticRegression(C=PRIOR_C, max_iter=1000).fit(features, commonest)
-        folds = GroupKFold(min(N_FOLDS, len(set(examples))))
+        folds = GroupKFold(N_FOLDS)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Number of classes")  # A fold may lack a rare state.
             shares = cross_val_predict(

@@ -49,4 +49,4 @@ def balancing_scales(
     _, groups, widths = np.unique(
         membership[is_scaled], axis=0, return_inverse=True, return_counts=True
     )
-    return np.sqrt(widths[groups] * len(widths) / len(groups))
+    return np.sqrt(widths[groups.ravel()] * len(widths) / len(groups))

@@ -176,8 +176,10 @@ def test_a_feature_that_the_labels_need_is_kept(random):
     psi = (random.random((200, 3)) < 0.5).astype(float)
     X = random.normal(3 * psi[:, :1], 1, (200, 8))
     model = Buffet.given(X, psi, 1.0, 1.0, 1.0)
-    alone, _ = without_surplus(X, psi, model, 1.0, lambda psi: 0.0)
-    needed, _ = without_surplus(X, psi, model, 1.0, lambda psi: 0.0 if psi[:, 1].any() else 1e4)
+    alone, _ = without_surplus(X, psi, model, 1.0, lambda psi, goal: 0.0)
+    needed, _ = without_surplus(
+        X, psi, model, 1.0, lambda psi, goal: 0.0 if psi[:, 1].any() else 1e4
+    )
     assert alone.any(axis=0).tolist() == [True, False, False]
     assert needed.any(axis=0)[:2].all()
 

@@ -245,3 +245,18 @@ def test_a_statement_counts_once_over_experiments():
 )
 def test_a_reason_is_tested_or_a_conjecture(keys, note):
     assert verdict(OURS | {"gap": "It overfits."} | keys).note == note
+
+
+def test_a_comparison_that_lacks_the_primary_choice_still_counts():
+    methods = {name: {"estimator": "any"} for name in SCORES}
+    methods["sized"] = {"estimator": "any", "choices": {"size": [1, 2]}}
+    scores = SCORES | {("sized", x): (0.6, NOISE) for x in (1, 2)}
+    each = [{"method": "sized", "beats": "lower"}, {"beats": "higher"}]
+    row = verdict(OURS | {"each": each, "primary": {"size": 2}}, scores=scores, methods=methods)
+    assert (row.verdict, row.tally) == ("fails", "of 2 comparisons, 1 holds and 1 fails")
+
+
+def test_a_note_opens_with_the_cause_of_no_verdict():
+    claim = OURS | {"beats": "lower", "note": "A remark."}
+    assert verdict(claim, repeats=1).note.startswith("A verdict on any needs 10 repeats")
+    assert verdict(claim | {"primary": False}).note.startswith("It has no primary reading.")

@@ -61,3 +61,10 @@ def test_a_method_may_need_a_package_that_only_its_own_environment_has(tmp_path)
     assert plan.environment("exotic") == str(tmp_path / "exotic.yaml")
     assert plan.environment("first").endswith("envs/train.yaml")
     assert plan.fit("exotic").recipe.estimator == "exotic_package.Model"
+
+
+def test_an_export_has_the_resources_of_its_method(tmp_path):
+    stated = MIXTURE | {"resources": {"mem_mb": 9000, "conda": "named"}}
+    export = {"file": "model.npz", "methods": ["first"]}
+    resources = plan_of(tmp_path, methods={"first": stated}, export=export).export_resources()
+    assert (resources.mem_mb, resources.conda, resources.runtime) == (9000, "named", None)

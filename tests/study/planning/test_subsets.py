@@ -5,6 +5,7 @@ import yaml
 
 from multicond.study.planning.run_plan import Plan
 from multicond.study.spec.config import load_config
+from multicond.study.spec.experiment import FigureSpec
 from multicond.utils.errors import InputError
 from tests.support.running import MIXTURE, TINY
 from tests.support.staging import planned, staged
@@ -93,6 +94,7 @@ def test_an_oracle_keeps_the_best_test_score_and_cannot_win(tmp_path):
     assert run.scores()["peek", "log_loss"] == pytest.approx(restarts.min())
     assert restarts.min() < restarts.max()
     assert "peek" not in run.tables.conclusion
+    assert list(run.results.trials(FigureSpec(id="a", kind="", caption=""))) == ["first", "bayes"]
     (row,) = [line for line in (run.work / "table.md").read_text().splitlines() if "peek" in line]
     assert "(oracle)" in row
     assert "**" not in row

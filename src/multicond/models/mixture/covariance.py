@@ -45,8 +45,8 @@ class CovarianceType(ABC):
     def suitable_shrinkage(self, n_rows: float) -> float:
         """Return a shrinkage in proportion to the number of parameters for each cell of the data.
 
-        For full covariances, it amounts to a prior that is worth about three rows for each column in
-        each component. So it fades as the rows grow.
+        For full covariances, it amounts to a prior that is worth about three rows for each column
+        in each component. So it fades as the rows grow.
         """
         return SHRINKAGE_PER_PARAMETER * self.n_parameters / (n_rows * self.n_columns)
 

@@ -178,20 +178,23 @@ def without_surplus(
     psi: np.ndarray,
     buffet: Buffet,
     alpha: float,
-    label_cost: Callable[[np.ndarray], float],
+    label_cost: Callable[[np.ndarray, float], float],
 ) -> tuple[np.ndarray, Buffet]:
-    """Switch off the weakest feature for as long as that lowers −ELBO + ``label_cost(ψ)``.
+    """Switch off the weakest feature for as long as that lowers −ELBO + ``label_cost``.
 
     Updates of one ψ at a time never empty a feature that only splits the noise in two, because
     each row fits its own half best. Such a feature has to be removed from all rows at once.
+    ``label_cost`` gets ψ and a goal. If a bound on its cost is below that, the bound will do.
     """
-    cost = buffet.cost(X, psi, alpha) + label_cost(psi)
+    cost = buffet.cost(X, psi, alpha) + label_cost(psi, np.inf)
     while len(in_use := np.flatnonzero(psi.max(axis=0) > 0.5)) > 1:
         explained = psi.var(axis=0) * np.sum(buffet.means**2, axis=1)
         fewer = psi.copy()
         fewer[:, in_use[explained[in_use].argmin()]] = 0
         smaller = Buffet.given(X, fewer, alpha, buffet.noise, buffet.spread)
-        if (new_cost := smaller.cost(X, fewer, alpha) + label_cost(fewer)) >= cost:
+        new_cost = smaller.cost(X, fewer, alpha)
+        new_cost += label_cost(fewer, cost - new_cost)
+        if new_cost >= cost:
             break
         psi, buffet, cost = fewer, smaller, new_cost
     return psi, buffet

@@ -211,10 +211,15 @@ class InfiniteLatentSVM(
         def refit(psi: np.ndarray) -> np.ndarray:
             return classifier.refit(np.column_stack([psi[: len(labels)], np.ones(len(labels))]))
 
-        def label_cost(psi: np.ndarray) -> float:
+        def label_cost(psi: np.ndarray, goal: float) -> float:
+            """A refit is slow, so it is made only if the present weights miss the goal."""
+            nonlocal weights
             if not self.supervised:
                 return 0.0
-            refit(psi)
+            hinges = classifier.hinges(psi[: len(labels)] @ weights[:-1] + weights[-1])
+            if (bound := np.sum(weights**2) / 2 + self.C * hinges.sum()) < goal:
+                return float(bound)
+            weights = refit(psi)
             return classifier.objective
 
         with one_blas_thread(), progress_bar(self, self.max_iter, "round") as bar:
@@ -234,9 +239,9 @@ class InfiniteLatentSVM(
                 buffet = Buffet.given(rows, psi, alpha, buffet.noise, buffet.spread)
                 if n_rounds == self.max_iter:  # Until then, useful features can look weak.
                     psi, buffet = without_surplus(rows, psi, buffet, alpha, label_cost)
-                weights = refit(psi)
                 cost = buffet.cost(rows, psi, alpha)
                 if self.supervised:
+                    weights = refit(psi)
                     cost += classifier.objective
                 history.append(cost / len(rows))
                 bar.update()

@@ -21,6 +21,7 @@ from multicond.study.results.rows import (
 from multicond.study.spec.claim import Kind, cells
 from multicond.utils.errors import counted
 
+LACKING = "Its primary reading needs"
 SHOWN = ("published", "ours", "low", "high", "rule", "allowed_low", "allowed_high")
 """What a claim's row takes from one of its comparisons."""
 
@@ -63,7 +64,10 @@ def verdict_on(parts: list[Judged], lacking: Sequence[str] = ()) -> Verdict:
 
     lacking = [*lacking, *(p.experiment for p in deciding if p.outcomes and not p.has_data)]
     verdict = NO_VERDICT if lacking else combined(primary)
-    notes = [f"Its primary reading needs {as_list(lacking)}, which this run lacks."] * bool(lacking)
+    notes = [f"{LACKING} {as_list(lacking)}, which this run lacks."] if lacking else []
+    if not (primary or lacking):
+        notes.append("It has no primary reading.")
+    notes += [each.note for each in primary]
     if verdict not in (HOLDS, NO_VERDICT):
         notes += map(_reason, deciding)
     for part in parts:
@@ -74,7 +78,7 @@ def verdict_on(parts: list[Judged], lacking: Sequence[str] = ()) -> Verdict:
     return replace(
         row,
         verdict=worded(verdict, kind),
-        note=_join_distinct([*notes, *(each.note for each in primary)]),
+        note=_join_distinct(notes),
         repeats=min((each.repeats or 0 for each in ran), default=None),
         tally=_tally(primary),
         rivals=by_rival(primary),

@@ -14,7 +14,7 @@ from multicond.study.protocol.building import estimators_in
 from multicond.study.protocol.fits import library_versions
 from multicond.study.spec.config import Config, PublicData
 from multicond.study.spec.documents import PIPELINE, SCRIPTS
-from multicond.study.spec.experiment import Experiment, FileData, NamedData
+from multicond.study.spec.experiment import Experiment, FileData, NamedData, Resources
 from multicond.utils.fingerprint import digest, file_fingerprint, object_fingerprint
 
 
@@ -79,6 +79,18 @@ class ExperimentPlan:
             return str((self.folder / stated).absolute()) if is_file else stated
         name = "optional/peers.yaml" if self.needs_peers(method) else "train.yaml"
         return str(PIPELINE / "envs" / name)
+
+    def export_resources(self) -> Resources:
+        """Return resources that suit whichever method is exported."""
+        stated = [self.spec.resources_of(name) for name in self.export().recipes]
+        environments = (self.environment(name) for name in self.export().recipes)
+        own = (path for path, each in zip(environments, stated, strict=True) if each.conda)
+        return Resources(
+            mem_mb=max((each.mem_mb for each in stated if each.mem_mb), default=None),
+            runtime=max((each.runtime for each in stated if each.runtime), default=None),
+            threads=max(each.threads or 1 for each in stated),
+            conda=next(own, str(PIPELINE / "envs" / "data.yaml")),
+        )
 
     @cached_property
     def sources(self) -> list[jobs.Source]:

@@ -229,6 +229,8 @@ def _check_claim(
         names = comparison.methods
         _check_known(key, "method", names, experiment.methods)
         _check_no_oracle(key, names, experiment)
+        if comparison.metric == IMPROVEMENT and experiment.relative_to:
+            _check_no_oracle(key, [experiment.relative_to], experiment)
         _check_known(key, "metric", [comparison.metric], metrics)
         _check_known(key, "data set", [comparison.data], [entry.title for entry in experiment.data])
         method, *rivals = (experiment.fitted[experiment.owner(name)] for name in names)

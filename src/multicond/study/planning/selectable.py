@@ -19,7 +19,10 @@ def why_not_selectable(model: Pipeline, rule: Select | None, metric: Metric) -> 
     if rule == "average" and not hasattr(model, "predict_proba"):
         return "it has no probabilities to average."
     if rule == "training_objective" and not _may_get(model[-1], "objective_value_"):
-        return f"{name} has no objective_value_ to select by. Use `select: validation`."
+        return (
+            f"{name} has no objective_value_ to select by: the module of its class never names "
+            "one. Set it there, or use `select: validation`."
+        )
     if rule in ("validation", "oracle"):
         attributes = ((step, attribute) for step in model for attribute in metric.needs)
         if not any(_may_get(*each) for each in attributes):

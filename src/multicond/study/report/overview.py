@@ -103,7 +103,7 @@ def terminal_lines(claims: list[Verdict]) -> list[str]:
             if isinstance(claim.published, int | float):
                 details.insert(1, f"published {claim.published:g}")
             if base_verdict(claim.verdict) in (NO_VERDICT, NOT_RUN):
-                details = [claim.note.partition(". ")[0]]
+                details = [estimate(claim), claim.note.partition(". ")[0]]
             for start, text in (
                 (f"  {claim.verdict}".ljust(width), label(claim)),
                 (indent, f"{claim.id}: {'; '.join(filter(None, details))}"),

@@ -124,10 +124,14 @@ class Claim(Comparison):
         return list(dict.fromkeys(name for _, each in comparisons for name in each.methods))
 
     def is_primary(self, options: Options) -> bool:
-        """Whether a cell belongs to the primary reading, which alone gives the verdict."""
+        """Whether a cell belongs to the primary reading, which alone gives the verdict.
+
+        A comparison that does not depend on a choice belongs to all its options.
+        """
         if self.primary is False:
             return False
-        return all(options.get(choice) == str(option) for choice, option in self.primary.items())
+        wanted = {choice: str(option) for choice, option in self.primary.items()}
+        return all(wanted.get(choice, option) == option for choice, option in options.items())
 
     @model_validator(mode="after")
     def _is_testable(self) -> Self:

@@ -1,5 +1,7 @@
 """One experiment's tables and selected models, as they are passed to a chart."""
 
+from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 
 import pandas as pd
@@ -74,9 +76,11 @@ class Results:
         """
         case, test = next(iter(read(self._test, dict[str, Dataset]).items()))
         train, trials = read(self._train, dict[str, Training])[case].data, {}
-        for method in spec.methods or self.labels:
+        # Only the scoring of an oracle knows which restart it keeps.
+        for method in filterfalse(self.experiment.is_oracle, spec.methods or self.labels):
             cells = read(self._selections[method], dict[Cell, Selection])
             for fit in (cells.get((case, spec.at)) or next(iter(cells.values()))).kept[:1]:
-                if (trial := Trial(fit.model(), train, test, seed=0)).has(needs):
-                    trials[method] = trial
+                with suppress(ModuleNotFoundError):  # Its package is in its own environment.
+                    if (trial := Trial(fit.model(), train, test, seed=0)).has(needs):
+                        trials[method] = trial
         return trials
