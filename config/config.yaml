@@ -16,6 +16,7 @@ experiments:
   - tabular_views
   - news_binary
   - news_bydate
+  - news_topics
   - news_embedding
   - movie_scale
   - ocr

@@ -7,6 +7,7 @@ targets: [mcl]
 data: [wine, breast_cancer]
 split: {test: 0.4, folds: 3}
 tuning: {metric: brier, restarts: 1}
+resources: {runtime: 2}
 methods:
   joint:
     label: Joint

@@ -10,6 +10,7 @@ data:
   - {name: locally_linear, alias: two, params: {n_clusters: 2, n_train: 1000}, repeats: 20}
   - {name: locally_linear, alias: five, params: {n_clusters: 5, n_train: 1000}, repeats: 20}
   - {name: locally_linear, alias: ten, params: {n_clusters: 10, n_train: 1000}, repeats: 20}
+resources: {runtime: 2}
 methods:
   isvm:
     label: iSVM

@@ -12,6 +12,7 @@ targets: [regbayes]
 data: {name: conll2000, repeats: 10}
 split: {validation: 0.1}
 tuning: {once: true, extend: 2}
+resources: {runtime: 20}
 methods:
   m3n:
     label: M3N

@@ -12,12 +12,14 @@ targets: [regbayes, cora_refs]
 data: {name: cora_refs, params: {levels: 2}, repeats: 10}
 split: {test: 0.4, validation: 0.3}
 tuning: {metric: node_error, once: true, extend: 2}
+resources: {runtime: 2}
 methods:
   m3n_tree:
     label: Hierarchical M3N
     estimator: multicond.baselines.hierarchical.HierarchicalM3N
     grid: &margins {C: [0.1, 0.2, 0.4]}
     sweep: &sizes {training_size: [15, 30, 90]}
+    resources: {runtime: 10}
   crf_tree:
     label: HCRF
     estimator: multicond.baselines.hierarchical.HierarchicalCRF
@@ -29,6 +31,7 @@ methods:
     params: {labelled_levels: 2, hidden_prior: learnt}
     grid: *margins
     sweep: *sizes
+    resources: {runtime: 10}
   crf_segments:
     label: Partially observed HCRF, segments labelled
     estimator: multicond.baselines.hierarchical.HierarchicalCRF
@@ -41,6 +44,7 @@ methods:
     params: {labelled_levels: 1, hidden_prior: learnt}
     grid: *margins
     sweep: *sizes
+    resources: {runtime: 10}
   crf_tokens:
     label: Partially observed HCRF
     estimator: multicond.baselines.hierarchical.HierarchicalCRF

@@ -19,6 +19,7 @@ targets: [regbayes]
 data: {name: cora_refs, params: {levels: 2}, repeats: 10}
 split: {test: 0.4, validation: 0.3}
 tuning: {metric: node_error, once: true, extend: 2}
+resources: {runtime: 2}
 methods:
   m3n_tree:
     label: Hierarchical M3N
@@ -33,6 +34,7 @@ methods:
     estimator: multicond.baselines.hierarchical.HierarchicalM3N
     params: {labelled_levels: 1, hidden_prior: learnt}
     grid: *margins
+    resources: {runtime: 10}
   clustered:
     label: PoMEN, tree, prior from clusters
     estimator: multicond.baselines.hierarchical.HierarchicalM3N
@@ -58,6 +60,7 @@ methods:
     estimator: multicond.baselines.latent_crf.LatentChainCRF
     params: {supervision: leaves, n_hidden_states: 4}
     grid: {c2: [0.01, 0.1], temperature: [0.3, 1]}
+    resources: {runtime: 10}
   m3n:
     label: M3N, chain
     estimator: multicond.MaxMarginTagger

@@ -11,6 +11,7 @@ targets: [regbayes]
 data: {name: planted_features, params: {n_latent: 9, first_strength: 0.25}, repeats: 20}
 split: {folds: 3}
 tuning: {once: true, extend: 1}
+resources: {runtime: 2}
 methods:
   ilsvm:
     label: iLSVM, started by class

@@ -15,6 +15,7 @@ data:
     alias: five_unequal
     params: {n_latent: 5, n_train: 1000, equal_columns: false}
     repeats: 20
+resources: {runtime: 2}
 methods:
   ilsvm:
     label: iLSVM

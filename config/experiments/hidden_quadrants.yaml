@@ -12,12 +12,14 @@ targets: [regbayes]
 data: {name: quadrants, repeats: 20}
 split: {folds: 3}
 tuning: {once: true, extend: 1}
+resources: {runtime: 2}
 methods:
   isvm:
     label: iSVM, started by class
     estimator: multicond.InfiniteSVM
     params: &by_class {max_components: 8, shared_variance: 0, init_params: by_class, max_iter: 30, tol: 0.01}
     grid: &margins {C: [3, 10]}
+    resources: {runtime: 10}
   isvm_unlabelled:
     label: iSVM, started without labels
     estimator: multicond.InfiniteSVM

@@ -16,6 +16,7 @@ targets: [regbayes]
 data: {name: mfeat, params: {views: [pixels, fourier]}, repeats: 10}
 split: {test: 0.3, validation: 0.3}
 tuning: {once: true} # The grids are not extended, because a larger C is slow.
+resources: {runtime: 2}
 methods:
   ilsvm:
     label: iLSVM
@@ -26,6 +27,7 @@ methods:
       max_iter: 10
       tol: 0.01
     grid: &margins {C: [0.3, 1], temperature: [4, 16], init_params: [unlabelled, by_class]}
+    resources: {runtime: 10}
   ibp_svm:
     label: IBP+SVM
     estimator: multicond.InfiniteLatentSVM
@@ -36,6 +38,7 @@ methods:
     estimator: multicond.baselines.infinite.TransductiveLatentSVM
     params: *supervised
     grid: *margins
+    resources: {runtime: 10}
   ibp_svm_transductive:
     label: IBP+SVM, transductive
     estimator: multicond.baselines.infinite.TransductiveLatentSVM

@@ -15,6 +15,7 @@ targets: [regbayes]
 data: {name: wiki_crossmodal, repeats: 10}
 split: {test: 0.3, validation: 0.3}
 tuning: {once: true} # The grids are not extended, because a larger C is slow.
+resources: {runtime: 2}
 methods:
   ilsvm:
     label: iLSVM
@@ -25,6 +26,7 @@ methods:
       max_iter: 10
       tol: 0.01
     grid: &margins {C: [0.3, 1], temperature: [4, 16], init_params: [unlabelled, by_class]}
+    resources: {runtime: 10}
   ibp_svm:
     label: IBP+SVM
     estimator: multicond.InfiniteLatentSVM
@@ -35,11 +37,13 @@ methods:
     estimator: multicond.baselines.infinite.TransductiveLatentSVM
     params: *supervised
     grid: *margins
+    resources: {runtime: 10}
   ibp_svm_transductive:
     label: IBP+SVM, transductive
     estimator: multicond.baselines.infinite.TransductiveLatentSVM
     params: *unsupervised
     grid: *penalties
+    resources: {runtime: 10}
   mmh:
     label: MMH
     estimator: multicond.MaxMarginHarmonium

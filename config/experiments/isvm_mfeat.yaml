@@ -17,6 +17,7 @@ targets: [regbayes]
 data: {name: mfeat, params: {views: [pixels, fourier]}, repeats: 10}
 split: {test: 0.3, validation: 0.3}
 tuning: {once: true, extend: 2}
+resources: {runtime: 2}
 methods:
   isvm:
     label: Linear iSVM

@@ -17,6 +17,7 @@ targets: [regbayes]
 data: {name: wiki_crossmodal, repeats: 10}
 split: {test: 0.3, validation: 0.3}
 tuning: {once: true, extend: 2}
+resources: {runtime: 2}
 methods:
   isvm:
     label: Linear iSVM
@@ -54,6 +55,7 @@ methods:
     # Soft clusters shrink the features, so this needs a larger C than one cluster does. On
     # validation rows the gain from C levels off at about 10.
     grid: {C: [7, 10], cluster_weight: [0.007, 0.02]}
+    resources: {runtime: 10}
   rbf_landmarks:
     label: RBF SVM, same landmarks
     estimator: multicond.InfiniteSVM
@@ -82,6 +84,7 @@ methods:
         params: {n_components: 70, units: gaussian, max_iter: 100}
     estimator: multicond.baselines.dp_mnl.DirichletProcessMNL
     grid: {C: [0.1, 0.3], cluster_weight: [0.033, 0.1], hidden_units: [binary, gaussian]}
+    resources: {runtime: 10}
 metrics: [accuracy, f1, test_seconds, training_seconds, clusters, classes_per_cluster]
 differences:
   - {method: isvm, minus: linear}

@@ -13,6 +13,7 @@ targets: [regbayes]
 data: {name: labelme8, repeats: 10}
 split: {folds: 3}
 tuning: {once: true, extend: 2}
+resources: {runtime: 2}
 methods:
   margin:
     label: Max-margin

@@ -13,6 +13,7 @@ targets: [regbayes]
 data: {name: locally_linear, repeats: 20}
 split: {folds: 3}
 tuning: {once: true, extend: 2}
+resources: {runtime: 2}
 methods:
   isvm:
     label: Linear iSVM

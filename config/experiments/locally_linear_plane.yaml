@@ -4,6 +4,7 @@ description: An illustration, on one draw in two dimensions with the clusters fu
 targets: [regbayes, locally_linear]
 data: {name: locally_linear, params: {n_features: 2, spread: 8}}
 split: {folds: 3}
+resources: {runtime: 2}
 methods:
   linear:
     label: Linear SVM

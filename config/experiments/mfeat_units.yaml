@@ -10,6 +10,7 @@ targets: [regbayes]
 data: {name: mfeat, params: {views: [pixels, fourier]}, repeats: 10}
 split: {test: 0.3, validation: 0.3}
 tuning: {once: true, extend: 3}
+resources: {runtime: 20}
 methods:
   mmh:
     label: MMH

@@ -15,6 +15,7 @@ targets: [regbayes]
 data: {name: movie_scale, params: {n_words: 5000, log_ratings: true}, repeats: 10}
 split: {test: 0.2, validation: 0.4}
 tuning: {once: true, extend: 2}
+resources: {runtime: 20}
 methods:
   medlda:
     label: MedLDA (full)
@@ -22,18 +23,21 @@ methods:
     params: {inference: variational, max_iter: 40}
     grid: {C: [10, 40], doc_topic_prior: &priors [0.5, 2.0]}
     sweep: &topics {n_components: [5, 10, 15, 20]}
+    resources: {parts: 3}
   partial:
     label: MedLDA (partial)
     estimator: multicond.MedLDARegressor
     params: {inference: variational, variant: partial, max_iter: 40}
     grid: {C: [2.5, 10.0], doc_topic_prior: *priors}
     sweep: *topics
+    resources: {parts: 3}
   slda:
     label: sLDA
     estimator: multicond.MedLDARegressor
     params: {inference: variational, C: 0, max_iter: 40}
     grid: {doc_topic_prior: [0.125, 0.5, 2.0, 8.0]}
     sweep: *topics
+    resources: {parts: 3}
   lda_svr:
     label: LDA+SVR
     steps:

@@ -14,6 +14,7 @@ targets: [regbayes]
 data: {name: news_binary, repeats: 10}
 split: {validation: 0.3}
 tuning: {extend: 2}
+resources: {runtime: 20}
 methods:
   medlda:
     label: MedLDA
@@ -41,12 +42,14 @@ methods:
     params: {max_iter: 50}
     grid: {C: [1, 30, 900]}
     sweep: *topics
+    resources: {parts: 2}
   slda_weighted:
     label: Weighted sLDA
     estimator: multicond.baselines.slda.SupervisedLDA
     params: {C: 1, max_iter: 50}
     grid: {label_weight: [16, 64, 256]}
     sweep: *topics
+    resources: {parts: 2}
   disclda:
     label: DiscLDA
     steps:

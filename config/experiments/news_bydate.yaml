@@ -4,8 +4,8 @@ description: >-
   All 20 classes, split by date into 11,269 training and 7,505 test documents, without stop words
   or words seen in a single training document. The methods are those of the binary task: latent
   Dirichlet allocation (LDA), its max-margin form MedLDA, supervised LDA (sLDA) and DiscLDA, with
-  30 variational rounds. Fits are slow, so there are five seeds, and sLDA, DiscLDA and MedLDA+SVM
-  have one number of topics. Each method chooses one parameter from two values and a step beyond the better, on
+  30 variational rounds. Fits are slow, so there are five seeds, and most methods have one number
+  of topics. Each method chooses one parameter from two values and a step beyond the better, on
   half of the training documents with the first seed. Gibbs MedLDA makes 50 sweeps, and Gibbs LDA 100.
 source: Zhu and Xing, slide "Classification"
 targets: [regbayes]
@@ -13,13 +13,15 @@ data: {name: news_bydate, repeats: 5}
 slow_fits: true
 split: {validation: 0.5}
 tuning: {once: true, extend: 1}
+resources: {runtime: 20}
 methods:
   medlda:
     label: MedLDA
     estimator: multicond.MedLDAClassifier
     params: &variational {inference: variational, max_iter: 30, calibration_fraction: 0}
     grid: &margins {margin: [16, 64]}
-    sweep: &topics {n_components: [25, 50, 75, 100]}
+    sweep: &both {n_components: [25, 50]}
+    resources: {parts: 2}
   medlda_svm:
     label: MedLDA+SVM
     steps:
@@ -33,19 +35,21 @@ methods:
     steps: [{estimator: multicond.TopicModel, params: {inference: variational, max_iter: 30}}, *standardise]
     estimator: sklearn.svm.LinearSVC
     grid: *penalties
-    sweep: *topics
+    sweep: *both
   slda:
     label: sLDA
     estimator: multicond.baselines.slda.SupervisedLDA
     params: {max_iter: 30}
     grid: {C: [1, 30]}
     sweep: *few
+    resources: {parts: 2}
   slda_weighted:
     label: Weighted sLDA
     estimator: multicond.baselines.slda.SupervisedLDA
     params: {C: 1, max_iter: 30}
     grid: {label_weight: [16, 64]}
     sweep: *few
+    resources: {parts: 2}
   disclda:
     label: DiscLDA
     steps:
@@ -70,13 +74,13 @@ methods:
     estimator: multicond.MedLDAClassifier
     params: {calibration_fraction: 0}
     grid: *margins
-    sweep: *topics
+    sweep: &many {n_components: [50]}
   lda_gibbs_svm:
     label: Gibbs LDA+SVM
     steps: [{estimator: multicond.TopicModel}, *standardise]
     estimator: sklearn.svm.LinearSVC
     grid: *penalties
-    sweep: *topics
+    sweep: *many
   linear:
     label: Linear SVM on tf-idf
     steps: [{estimator: sklearn.feature_extraction.text.TfidfTransformer}]
@@ -107,23 +111,16 @@ figures:
     bands: false
     caption: Processor time of one fit, without tuning. It differs from run to run.
 claims:
-  - &against_lda
-    id: medlda-beats-lda
+  - id: medlda-beats-lda
     kind: source
     inferred: true
     quote: LDA+SVM (baseline), MedLDA, MedLDA+SVM
     text: MedLDA, alone or with an SVM, classifies documents better than LDA+SVM.
     published: a plot only
     metric: accuracy
-    method: medlda
-    choices:
-      the number of topics: &sizes [25, 50, 75, 100]
-      the rival's inference: &inference {variational: {beats: lda_svm}, Gibbs: {beats: lda_gibbs_svm}}
-    primary: {the rival's inference: variational}
     tolerance: 0.01
-  - <<: *against_lda
-    method: medlda_svm
-    choices: {the number of topics: [25], the rival's inference: *inference}
+    beats: lda_svm
+    each: [{method: medlda, at: 25}, {method: medlda_svm, at: 25}, {method: medlda, at: 50}]
   - id: medlda-beats-slda
     kind: source
     inferred: true
@@ -161,7 +158,7 @@ claims:
     method: medlda
     divided_by: lda_svm
     at_most: 3
-    choices: {the number of topics: *sizes}
+    choices: {the number of topics: [25, 50]}
     threshold_reason: A comparable time is at most three times as long, or half an order of magnitude.
     note: These are the times of our implementations, for the same number of rounds.
   - id: gibbs-medlda-beats-lda
@@ -170,7 +167,7 @@ claims:
     metric: accuracy
     method: gibbs
     beats: lda_gibbs_svm
-    choices: {the number of topics: *sizes}
+    at: 50
     tolerance: 0.01
   - id: margin-wins-in-every-case
     kind: substitute

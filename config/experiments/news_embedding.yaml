@@ -7,6 +7,7 @@ description: >-
 source: Zhu and Xing, MedLDA's t-SNE slide
 targets: [regbayes]
 data: news_bydate
+resources: {runtime: 20}
 methods:
   medlda:
     label: MedLDA

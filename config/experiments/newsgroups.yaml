@@ -15,6 +15,7 @@ targets: [mcl]
 data: {name: news_w100, repeats: 10}
 split: {test: 4242, validation: 0.1}
 tuning: {once: true, extend: 2}
+resources: {runtime: 2}
 methods:
   ml1:
     label: ML-1

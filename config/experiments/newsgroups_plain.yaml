@@ -11,6 +11,7 @@ targets: []
 data: {name: news_w100, repeats: 10}
 split: {test: 4242, validation: 0.1}
 tuning: {metric: map_linear, once: true, extend: 2}
+resources: {runtime: 2}
 methods:
   ml1_sgd8:
     label: ML-1, SGD for 8 epochs

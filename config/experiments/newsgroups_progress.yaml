@@ -8,6 +8,7 @@ source: Pal et al. §3
 targets: [mcl]
 data: {name: news_w100, repeats: 3}
 split: {test: 600}
+resources: {runtime: 2}
 methods:
   ml1:
     label: ML-1

@@ -13,6 +13,7 @@ targets: [regbayes]
 data: {name: noisy_chains, repeats: 20}
 split: {folds: 3}
 tuning: {extend: 2}
+resources: {runtime: 2}
 methods:
   m3n:
     label: M3N

@@ -16,6 +16,7 @@ targets: [regbayes]
 data: {name: ocr, repeats: 10}
 split: {validation: 0.3}
 tuning: {once: true, extend: 2}
+resources: {runtime: 20}
 methods:
   m3n:
     label: M3N

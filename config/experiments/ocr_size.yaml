@@ -11,6 +11,7 @@ targets: [regbayes, ocr]
 data: {name: ocr, params: {training_folds: [1, 2, 3, 4, 5, 6, 7, 8, 9]}, repeats: 10}
 split: {validation: 0.1}
 tuning: {once: true, extend: 2}
+resources: {runtime: 20}
 methods:
   m3n:
     label: M3N

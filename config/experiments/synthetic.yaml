@@ -8,6 +8,7 @@ description: >-
 source: Pal et al. §2.1
 targets: [mcl]
 data: interleaved_clusters
+resources: {runtime: 2}
 methods:
   joint:
     label: Joint

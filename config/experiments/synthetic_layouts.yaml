@@ -8,6 +8,7 @@ description: >-
 source: Pal et al. §2.1
 targets: [mcl, synthetic]
 data: {name: scattered_clusters, repeats: 40}
+resources: {runtime: 2}
 methods:
   joint:
     label: Joint

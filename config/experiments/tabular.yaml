@@ -8,6 +8,7 @@ description: >-
   own rule for gaps, trained with and without them.
 data: [iris, wine, breast_cancer, digits, {name: mfeat, params: {views: [karhunen, morphology]}}]
 split: {test: 0.3}
+resources: {runtime: 2}
 methods:
   joint:
     label: Joint

@@ -12,6 +12,7 @@ data:
   - {name: digits, repeats: 3}
   - {name: mfeat, params: {views: [karhunen, morphology]}, repeats: 3}
 split: {test: 0.3}
+resources: {runtime: 2}
 methods:
   hybrid:
     label: Hybrid, with unlabelled rows

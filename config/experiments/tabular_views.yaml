@@ -7,6 +7,7 @@ description: >-
 targets: [tabular]
 data: {name: mfeat, params: {views: [fourier, karhunen, zernike]}}
 split: {test: 0.3}
+resources: {runtime: 2}
 methods:
   joint:
     label: Joint

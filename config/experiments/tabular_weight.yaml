@@ -7,6 +7,7 @@ description: >-
 targets: [tabular]
 data: [iris, wine, breast_cancer, digits, {name: mfeat, params: {views: [karhunen, morphology]}}]
 split: {test: 0.3}
+resources: {runtime: 2}
 methods:
   hybrid:
     label: Hybrid

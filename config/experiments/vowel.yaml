@@ -7,13 +7,14 @@ description: >-
   their posteriors averaged; and one of 24 settings, chosen by leaving out one training speaker at a
   time. Baselines are validated in that last way. MARS is discriminant analysis on multivariate
   adaptive regression splines of degree 2; LDA and QDA are linear and quadratic discriminant
-  analysis. Each of ten repeats has its own seeds. Intervals cover those and the seven test
+  analysis. Each of 30 repeats has its own seeds. Intervals cover those and the seven test
   speakers, and are wide.
 source: Pal et al. §2.1
 targets: [mcl]
-data: {name: vowel, repeats: 10}
+data: {name: vowel, repeats: 30}
 split: {folds: groups}
 tuning: {once: true, restarts: 1, extend: 2}
+resources: {runtime: 2}
 methods:
   joint:
     label: Joint

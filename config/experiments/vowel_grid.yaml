@@ -9,6 +9,7 @@ description: >-
 source: Pal et al. §2.1
 targets: []
 data: {name: vowel, repeats: 10}
+resources: {runtime: 20}
 methods:
   joint: &every_setting
     label: Joint

@@ -9,6 +9,7 @@ description: >-
 source: Pal et al. §2.1
 targets: [mcl]
 data: {name: vowel, repeats: 10}
+resources: {runtime: 2}
 methods:
   joint:
     label: Joint

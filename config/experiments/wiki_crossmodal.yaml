@@ -15,6 +15,7 @@ targets: [regbayes]
 data: {name: wiki_crossmodal, repeats: 10}
 split: {folds: 3}
 tuning: {once: true, extend: 3}
+resources: {runtime: 2}
 methods:
   mmh:
     label: MMH

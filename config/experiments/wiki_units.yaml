@@ -9,6 +9,7 @@ targets: [regbayes]
 data: {name: wiki_crossmodal, repeats: 10}
 split: {validation: 0.3}
 tuning: {once: true, extend: 3}
+resources: {runtime: 2}
 methods:
   mmh:
     label: MMH

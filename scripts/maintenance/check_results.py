@@ -36,11 +36,12 @@ FIGURES = [
     "vowel/errors",
     "newsgroups/figure2",
     "newsgroups_progress/progress",
+    "newsgroups_plain/early",
     "news_binary/accuracy",
-    "news_bydate/accuracy",
+    "news_topics/accuracy",
     "movie_scale/scores",
     "cora_ratio/tokens",
-    "mfeat/retrieval",
+    "ilsvm_mfeat/scores",
     "isvm_mfeat/scores",
 ]
 """The figures that the docs show."""

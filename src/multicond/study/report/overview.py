@@ -99,7 +99,7 @@ def terminal_lines(claims: list[Verdict]) -> list[str]:
     for heading, group in by_heading(claims).items():
         lines.append(f"{heading}: {in_counts(claim.verdict for claim in group)}.")
         for claim in group:
-            details = [estimate(claim), claim.tally]
+            details = [estimate(claim), claim.tally if " and " in claim.tally else ""]
             if isinstance(claim.published, int | float):
                 details.insert(1, f"published {claim.published:g}")
             if base_verdict(claim.verdict) in (NO_VERDICT, NOT_RUN):

@@ -99,16 +99,17 @@ def progress(results: Results, spec: FigureSpec) -> Figure | None:
     Each point is a fit of its own, so any estimator that has such a parameter can be drawn.
     """
     metric, table = (spec.metrics or results.metrics)[0], results.table("curves", spec.methods)
-    scores, times = (
-        table[(table.case == "") & (table.metric == name)] for name in (metric, "training_seconds")
-    )
+    scores = table[(table.case == "") & (table.metric == metric)]
+    timed = table[table.metric == "training_seconds"]
+    timed = timed[timed.case != ""] if timed.case.any() else timed
+    times = timed.groupby(["method", "x"]).value.median()  # A job's first fit also warms up.
     if scores.empty:
         return None
     figure, (by_steps, by_time) = new_panels(2, 4.4, sharey=True)
     for name, style in _line_styles(results, spec).items():
         if len(line := scores[scores.method == name]):
             band = (line.low, line.high) if spec.bands else None
-            seconds = times[times.method == name].set_index("x").value[line.x]
+            seconds = times.loc[name].loc[line.x]
             draw_curve(by_steps, line.x, line.value, band, **style)
             draw_curve(by_time, seconds, line.value, band, **style)
     _label_curves(by_steps, scores, results.metric_label(metric), "", spec)

@@ -48,7 +48,7 @@ def draw_marks(axes: list[Axes], marks: dict[str, float], axis: Literal["x", "y"
         drawn = [(ax.axvline if axis == "x" else ax.axhline)(value, **style) for ax in axes]
         lines.append((drawn[0], f"{name}: {value:g}"))
     if lines:
-        axes[0].figure.legend(*zip(*lines, strict=True), loc="outside upper center", ncols=3)
+        axes[0].figure.legend(*zip(*lines, strict=True), loc="outside upper center", ncols=2)
 
 
 def is_along_curve(results: Results, differences: pd.DataFrame) -> pd.Series:
