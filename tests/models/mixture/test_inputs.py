@@ -148,7 +148,7 @@ def test_the_default_shrinkage_follows_the_parameters_for_each_cell(random, kind
     X, y = random.normal(size=(60, 6)), np.arange(60) % 2
     model = MixtureClassifier(covariance_type=kind, n_init=1, tol=0.1, random_state=0)
     strengths = [model.fit(X, y, np.full(60, w)).covariance_shrinkage_ for w in (1, 1 / 60, 2)]
-    expected = 6 * n_parameters / 360
+    expected = 4 * n_parameters / 360
     assert strengths == pytest.approx([expected, expected, expected / 2])
 
 

@@ -216,7 +216,7 @@ def test_tied_joint_optimum_is_the_shrunk_pooled_covariance_plus_the_ridge(rando
     model.set_params(covariance_shrinkage=2, covariance_floor=0, solver=solver, tol=1e-13)
     model.set_params(random_state=0).fit(X, y)
     pooled = np.mean([np.cov(X[y == c].T, bias=True) for c in range(3)], axis=0)
-    assert_allclose(model.covariances_, (pooled + 2.4 * np.diag(np.diag(pooled))) / 3, atol=1e-5)
+    assert_allclose(model.covariances_, (pooled + 3.4 * np.diag(np.diag(pooled))) / 3, atol=1e-5)
 
 
 @given(seeds, types, st.integers(0, 3))

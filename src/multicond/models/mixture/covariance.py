@@ -15,7 +15,7 @@ from multicond.models.mixture.components import Components
 from multicond.models.mixture.diagonal import DiagonalComponents
 from multicond.models.mixture.full import FullComponents, lower_triangle
 
-SHRINKAGE_PER_PARAMETER = 6
+SHRINKAGE_PER_PARAMETER = 4
 
 PullBack = Callable[[np.ndarray], np.ndarray]
 """The chain rule: from a gradient by the covariances to the gradient by their parameters."""
@@ -45,8 +45,8 @@ class CovarianceType(ABC):
     def suitable_shrinkage(self, n_rows: float) -> float:
         """Return a shrinkage in proportion to the number of parameters for each cell of the data.
 
-        For full covariances, it amounts to a prior that is worth about three rows for each column
-        in each component. So it fades as the rows grow.
+        For a full covariance of d columns and n rows, it is about 2d / n. A scatter S then becomes
+        (n S + 3d I) / (n + 2d), the posterior mean under an inverse-Wishart prior worth 3d rows.
         """
         return SHRINKAGE_PER_PARAMETER * self.n_parameters / (n_rows * self.n_columns)
 

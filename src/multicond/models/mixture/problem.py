@@ -12,6 +12,9 @@ from multicond.solvers.lbfgs import Ascent, maximize
 from multicond.solvers.objective import Objective
 from multicond.utils.labels import UNLABELLED
 
+SHRINKAGE_TARGET = 1.5
+"""A covariance that rests on few rows is uncertain, so new rows spread more widely than those."""
+
 
 class Problem:
     """A signed sum of log marginals, averaged over the weighted rows, less the penalties.
@@ -31,13 +34,14 @@ class Problem:
         shrinkage: float = 0.0,
     ) -> None:
         self.rows, self.class_starts, self.covariance = rows, class_starts, covariance
-        # The penalty is ½ max(g, 0.01) / K · Σ_k [(r + s) tr(Σ_k⁻¹) + s (log det Σ_k − d)], for the
-        # ridge r and the shrinkage s. Scaling it by the generative share g keeps its effect on a
-        # variance the same under every objective: a scatter S becomes (S + (r + s) I) / (1 + s).
+        # The penalty is ½ max(g, 0.01) / K · Σ_k [(r + 1.5 s) tr(Σ_k⁻¹) + s (log det Σ_k − d)], for
+        # the ridge r and the shrinkage s. Scaling it by the generative share g keeps its effect the
+        # same under every objective: a scatter S becomes (S + (r + 1.5 s) I) / (1 + s).
         self.column_weights = objective.column_weights
         generative_share = max(self.column_weights.mean(), 0.01)
-        self.trace_weight = (ridge + shrinkage) * generative_share / (2 * covariance.n_components)
-        self.volume_weight = shrinkage * generative_share / (2 * covariance.n_components)
+        scatter, divisor = ridge + SHRINKAGE_TARGET * shrinkage, 2 * covariance.n_components
+        self.trace_weight = scatter * generative_share / divisor
+        self.volume_weight = shrinkage * generative_share / divisor
         self.tables = [
             table
             for marginal in objective.marginals
