@@ -53,7 +53,7 @@ bench: peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 check: $(READY)
-	$(BIN)/python -m scripts.maintenance.check_results "$(RESULTS)" $(ARGS)
+	$(BIN)/python -m scripts.maintenance.check_results "$(RESULTS)"
 
 reference: $(READY)
 	$(BIN)/python -m scripts.maintenance.check_results "$(RESULTS)" --adopt

@@ -141,7 +141,6 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--adopt", action="store_true", help="adopt this run into the reference")
-    parser.add_argument("--verdicts-only", action="store_true", help="let the figures move")
     arguments = parser.parse_args()
     if not (arguments.results / "claims.csv").exists():
         parser.error(f"{arguments.results} has no finished run.")
@@ -151,14 +150,14 @@ def main() -> int:
     verdicts, n_verdicts = changed_verdicts(arguments.results, REFERENCE)
     figures, n_figures = moved_figures(arguments.results, REFERENCE)
     stale = [f"{path} does not show the reference." for path in stale_files()]
-    lines = [*verdicts, *stale, *([] if arguments.verdicts_only else figures)]
+    lines = [*verdicts, *stale, *figures]
     print(
         *lines,
         f"{n_verdicts - len(verdicts)} of {n_verdicts} verdicts and {n_figures - len(figures)} of "
         f"{n_figures} figures agree with the reference.",
         sep="\n",
     )
-    return int(bool(lines) or not (n_verdicts if arguments.verdicts_only else n_figures))
+    return int(bool(lines) or not n_figures)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,8 @@ class LogHandler(LogHandlerBase):
                 total = record.stats["total"]
                 self.bar = tqdm(total=total, bar_format=PROGRESS, file=sys.stdout, disable=None)
             case LogEvent.JOB_INFO if self.bar is not None:
-                wildcards = ", ".join(f"{key}={value}" for key, value in record.wildcards.items())
+                named = record.wildcards.items()
+                wildcards = ", ".join(f"{key}={value}" for key, value in named if value)
                 self.jobs[record.jobid] = (
                     f"{record.rule_name} ({wildcards})" if wildcards else record.rule_name
                 )

@@ -95,7 +95,7 @@ def run_afresh(words, folder, env=None, status=0, timeout=900):
 def jobs(output):
     """Return the jobs that Snakemake printed, each as its rule and its wildcards' values."""
     found = set()
-    for rule, body in re.findall(r"^(?:local)?rule (\S+):\n((?: {4}.*\n)+)", output, re.M):
+    for rule, body in re.findall(r"^ *(?:local)?rule (\S+):\n((?: +\w+: .*\n)+)", output, re.M):
         wildcards = re.search(r"wildcards: (.*)", body)
         named = re.findall(r"(\w+)=([^,]+)", wildcards[1]) if wildcards else []
         values = [value for _, value in sorted(named)]

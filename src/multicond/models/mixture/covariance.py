@@ -48,7 +48,7 @@ class CovarianceType(ABC):
         For a full covariance of d columns and n rows, it is about 2d / n. A scatter S then becomes
         (n S + 3d I) / (n + 2d), the posterior mean under an inverse-Wishart prior worth 3d rows.
         """
-        return SHRINKAGE_PER_PARAMETER * self.n_parameters / (n_rows * self.n_columns)
+        return float(SHRINKAGE_PER_PARAMETER * self.n_parameters / (n_rows * self.n_columns))
 
     @abstractmethod
     def start(self, deviations: list[np.ndarray]) -> np.ndarray:
