@@ -37,7 +37,7 @@ claims:
     kind: substitute
     source: &slide Zhu and Xing, slide "Nonparametric Bayesian Inference"
     quote: let data determine model complexity
-    text: The infinite models find the true number of clusters or features.
+    text: On data that fit its assumptions, an infinite mixture finds the true number of clusters.
     headline: an infinite mixture finds the true number of clusters
     published: no figure
     metric: clusters
@@ -51,7 +51,8 @@ claims:
     threshold_reason: The mean number found must round to the true one.
     note: >-
       These clusters are Gaussian, as the model assumes. On training rows of the digits and the
-      articles, the default iSVM fills all 20 clusters that it is allowed.
+      articles, the default iSVM fills all 20 clusters that it is allowed. The lecture says only that
+      the data determine the number. The other reading is about iLSVM's features.
     primary_reason: The lecture's example is the number of components in a mixture.
   - id: size-grows-with-the-data
     kind: substitute

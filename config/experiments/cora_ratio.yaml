@@ -99,7 +99,8 @@ claims:
       - {metric: record_accuracy, at: 15}
       - {metric: record_accuracy, at: 30}
       - {metric: record_accuracy, at: 90}
-    choices: {the graph: {tree: {}}}
+    choices: {the graph: {tree: {}}, the training set: {15 to 90 citations: {}}}
+    primary: false
     inferred: true
     tolerance: 0.01
   - id: margin-wins-in-every-case

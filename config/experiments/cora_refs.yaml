@@ -115,8 +115,9 @@ claims:
         chain under segments: {method: pomen, beats: crf_hidden}
     primary: {the graph: tree}
     primary_reason: >-
-      The lecture's models are hierarchical. It leaves the prior on the hidden nodes open, and a learnt
-      one did better on validation citations.
+      The lecture's models are hierarchical, and it trains on 1,585 records, so our largest training set
+      is the nearest. It leaves the prior on the hidden nodes open, and a learnt one did better on
+      validation citations.
     note: On the tree, PoMEN's objective matches a generic solver's on small cases to 0.2%.
     inferred: true
     tolerance: 0.01

@@ -42,8 +42,7 @@ claims:
     kind: substitute
     source: &slide Zhu and Xing, slide "Nonparametric Bayesian Inference"
     quote: let data determine model complexity
-    text: The infinite models find the true number of clusters or features.
-    headline: the infinite models find their own size
+    text: On data that fit its assumptions, an infinite mixture finds the true number of clusters.
     published: no figure
     metric: latent_features
     method: ilsvm
@@ -58,7 +57,7 @@ claims:
     gap: >-
       iLSVM has one noise variance for all its standardised columns, so it spends features on the
       noisier ones. Its fit can also stop where several features share the work of one.
-    note: On training rows of the digits and the articles, iLSVM uses all 50 features that it may.
+    note: On training rows of the digits and the articles, iLSVM uses nearly all the features that it may.
     primary: false
   - id: size-grows-with-the-data
     kind: substitute

@@ -101,6 +101,7 @@ figures:
 claims:
   - id: isvm-classifies-best
     kind: substitute
+    inferred: true
     source: &table Zhu and Xing, slide "Experiments on high-dim real data"
     quote: Classification accuracy (%), F1 score (%)
     text: iSVM has a better accuracy and F1 than MNL, MMH, an RBF SVM and dpMNL.
@@ -124,8 +125,8 @@ claims:
     choices: &data {the data: {digits: {}}}
     primary_reason: The lecture's table is of real images, so generated clusters are another reading.
     gap: >-
-      The digits and the articles have no clusters with boundaries of their own. The same code does gain
-      where the data have them.
+      The digits and the articles have no clusters with boundaries of their own. On the digits the tuned
+      iSVM has one cluster, and on the articles its clusters only divide the rows that each SVM learns from.
     note: The lecture's text has lost two rows of this table, so the order of the rest is inferred.
     tolerance: 0.01
   - id: margin-shapes-clusters
@@ -181,16 +182,19 @@ claims:
   - id: rbf-isvm-trains-slowly
     kind: substitute
     source: *table
-    quote: RBF-iSVM is much slower
-    text: The RBF iSVM is much slower to train than the linear one.
+    quote: RBF-iSVM is much slower, but can be significantly improved using efficient kernel methods
+    text: With the exact kernel, the RBF iSVM is much slower to train than the linear one.
     published: about 200 s for the linear one
+    untested: Ours has landmarks, one of the speed-ups that the lecture suggests.
+  - id: rbf-isvm-is-slow-with-landmarks
+    kind: ours
+    text: Even with landmarks, the RBF iSVM is much slower to train than the linear one.
     metric: training_seconds
     method: isvm_rbf
     divided_by: isvm
     at_least: 3
     choices: *data
     threshold_reason: *times
-    note: Ours already has landmarks, one of the speed-ups that the lecture suggests.
   - id: clusters-have-fewer-classes
     kind: substitute
     source: *table

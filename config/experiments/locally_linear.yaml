@@ -67,6 +67,7 @@ figures:
 claims:
   - id: isvm-classifies-best
     kind: substitute
+    inferred: true
     source: Zhu and Xing, slide "Experiments on high-dim real data"
     quote: Classification accuracy (%), F1 score (%)
     text: iSVM has a better accuracy and F1 than MNL, MMH, an RBF SVM and dpMNL.

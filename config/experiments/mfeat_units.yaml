@@ -121,7 +121,6 @@ claims:
       the data: {digits: {}}
       the number of hidden units: [10, 20, 40]
     inferred: true
-    primary: false
     tolerance: 0.01
   - id: mmh-separates-classes
     kind: substitute

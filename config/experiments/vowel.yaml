@@ -110,7 +110,7 @@ claims:
   - &errors
     id: vowel-published-errors
     kind: source
-    quote: leads to a test set error rate of .36
+    quote: leads to a test set error rate of .36 compared to .40 using the ML and CL objectives
     text: Test error is 0.36 with multi-conditional training, and 0.40 with joint or conditional.
     headline: vowel errors are 0.36, 0.40 and 0.40
     metric: error
@@ -171,7 +171,7 @@ claims:
   - id: vowel-multi-beats-mars
     kind: source
     quote: the best published result is .39 using multivariate adaptive regression splines
-    text: Multi-conditional training has a lower error than MARS.
+    text: Multi-conditional training has a lower error than the 0.39 published for MARS.
     headline: multi-conditional training recognises vowels better than MARS
     published: 0.36
     metric: error
@@ -188,6 +188,5 @@ claims:
     primary_reason: >-
       The paper sets the error of its own procedure against a published figure, and does not run MARS.
     threshold_reason: 0.39 is the error that the paper cites for MARS on the same test speakers.
-    gap: The paper does not give its setting. One that is chosen by validation does pass 0.39.
-    tested_by: [multi_cv]
+    gap: The paper does not give its setting. A validated one does pass 0.39.
     note: *not_blind

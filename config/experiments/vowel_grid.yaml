@@ -53,7 +53,7 @@ claims:
     id: vowel-published-errors
     kind: source
     primary: false
-    quote: leads to a test set error rate of .36
+    quote: leads to a test set error rate of .36 compared to .40 using the ML and CL objectives
     text: Test error is 0.36 with multi-conditional training, and 0.40 with joint or conditional.
     metric: error
     same_test_rows: true

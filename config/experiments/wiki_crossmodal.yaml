@@ -154,7 +154,7 @@ claims:
       the number of hidden units: {50: {}}
     note: Every method's setting is the one that validated best for accuracy, not for retrieval.
     inferred: true
-    primary_reason: The only size that the lecture names is 60 hidden units, and 50 is the nearest here.
+    primary_reason: The lecture plots average precision "on different topics", so every size counts.
     tolerance: 0.01
   - id: mmh-separates-classes
     kind: substitute

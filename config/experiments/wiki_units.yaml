@@ -100,7 +100,6 @@ claims:
       the data: {Wikipedia: {}}
       the number of hidden units: [10, 20, 40]
     inferred: true
-    primary: false
     tolerance: 0.01
   - id: mmh-separates-classes
     kind: substitute
