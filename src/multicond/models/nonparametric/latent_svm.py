@@ -208,6 +208,8 @@ class InfiniteLatentSVM(
         n_supervised = len(labels) if self.supervised else 0
         with_labels, without_labels = slice(n_supervised), slice(n_supervised, None)
 
+        weights: np.ndarray
+
         def refit(psi: np.ndarray) -> np.ndarray:
             return classifier.refit(np.column_stack([psi[: len(labels)], np.ones(len(labels))]))
 
