@@ -97,6 +97,9 @@ claims:
     choices: &every_size {the number of topics: [5, 10, 15, 20]}
     inferred: true
     tolerance: 0.01
+    gap: >-
+      With 5 or 10 topics, our full model collapses in an occasional run at the large C that validation
+      chose. That is a weakness of our variational fit, and no evidence against the lecture.
   - id: movie-full-beats-slda
     kind: source
     quote: "Measure: predictive R²"
