@@ -37,8 +37,8 @@ def test_an_override_keeps_its_experiments_to_some_tables():
         "table_numbers": ["concrete"],
         "table_samples": ["scat", "concrete"],
     }
-    left_out = plan._left_out(plan.scopes["tables"])
-    assert left_out["tables-drawn-rows"] == ["19 data sets of table_samples"]
+    lacking = plan._lacking(plan.scopes["tables"])
+    assert lacking["tables-drawn-rows"] == ["19 more data sets of table_samples"]
 
 
 @pytest.mark.parametrize(

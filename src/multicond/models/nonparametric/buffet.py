@@ -186,7 +186,7 @@ def without_surplus(
     each row fits its own half best. Such a feature has to be removed from all rows at once.
     ``label_cost`` gets ψ and a goal. If a bound on its cost is below that, the bound will do.
     """
-    cost = buffet.cost(X, psi, alpha) + label_cost(psi, np.inf)
+    cost = buffet.cost(X, psi, alpha) + label_cost(psi, -np.inf)
     while len(in_use := np.flatnonzero(psi.max(axis=0) > 0.5)) > 1:
         explained = psi.var(axis=0) * np.sum(buffet.means**2, axis=1)
         fewer = psi.copy()
