@@ -162,3 +162,10 @@ def test_by_default_a_wide_table_gets_sound_probabilities(random):
         )
     ]
     assert losses[0] < 0.3 < 1 < losses[1]
+
+
+def test_by_default_a_small_table_keeps_its_correlations(random):
+    y = np.arange(100) % 2
+    X = random.normal(size=(100, 1)) + random.normal(0, 0.1, size=(100, 4))
+    drawn, _ = MixtureClassifier(random_state=0).fit(X, y).sample(5000)
+    assert np.corrcoef(drawn.T).min() > 0.83  # Shrinking towards I alone gives under 0.7.

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +17,7 @@ from multicond import MixtureClassifier
 from multicond.models.mixture import moments
 from multicond.models.mixture.covariance import COVARIANCE_TYPES
 from multicond.models.mixture.problem import Problem
-from multicond.models.mixture.rows import canonical_rows
+from multicond.models.mixture.rows import canonical_rows, within_class_residuals
 from multicond.models.mixture.starts import STARTS, k_means
 from multicond.solvers.objective import NAMED_OBJECTIVES, parse_terms, resolve_objective
 from tests.support import references
@@ -216,7 +217,17 @@ def test_tied_joint_optimum_is_the_shrunk_pooled_covariance_plus_the_ridge(rando
     model.set_params(covariance_shrinkage=2, covariance_floor=0, solver=solver, tol=1e-13)
     model.set_params(random_state=0).fit(X, y)
     pooled = np.mean([np.cov(X[y == c].T, bias=True) for c in range(3)], axis=0)
-    assert_allclose(model.covariances_, (pooled + 3.4 * np.diag(np.diag(pooled))) / 3, atol=1e-5)
+    assert_allclose(model.covariances_, pooled + 1.4 / 3 * np.diag(np.diag(pooled)), atol=1e-5)
+
+
+def test_the_pooled_covariance_has_the_observed_variances_of_the_labelled_rows(random):
+    X, y = table(random, 90, gaps=0.2)
+    y[:10], weights = -1, random.integers(1, 4, 90)
+    residuals = within_class_residuals(canonical_rows(X, y, weights / weights.sum())[0])
+    copies = pd.DataFrame(X).assign(y=y).iloc[np.repeat(range(90), weights)].query("y >= 0")
+    centred = copies.drop(columns="y") - copies.groupby("y").transform("mean")
+    scaled = (centred / np.sqrt(centred.count())).fillna(0).to_numpy()
+    assert_allclose(residuals @ residuals.T, scaled.T @ scaled)
 
 
 @given(seeds, types, st.integers(0, 3))

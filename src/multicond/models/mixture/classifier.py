@@ -60,9 +60,10 @@ class MixtureClassifier(PartlyLabelledClassifierMixin, BaseEstimator):
     views : dict, default=None
         Names for groups of columns, each given as a list of positions or names, or a slice.
     covariance_shrinkage : float or "auto", default="auto"
-        Strength s of the prior that draws each covariance towards 1.5 times the reference variances
-        (see ``covariance_scale``). Under "joint", a component of average size moves s / (1 + s) of
-        the way. "auto" is four times the number of covariance parameters for each cell of ``X``.
+        Strength s of the prior that draws each covariance towards the pooled within-class one, plus
+        half the reference variances (see ``covariance_scale``). Under "joint", a component of
+        average size moves s / (1 + s) of the way. "auto" is four times the number of covariance
+        parameters for each cell of ``X``.
     covariance_ridge : float, default=0.02
         Strength of the prior that keeps variances from collapsing. Under "joint", each component's
         variance grows by about this multiple of the reference variance (see ``covariance_scale``).

@@ -54,6 +54,11 @@ class Components(ABC):
     def cells(columns: np.ndarray) -> tuple[slice | np.ndarray, ...]:
         """Return the index of these columns' part of ``covariances``."""
 
+    @staticmethod
+    @abstractmethod
+    def scatter_of(residuals: np.ndarray) -> np.ndarray:
+        """Return Σ r rᵀ over the columns r of ``residuals``, in the shape of one covariance."""
+
     @abstractmethod
     def variances(self) -> np.ndarray:
         """Return the diagonals of the covariances, of shape (n_components, n_columns)."""
@@ -63,8 +68,8 @@ class Components(ABC):
         """Return Σ_k tr(Σ_k⁻¹) and its gradient with respect to ``covariances``."""
 
     @abstractmethod
-    def log_determinant(self) -> tuple[float, np.ndarray]:
-        """Return Σ_k log det Σ_k and its gradient with respect to ``covariances``."""
+    def shrinkage(self, target: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return Σ_k tr(T Σ_k⁻¹) + log det Σ_k, which is least at the target T, and its gradient."""
 
     @abstractmethod
     def scatters(self, gradient: Gradient) -> tuple[np.ndarray, np.ndarray]:

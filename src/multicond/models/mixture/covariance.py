@@ -45,8 +45,8 @@ class CovarianceType(ABC):
     def suitable_shrinkage(self, n_rows: float) -> float:
         """Return a shrinkage in proportion to the number of parameters for each cell of the data.
 
-        For a full covariance of d columns and n rows, it is about 2d / n. A scatter S then becomes
-        (n S + 3d I) / (n + 2d), the posterior mean under an inverse-Wishart prior worth 3d rows.
+        For a full covariance of d columns and n rows, it is about 2d / n, so the target counts as
+        2d more rows.
         """
         return float(SHRINKAGE_PER_PARAMETER * self.n_parameters / (n_rows * self.n_columns))
 

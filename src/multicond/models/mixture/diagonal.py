@@ -26,6 +26,10 @@ class DiagonalComponents(Components):
     def cells(columns: np.ndarray) -> tuple[slice | np.ndarray, ...]:
         return slice(None), columns
 
+    @staticmethod
+    def scatter_of(residuals: np.ndarray) -> np.ndarray:
+        return np.vecdot(residuals, residuals)
+
     def variances(self) -> np.ndarray:
         return self.covariances
 
@@ -33,8 +37,9 @@ class DiagonalComponents(Components):
         precisions = 1 / self.covariances
         return precisions.sum(), -precisions * precisions
 
-    def log_determinant(self) -> tuple[float, np.ndarray]:
-        return np.log(self.covariances).sum(), 1 / self.covariances
+    def shrinkage(self, target: np.ndarray) -> tuple[float, np.ndarray]:
+        ratios = target / self.covariances
+        return np.sum(ratios + np.log(self.covariances)), (1 - ratios) / self.covariances
 
     def scatters(self, gradient: Gradient) -> tuple[np.ndarray, np.ndarray]:
         counts, variances = gradient.log_weights[:, None], self.covariances

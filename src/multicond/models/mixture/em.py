@@ -2,8 +2,8 @@
 
 The gradient of a log-likelihood is the expected gradient of the complete data's (Fisher's
 identity). It therefore holds the expected sufficient statistics, even with gaps and unlabelled
-rows, and the E-step is the pass that L-BFGS uses. The ridge penalty p · tr(Σ⁻¹) has the form of a
-scatter 2p · I, so its part of the gradient enters the M-step in the same way. The shrinkage's
+rows, and the E-step is the pass that L-BFGS uses. A penalty tr(T Σ⁻¹) has the form of a
+scatter 2T, so its part of the gradient enters the M-step in the same way. The shrinkage's
 q · log det Σ counts as 2q more rows.
 """
 
@@ -59,7 +59,7 @@ def _maximisation_step(problem: Problem, components: Components, gradient: Gradi
     counts = np.maximum(gradient.log_weights, SMALLEST_COUNT)
     shifts, scatters = components.scatters(gradient._replace(log_weights=counts))
     covariance = replace(problem.covariance, floor=max(problem.covariance.floor, SMALLEST_FLOOR))
-    prior_rows = 2 * problem.volume_weight
+    prior_rows = 2 * problem.shrinkage_weight
     scatters += prior_rows * components.covariances  # The gradient of log det Σ is no scatter.
     covariances = covariance.most_likely(scatters, counts + prior_rows)
     return type(components)(np.log(counts / counts.sum()), components.means + shifts, covariances)

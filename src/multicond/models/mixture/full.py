@@ -46,6 +46,10 @@ class FullComponents(Components):
     def cells(columns: np.ndarray) -> tuple[slice | np.ndarray, ...]:
         return slice(None), columns[:, None], columns
 
+    @staticmethod
+    def scatter_of(residuals: np.ndarray) -> np.ndarray:
+        return residuals @ residuals.T
+
     def variances(self) -> np.ndarray:
         return self.covariances.diagonal(axis1=1, axis2=2)
 
@@ -53,8 +57,10 @@ class FullComponents(Components):
         precisions, _ = self._inverse
         return precisions.diagonal(axis1=1, axis2=2).sum(), -(precisions @ precisions)
 
-    def log_determinant(self) -> tuple[float, np.ndarray]:
-        return np.linalg.slogdet(self.covariances)[1].sum(), self._inverse[0]
+    def shrinkage(self, target: np.ndarray) -> tuple[float, np.ndarray]:
+        precisions, _ = self._inverse
+        value = np.sum(precisions * target) + np.linalg.slogdet(self.covariances)[1].sum()
+        return value, precisions - precisions @ target @ precisions
 
     def scatters(self, gradient: Gradient) -> tuple[np.ndarray, np.ndarray]:
         counts, covariances = gradient.log_weights[:, None, None], self.covariances

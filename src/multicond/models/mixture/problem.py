@@ -6,14 +6,14 @@ import numpy as np
 
 from multicond.models.mixture.components import Components, Gradient
 from multicond.models.mixture.covariance import CovarianceType, PullBack
-from multicond.models.mixture.rows import Rows
+from multicond.models.mixture.rows import Rows, within_class_residuals
 from multicond.models.mixture.starts import STARTS
 from multicond.solvers.lbfgs import Ascent, maximize
 from multicond.solvers.objective import Objective
 from multicond.utils.labels import UNLABELLED
 
-SHRINKAGE_TARGET = 1.5
-"""A covariance that rests on few rows is uncertain, so new rows spread more widely than those."""
+TARGET_RIDGE = 0.5
+"""Covariances shrink towards the pooled one plus this multiple of I, as it too is an estimate."""
 
 
 class Problem:
@@ -34,14 +34,17 @@ class Problem:
         shrinkage: float = 0.0,
     ) -> None:
         self.rows, self.class_starts, self.covariance = rows, class_starts, covariance
-        # The penalty is ½ max(g, 0.01) / K · Σ_k [(r + 1.5 s) tr(Σ_k⁻¹) + s (log det Σ_k − d)], for
-        # the ridge r and the shrinkage s. Scaling it by the generative share g keeps its effect the
-        # same under every objective: a scatter S becomes (S + (r + 1.5 s) I) / (1 + s).
+        # For the ridge r, the shrinkage s and the pooled within-class covariance P, the penalty is
+        #     ½ max(g, 0.01) / K · Σ_k [(r + s/2) tr(Σ_k⁻¹) + s (tr(P Σ_k⁻¹) + log det Σ_k − d)].
+        # Scaling it by the generative share g keeps its effect the same under every objective:
+        # a scatter S becomes (S + r I + s (P + I/2)) / (1 + s).
         self.column_weights = objective.column_weights
         generative_share = max(self.column_weights.mean(), 0.01)
-        scatter, divisor = ridge + SHRINKAGE_TARGET * shrinkage, 2 * covariance.n_components
+        scatter, divisor = ridge + TARGET_RIDGE * shrinkage, 2 * covariance.n_components
         self.trace_weight = scatter * generative_share / divisor
-        self.volume_weight = shrinkage * generative_share / divisor
+        self.shrinkage_weight = shrinkage * generative_share / divisor
+        if shrinkage:
+            self.pooled = covariance.components.scatter_of(within_class_residuals(rows))
         self.tables = [
             table
             for marginal in objective.marginals
@@ -99,10 +102,10 @@ class Problem:
         """Return the objective, and its gradient with respect to the components' own arrays."""
         trace, by_trace = components.ridge()
         value, by_covariance = -self.trace_weight * trace, -self.trace_weight * by_trace
-        if self.volume_weight:
-            log_determinant, precisions = components.log_determinant()
-            value -= self.volume_weight * (log_determinant - components.means.size)
-            by_covariance -= self.volume_weight * precisions
+        if self.shrinkage_weight:
+            distance, by_distance = components.shrinkage(self.pooled)
+            value -= self.shrinkage_weight * (distance - components.means.size)
+            by_covariance -= self.shrinkage_weight * by_distance
         by_log_weight, by_mean = np.zeros(len(self.owners)), np.zeros(components.means.shape)
         for table in self.tables:
             columns = table.marginal.columns

@@ -164,6 +164,23 @@ class _Weighting:
         return centre, within if within > 1e-10 * total else total / 100
 
 
+def within_class_residuals(rows: Rows) -> np.ndarray:
+    """Return a matrix R, with a column for each labelled row, whose R Rᵀ is the pooled covariance.
+
+    A missing cell counts as its class's mean, and each variance is that of the observed cells.
+    So gaps weaken the correlations, but R Rᵀ stays positive semidefinite.
+    """
+    labelled = slice(np.searchsorted(rows.labels, 0), None)
+    labels, residuals = rows.labels[labelled], np.zeros(rows.values[:, labelled].shape)
+    for cells, own in zip(rows.values[:, labelled], residuals, strict=True):
+        observed = ~np.isnan(cells)
+        classes, weights = labels[observed], rows.weights[labelled][observed]
+        means = np.bincount(classes, weights * cells[observed])[classes]
+        means = means / np.bincount(classes, weights)[classes]
+        own[observed] = (cells[observed] - means) * np.sqrt(weights / weights.sum())
+    return residuals
+
+
 def group_by_gaps(rows: Rows, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Split some columns into sub-tables, each given as rows and positions among ``columns``.
 
