@@ -9,12 +9,13 @@ from scipy import stats
 from scipy.special import digamma, logit, softmax
 from sklearn.base import clone
 from sklearn.datasets import load_digits
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import BayesianGaussianMixture
 from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC
 
-from multicond import InfiniteLatentSVM, InfiniteSVM
+from multicond import InfiniteLatentSVM, InfiniteSVM, MaxMarginHarmonium
 from multicond.models.nonparametric.buffet import Buffet, without_surplus
 from multicond.models.nonparametric.latent_svm import _supervised_step
 from multicond.models.nonparametric.sticks import Sticks
@@ -239,6 +240,27 @@ def test_the_margin_keeps_a_faint_feature_that_the_labels_need(random):
     assert held_out_accuracy(model, data) > 0.8
     for changes in {"C": 0.1}, {"supervised": False}:
         assert held_out_accuracy(clone(model).set_params(**changes), data) < 0.75
+
+
+@pytest.mark.parametrize("kind", [InfiniteSVM, InfiniteLatentSVM, MaxMarginHarmonium])
+def test_the_last_solve_reaches_the_tolerance_or_warns(kind, random, monkeypatch):
+    X = random.normal(size=(300, 3))
+    y = X[:, 0] + random.normal(size=300) > 0
+    model = kind(3, C=100, max_iter=2, tol=0.01, random_state=0)
+    model.set_params(**{"units": "gaussian"} if kind is MaxMarginHarmonium else {})
+    solutions, solve = [], alternation.solve
+
+    def recorded(*arguments, **keywords):
+        solutions.append(solve(*arguments, **keywords))
+        return solutions[-1]
+
+    monkeypatch.setattr(alternation, "solve", recorded)
+    monkeypatch.setattr(alternation, "PASSES", 1)
+    model.fit(X, y)
+    assert solutions[-1].gap <= 0.01 < solutions[-2].gap
+    monkeypatch.setattr(alternation, "FINAL_PASSES", 1)
+    with pytest.warns(ConvergenceWarning, match="Lower C or raise tol"):
+        model.fit(X, y)
 
 
 def test_a_temperature_divides_the_log_odds_of_a_lone_feature(random):

@@ -231,7 +231,7 @@ class MaxMarginHarmonium(ScoringClassifierMixin, BaseHarmonium):
 
         self._train(visible, np.full(len(labels), UNLABELLED, np.int32), next_hinge)
         with one_blas_thread():
-            weights = against_first_if_binary(classifier.refit(features()).T)
+            weights = against_first_if_binary(classifier.finish(features()).T)
         self.coef_, self.intercept_ = weights[:, :-1].copy(), weights[:, -1].copy()
         return self
 

@@ -210,8 +210,8 @@ class InfiniteLatentSVM(
 
         weights: np.ndarray
 
-        def refit(psi: np.ndarray) -> np.ndarray:
-            return classifier.refit(np.column_stack([psi[: len(labels)], np.ones(len(labels))]))
+        def features(psi: np.ndarray) -> np.ndarray:
+            return np.column_stack([psi[: len(labels)], np.ones(len(labels))])
 
         def label_cost(psi: np.ndarray, goal: float) -> float:
             """A refit is slow, so it is made only if the present weights miss the goal."""
@@ -221,7 +221,7 @@ class InfiniteLatentSVM(
             hinges = classifier.hinges(psi[: len(labels)] @ weights[:-1] + weights[-1])
             if (bound := np.sum(weights**2) / 2 + self.C * hinges.sum()) < goal:
                 return float(bound)
-            weights = refit(psi)
+            weights = classifier.refit(features(psi))
             return classifier.objective
 
         with one_blas_thread(), progress_bar(self, self.max_iter, "round") as bar:
@@ -229,7 +229,8 @@ class InfiniteLatentSVM(
                 psi = features_by_class(rows, labels, self.max_components, random)
             else:
                 psi = first_features(rows, self.max_components, random)
-            buffet, weights = Buffet.given(rows, psi, alpha, 1.0, 1.0), refit(psi)
+            buffet = Buffet.given(rows, psi, alpha, 1.0, 1.0)
+            weights = classifier.refit(features(psi))
             for n_rounds in range(1, self.max_iter + 1):
                 if self.supervised:
                     psi[with_labels] = _supervised_step(
@@ -243,11 +244,12 @@ class InfiniteLatentSVM(
                     psi, buffet = without_surplus(rows, psi, buffet, alpha, label_cost)
                 cost = buffet.cost(rows, psi, alpha)
                 if self.supervised:
-                    weights = refit(psi)
+                    weights = classifier.refit(features(psi))
                     cost += classifier.objective
                 history.append(cost / len(rows))
                 bar.update()
-            weights = refit(buffet.inferred(rows[: len(labels)], self.temperature))
+            inferred = buffet.inferred(rows[: len(labels)], self.temperature)
+            weights = classifier.finish(features(inferred))
 
         self.components_, self.component_variances_, self.offset_ = buffet[:3]
         self.noise_variance_, self.pseudo_counts_ = float(buffet.noise), buffet.betas

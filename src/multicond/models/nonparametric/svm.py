@@ -1,5 +1,6 @@
 """The infinite SVM."""
 
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -209,11 +210,11 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
             shares = self._first_shares(rows, labels, random)
             with_constant = np.column_stack([self._features(rows), np.ones(len(rows))])
 
-            def refit(shares: np.ndarray) -> np.ndarray:
+            def refit(shares: np.ndarray, solve: Callable[[Any], np.ndarray]) -> np.ndarray:
                 """Return the weights, by cluster, feature and class."""
                 # Most shares are negligible, which makes the classifier's features sparse.
                 blocks = shares * (shares > NEGLIGIBLE_SHARE) @ sharing
-                weights = classifier.refit(kronecker_rows(blocks, with_constant))
+                weights = solve(kronecker_rows(blocks, with_constant))
                 by_block = weights.reshape(blocks.shape[1], -1, len(self.classes_))
                 return np.tensordot(sharing, by_block, 1)
 
@@ -222,12 +223,13 @@ class InfiniteSVM(ScoringClassifierMixin, BaseEstimator):
                 if gains is not None:
                     shares = self._latent_step(rows, classifier, gains)
                 assignments, density = self._update_clusters(rows, shares).log_evidences()
-                gains = np.tensordot(with_constant, refit(shares), (1, 1))
+                gains = np.tensordot(with_constant, refit(shares, classifier.refit), (1, 1))
                 unsupervised = assignments + entr(shares).sum() + rho * density
                 history.append(((1 - rho) * classifier.objective - unsupervised) / len(rows))
                 bar.update()
             shares = softmax(self._log_priors(rows), axis=1)
-            weights, self.n_components_ = refit(shares), len(np.unique(shares.argmax(axis=1)))
+            weights = refit(shares, classifier.finish)
+        self.n_components_ = len(np.unique(shares.argmax(axis=1)))
         by_class = against_first_if_binary(weights.transpose(2, 0, 1)).swapaxes(0, 1)
         self.coef_, self.intercept_ = by_class[:, :, :-1].copy(), by_class[:, :, -1].copy()
         self.history_, self.n_iter_ = np.array(history), self.max_iter

@@ -3,13 +3,16 @@
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from multicond.solvers.margin.duals import label_shares, new_duals
 from multicond.solvers.margin.latent import Links, tilts_of
 from multicond.solvers.margin.problem import bare_forest, forest_of, labelling
 from multicond.solvers.margin.solver import solve
+from multicond.utils.validation import warn_user
 
 PASSES = 200
+FINAL_PASSES = 10_000
 
 
 class Classifier:
@@ -27,8 +30,8 @@ class Classifier:
         self.problem = labelling(bare_forest(len(labels)), labels, n_classes, margin)
         self.C, self.random, self.tol = float(C), random, float(tol)
         self.duals = new_duals(self.problem)
-        self.objective = 0.0
-        """½‖μ‖² + C Σ hinge, at the latest fit."""
+        self.objective = self.gap = 0.0
+        """½‖μ‖² + C Σ hinge at the latest fit, and the duality gap as a share of it."""
 
     def refit(self, features: Any, max_iter: int | None = None) -> np.ndarray:
         """Return the weights, of shape (n_features, n_classes)."""
@@ -41,8 +44,23 @@ class Classifier:
             random=self.random,
             start=self.duals,
         )
-        self.duals, self.objective = solution.duals, solution.objective
+        self.duals, self.objective, self.gap = solution.duals, solution.objective, solution.gap
         return solution.weights[:, : len(problem.signs)]
+
+    def finish(self, features: Any) -> np.ndarray:
+        """Return the weights that the model keeps, solved to the tolerance.
+
+        The solver ascends the dual. Stopped early at a large C, it can leave weights that classify
+        worse than a constant.
+        """
+        weights = self.refit(features, FINAL_PASSES)
+        if self.gap > self.tol:
+            warn_user(
+                f"The classifier's duality gap is {self.gap:.2g} after {FINAL_PASSES:,} passes, "
+                f"and tol is {self.tol:g}. Lower C or raise tol.",
+                ConvergenceWarning,
+            )
+        return weights
 
     def hinges(self, scores: np.ndarray) -> np.ndarray:
         """Return each example's hinge loss, given its scores."""
