@@ -16,8 +16,8 @@ from multicond.utils.views import balancing_scales
 class BalancedViews(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Standardise the columns, and then scale each view to the same total variance.
 
-    The harmoniums and ``InfiniteLatentSVM`` scale their views in this way for themselves. This step
-    gives their rivals the same columns.
+    The harmoniums and ``InfiniteLatentSVM`` balance their views for themselves. This step gives
+    their rivals the same balance.
 
     Parameters
     ----------

@@ -99,7 +99,8 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         units = Units.learn(data, types_of(self.units, self.views, data.shape[1], names))
         if self.balance_views:
             scales = balancing_scales(self.views, units.types == GAUSSIAN, names)
-            units = units._replace(scale=units.scale * scales)
+            # A Gaussian unit's noise has a variance of 1, so no column's may fall below that.
+            units = units._replace(scale=units.scale * scales / scales.max(initial=0))
         self.unit_types_, self.categories_, self.mean_, self.scale_ = units
         visible = units.encode(data, self.binarize)
         if len(erased := units.erased_columns(data, visible)):
