@@ -69,7 +69,7 @@ class Components(ABC):
 
     @abstractmethod
     def shrinkage(self, target: np.ndarray) -> tuple[float, np.ndarray]:
-        """Return Σ_k tr(T Σ_k⁻¹) + log det Σ_k, which is least at the target T, and its gradient."""
+        """Return Σ_k tr(T Σ_k⁻¹) + log det Σ_k and its gradient. It is least at the target T."""
 
     @abstractmethod
     def scatters(self, gradient: Gradient) -> tuple[np.ndarray, np.ndarray]:
