@@ -6,7 +6,8 @@ description: >-
   frequent of the words that are in at most a quarter of the reviews, and as some ratings are 0 the
   target is log(1 + rating). Latent Dirichlet allocation (LDA) with support vector regression (SVR),
   supervised LDA (sLDA) and MedLDA get 40 variational rounds. MedLDA has a margin; its full model
-  also has sLDA's likelihood. Each method tries four settings and up to two steps beyond the best,
+  also has sLDA's likelihood. These keep the weights that were learnt with their topics, as published;
+  a refitted model learns them again from shares that have seen no rating. Each method tries four settings and up to two steps beyond the best,
   on 40% of the first run's training reviews, which are then never test reviews. Every topic model
   chooses its prior α. A word's likelihood is that of half a test review's tokens, given topics
   inferred from the rest.
@@ -20,24 +21,30 @@ methods:
   medlda:
     label: MedLDA (full)
     estimator: multicond.MedLDARegressor
-    params: {inference: variational, max_iter: 40}
-    grid: {C: [10, 40], doc_topic_prior: &priors [0.5, 2.0]}
+    params: {inference: variational, refit: false, max_iter: 40}
+    grid: &margins {C: [10, 40], doc_topic_prior: &priors [0.5, 2.0]}
     sweep: &topics {n_components: [5, 10, 15, 20]}
     resources: {parts: 3}
   partial:
     label: MedLDA (partial)
     estimator: multicond.MedLDARegressor
-    params: {inference: variational, variant: partial, max_iter: 40}
+    params: {inference: variational, variant: partial, refit: false, max_iter: 40}
     grid: {C: [2.5, 10.0], doc_topic_prior: *priors}
     sweep: *topics
     resources: {parts: 3}
   slda:
     label: sLDA
     estimator: multicond.MedLDARegressor
-    params: {inference: variational, C: 0, max_iter: 40}
+    params: {inference: variational, C: 0, refit: false, max_iter: 40}
     grid: {doc_topic_prior: [0.125, 0.5, 2.0, 8.0]}
     sweep: *topics
     resources: {parts: 3}
+  refitted:
+    label: MedLDA (full), refitted
+    estimator: multicond.MedLDARegressor
+    params: {inference: variational, max_iter: 40}
+    grid: *margins
+    sweep: {n_components: [5, 10]}
   lda_svr:
     label: LDA+SVR
     steps:
@@ -49,7 +56,7 @@ methods:
     grid: {C: [0.03, 1.0], doc_topic_prior: *priors}
     sweep: *topics
   gibbs:
-    label: Gibbs MedLDA
+    label: Gibbs MedLDA, refitted
     estimator: multicond.MedLDARegressor
     grid: {C: [10, 25], doc_topic_prior: [1.0, 4.0]}
     sweep: *topics
@@ -98,8 +105,9 @@ claims:
     inferred: true
     tolerance: 0.01
     gap: >-
-      With 5 or 10 topics, our full model collapses in an occasional run at the large C that validation
-      chose. That is a weakness of our variational fit, and no evidence against the lecture.
+      With few topics and a large C, the full model fits the training ratings by shifting each review's
+      topic shares, and in an occasional run its weights then fail on new reviews. Refitted weights do not.
+    tested_by: [refitted]
   - id: movie-full-beats-slda
     kind: source
     quote: "Measure: predictive R²"

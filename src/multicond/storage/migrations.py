@@ -39,7 +39,7 @@ ADDED_LATER: dict[str, Named] = {
     "MaxMarginTagger": TAGGER,
     "MedLDAClassifier": TOPICS
     | {"calibration_fraction": 0.0, "calibration_temperature_": None, "class_prior_": None},
-    "MedLDARegressor": TOPICS,
+    "MedLDARegressor": TOPICS | {"refit": False},
     "MixtureClassifier": {
         "solver": "lbfgs",
         "covariance_shrinkage": 0.0,

@@ -298,6 +298,19 @@ def test_regression_works_in_the_users_unit(settings, planted):
     assert model.score(X[200:], y[200:]) > 0.85
 
 
+@every_inference
+def test_refitted_weights_predict_noisy_targets_even_at_a_large_c(inference, planted, random):
+    X, truth = planted[0], planted[1][:, 0] / planted[1][:, 0].std()
+    y = truth + random.normal(0, 0.7, len(truth))
+    model = MedLDARegressor(6, inference=inference, C=200, doc_topic_prior=0.3, random_state=0)
+    published = model.set_params(refit=False).fit(X[:200], y[:200]).score(X[200:], truth[200:])
+    refitted = model.set_params(refit=True).fit(X[:200], y[:200]).score(X[200:], truth[200:])
+    assert published < 0.5 < 0.9 < refitted
+    # The normal equations of ridge regression.
+    residuals = y[:200] - model.predict(X[:200])
+    assert_allclose(model.transform(X[:200]).T @ residuals, 0.3 * model.coef_, atol=1e-8)
+
+
 def test_chains_are_averaged_and_a_document_does_not_depend_on_its_batch(planted):
     X, y = planted[0], planted[1].argmax(axis=1)
     one, three = (

@@ -6,7 +6,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import RegressorMixin
+from sklearn.linear_model import Ridge
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 
 from multicond.models.topics.base import SUPERVISED_CONSTRAINTS, BaseTopicModel
@@ -17,7 +19,11 @@ from multicond.models.topics.variational import MeanField
 from multicond.solvers.margin.problem import bare_forest, regression
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.state import Checker
+from multicond.utils.threads import one_blas_thread
 from multicond.utils.validation import Seed, check_magnitude, check_unmasked, fit_method
+
+REFIT_PENALTY = 0.3
+"""With the weights' prior N(0, I), this stands for the share of y's variance that is noise."""
 
 
 class MedLDARegressor(RegressorMixin, BaseTopicModel):
@@ -43,6 +49,10 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
         The weight of the loss. "auto" is 25 for Gibbs sampling, and 10 for variational inference.
     epsilon : float, default=0.1
         Errors up to this many standard deviations of ``y`` cost nothing.
+    refit : bool, default=True
+        Whether to end by fitting the weights again, by ridge regression, to the topic shares that
+        ``predict`` uses. The published models keep the weights that were learnt with the topics,
+        on shares that had seen ``y``. Those predict worse, above all at a large ``C``.
     doc_topic_prior : float or "auto", default="auto"
         α, the Dirichlet prior on the topics of a document. "auto" is 20 / ``n_components`` for
         Gibbs sampling, and 1 for variational inference.
@@ -125,6 +135,7 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = SUPERVISED_CONSTRAINTS | {
         "variant": [StrOptions({"full", "partial"})],
         "epsilon": [Interval(Real, 0, None, closed="left")],
+        "refit": ["boolean"],
     }
     _auto_values: ClassVar[dict[str, dict[str, float]]] = {
         "gibbs": {"C": 25, "total_prior": 20, "topic_word_prior": 0.2},
@@ -139,6 +150,7 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
         variant: str = "full",
         C: float | str = "auto",
         epsilon: float = 0.1,
+        refit: bool = True,
         doc_topic_prior: float | str = "auto",
         topic_word_prior: float | str = "auto",
         stop_words: str | Collection[str] | None = "english",
@@ -156,6 +168,7 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
         self.variant = variant
         self.C = C
         self.epsilon = epsilon
+        self.refit = refit
         self.doc_topic_prior = doc_topic_prior
         self.topic_word_prior = topic_word_prior
         self.stop_words = stop_words
@@ -200,8 +213,16 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
         check_consistent_length(counts, targets)
         self.intercept_, scale = float(targets.mean()), targets.std()
         standard = (targets - self.intercept_) / (scale or 1)
-        self.coef_ = scale * self._train(counts, standard, self.n_components).weights[0]
+        (weights,) = self._train(counts, standard, self.n_components).weights
+        self.coef_ = scale * (self._refitted_weights(counts, standard) if self.refit else weights)
         return self
+
+    def _refitted_weights(self, counts: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
+        has_words = counts.sum(axis=1) > 0
+        # The shares are divided by the number of chains, so the weights are that much larger.
+        ridge = Ridge(REFIT_PENALTY / int(self.n_chains) ** 2, fit_intercept=False)
+        with one_blas_thread():
+            return ridge.fit(self._infer(counts[has_words]), targets[has_words]).coef_
 
     def _hinges(self, targets: np.ndarray) -> Hinges:
         signs = np.broadcast_to([[[1.0]], [[-1.0]]], (2, len(targets), 1))
