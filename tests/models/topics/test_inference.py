@@ -16,7 +16,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
 from multicond import MedLDAClassifier, MedLDARegressor, TopicModel, load, save
-from multicond.models.topics import variational
+from multicond.models.topics import base, variational
 from multicond.models.topics.dirichlet import fit_prior, log_evidence
 from multicond.models.topics.fit import Priors, infer_shares
 from multicond.models.topics.gibbs import Chain, Hinges, collapsed_log_joint
@@ -309,6 +309,15 @@ def test_refitted_weights_predict_noisy_targets_even_at_a_large_c(inference, pla
     # The normal equations of ridge regression.
     residuals = y[:200] - model.predict(X[:200])
     assert_allclose(model.transform(X[:200]).T @ residuals, 0.3 * model.coef_, atol=1e-8)
+
+
+def test_copies_of_a_chain_are_refitted_as_one(planted, monkeypatch):
+    X, y = planted[0], planted[1][:, 0]
+    monkeypatch.setattr(
+        base, "generators", lambda _, n: [np.random.default_rng(0) for _ in range(n)]
+    )
+    one, three = (MedLDARegressor(6, n_chains=n, max_iter=5).fit(X, y) for n in (1, 3))
+    assert_allclose(three.predict(X), one.predict(X))
 
 
 def test_chains_are_averaged_and_a_document_does_not_depend_on_its_batch(planted):

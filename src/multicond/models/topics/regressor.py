@@ -43,8 +43,8 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
         "variational" penalises the loss of the expected prediction (Zhu et al., 2012).
     variant : {"full", "partial"}, default="full"
         Used only by variational inference. "partial" has the ε-insensitive loss alone. "full" adds
-        a Gaussian likelihood for ``y``, and with ``C=0`` is supervised LDA. "full" needs memory for
-        ``n_components`` numbers per non-zero count of ``X``.
+        a Gaussian likelihood for ``y``, and with ``C=0, refit=False`` is supervised LDA. "full"
+        needs memory for ``n_components`` numbers per non-zero count of ``X``.
     C : float or "auto", default="auto"
         The weight of the loss. "auto" is 25 for Gibbs sampling, and 10 for variational inference.
     epsilon : float, default=0.1
@@ -219,8 +219,8 @@ class MedLDARegressor(RegressorMixin, BaseTopicModel):
 
     def _refitted_weights(self, counts: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
         has_words = counts.sum(axis=1) > 0
-        # The shares are divided by the number of chains, so the weights are that much larger.
-        ridge = Ridge(REFIT_PENALTY / int(self.n_chains) ** 2, fit_intercept=False)
+        # Equal chains then get the weights, and give the predictions, of a single one.
+        ridge = Ridge(REFIT_PENALTY / int(self.n_chains), fit_intercept=False)
         with one_blas_thread():
             return ridge.fit(self._infer(counts[has_words]), targets[has_words]).coef_
 
