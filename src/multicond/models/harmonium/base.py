@@ -38,6 +38,9 @@ MONITORED_DOCUMENTS = 128
 MAX_UNITS_FOR_PCD = 200
 """Persistent contrastive divergence (PCD) is unstable with many more visible units than this."""
 LARGEST_SINGULAR_VALUE = 0.99
+LARGEST_STRETCH = 4
+"""Balancing multiplies a standardised column by 1 to this, because the model can give a Gaussian
+unit only a variance between 1 and 1 / (1 − LARGEST_SINGULAR_VALUE²)."""
 
 NextHinge = Callable[[int], Hinge]
 """Given an epoch, return any classifier whose loss is to be lowered during it."""
@@ -99,8 +102,8 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         units = Units.learn(data, types_of(self.units, self.views, data.shape[1], names))
         if self.balance_views:
             scales = balancing_scales(self.views, units.types == GAUSSIAN, names)
-            # A Gaussian unit's noise has a variance of 1, so no column's may fall below that.
-            units = units._replace(scale=units.scale * scales / scales.max(initial=0))
+            stretches = np.minimum(scales.max(initial=0) / scales, LARGEST_STRETCH)
+            units = units._replace(scale=units.scale / stretches)
         self.unit_types_, self.categories_, self.mean_, self.scale_ = units
         visible = units.encode(data, self.binarize)
         if len(erased := units.erased_columns(data, visible)):
