@@ -150,6 +150,8 @@ def test_the_default_shrinkage_follows_the_parameters_for_each_cell(random, kind
     strengths = [model.fit(X, y, np.full(60, w)).covariance_shrinkage_ for w in (1, 1 / 60, 2)]
     expected = 4 * n_parameters / 360
     assert strengths == pytest.approx([expected, expected, expected / 2])
+    model.fit(X, np.where(np.arange(60) < 20, y, np.nan))
+    assert model.covariance_shrinkage_ == pytest.approx(4 * n_parameters / (20 * 6 + 40))
 
 
 def test_by_default_a_wide_table_gets_sound_probabilities(random):

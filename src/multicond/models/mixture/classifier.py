@@ -59,7 +59,7 @@ class MixtureClassifier(BaseMixture):
         Strength s of the prior that draws each covariance towards the pooled within-class one, plus
         half the reference variances (see ``covariance_scale``). Under "joint", a component of
         average size moves s / (1 + s) of the way. "auto" is four times the number of covariance
-        parameters for each cell of ``X``.
+        parameters for each cell of ``X``, where an unlabelled row counts as one cell.
     covariance_ridge : float, default=0.02
         Strength of the prior that keeps variances from collapsing. Under "joint", each component's
         variance grows by about this multiple of the reference variance (see ``covariance_scale``).
@@ -326,7 +326,9 @@ class MixtureClassifier(BaseMixture):
         rows = rows.take(np.arange(len(rows.labels)), columns)
         objective = objective.restrict(columns)
         if self.covariance_shrinkage == "auto":
-            self.covariance_shrinkage_ = covariance.suitable_shrinkage(n_rows)
+            # Without its label, a row says less about a class's shape the more columns there are.
+            shares = rows.weights @ np.where(rows.labels >= 0, 1, 1 / len(columns))
+            self.covariance_shrinkage_ = covariance.suitable_shrinkage(n_rows * shares)
         else:
             self.covariance_shrinkage_ = float(self.covariance_shrinkage)
         strengths = self.covariance_ridge, self.covariance_shrinkage_
