@@ -16,7 +16,7 @@ methods:
   ilsvm:
     label: iLSVM, started by class
     estimator: multicond.InfiniteLatentSVM
-    params: &limited {max_components: 8, init_params: by_class, tol: 0.01}
+    params: &limited {max_components: 8, init_params: by_class, temperature: 1, tol: 0.01}
     grid: &margins {C: [1, 10, 100]}
   ilsvm_unlabelled:
     label: iLSVM, started without labels

@@ -33,6 +33,7 @@ HARMONIUMS = {"balance_views": False}
 ADDED_LATER: dict[str, Named] = {
     "Harmonium": HARMONIUMS,
     "HarmoniumClassifier": HARMONIUMS,
+    "InfiniteLatentSVM": {"temperature": 1.0},
     "InfiniteSVM": {"shared_variance": 0.0},
     "LatentMaxMarginTagger": TAGGER,
     "MaxMarginHarmonium": HARMONIUMS,

@@ -236,7 +236,7 @@ def test_by_default_correlated_columns_cost_the_infinite_svm_little(random):
 
 def test_the_margin_keeps_a_faint_feature_that_the_labels_need(random):
     data = planted_features(random, n_latent=9, first_strength=0.25)
-    model = InfiniteLatentSVM(8, C=100, init_params="by_class", tol=0.01)
+    model = InfiniteLatentSVM(8, C=100, init_params="by_class", temperature=1, tol=0.01)
     assert held_out_accuracy(model, data) > 0.8
     for changes in {"C": 0.1}, {"supervised": False}:
         assert held_out_accuracy(clone(model).set_params(**changes), data) < 0.75

@@ -66,10 +66,10 @@ class InfiniteLatentSVM(
     init_params : {"unlabelled", "by_class"}, default="unlabelled"
         "unlabelled" starts the features from principal components. "by_class" first gives each
         class a feature, which a large ``C`` keeps even if it explains little of the rows.
-    temperature : float, default=1.0
+    temperature : float, default=4.0
         When ψ is inferred for ``transform`` and for prediction, the log-likelihood is divided by
-        this. Where the true features are not binary, a softer ψ keeps more of a row, and values
-        from 4 to 30 classify better.
+        this. Where the true features are not binary, a softer ψ keeps more of a row. With 1, ψ
+        is the model's own posterior.
     max_iter : int, default=20
         The number of rounds. The last one also removes features if that lowers the objective.
     tol : float, default=1e-3
@@ -156,7 +156,7 @@ class InfiniteLatentSVM(
         concentration: float = 1.0,
         supervised: bool = True,
         init_params: str = "unlabelled",
-        temperature: float = 1.0,
+        temperature: float = 4.0,
         max_iter: int = 20,
         tol: float = 1e-3,
         random_state: Seed = None,
