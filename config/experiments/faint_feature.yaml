@@ -18,6 +18,7 @@ methods:
     estimator: multicond.InfiniteLatentSVM
     params: &limited {max_components: 8, init_params: by_class, temperature: 1, tol: 0.01}
     grid: &margins {C: [1, 10, 100]}
+    resources: {runtime: 10}
   ilsvm_unlabelled:
     label: iLSVM, started without labels
     estimator: multicond.InfiniteLatentSVM

@@ -45,6 +45,7 @@ methods:
     params: {inference: variational, max_iter: 40}
     grid: *margins
     sweep: {n_components: [5, 10]}
+    resources: {parts: 2}
   lda_svr:
     label: LDA+SVR
     steps:

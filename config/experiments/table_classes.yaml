@@ -29,6 +29,7 @@ methods:
   catboost:
     label: CatBoost
     estimator: multicond.baselines.optional_boosting.DefaultCatBoostClassifier
+    resources: {parts: 3}
   lightgbm:
     label: LightGBM
     estimator: multicond.baselines.optional_boosting.FoldedLightGBMClassifier
