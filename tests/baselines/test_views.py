@@ -52,9 +52,9 @@ def test_balanced_views_share_the_variance_equally_as_in_the_latent_svm(items):
 def test_a_harmonium_balances_its_gaussian_views(items, public):
     (X, y), views = items, {"words": slice(0, 6), "first": [6], "rest": [7, 8, 9]}
     model = public(3, views=views, units="gaussian", max_iter=1).fit(X, y)
-    assert_allclose(model._visible(X).reals.var(axis=0), [1] * 6 + [6, 2, 2, 2])
+    assert_allclose(model._visible(X).reals, BalancedViews(views).fit_transform(X))
     model.set_params(units={"first": "gaussian", "rest": "gaussian"}, binarize=10).fit(X, y)
-    assert_allclose(model._visible(X).reals.var(axis=0), [3, 1, 1, 1])
+    assert_allclose(model._visible(X).reals.var(axis=0), [2, 2 / 3, 2 / 3, 2 / 3])
     assert_allclose(
         model.set_params(balance_views=False).fit(X, y)._visible(X).reals.var(axis=0), 1
     )

@@ -39,8 +39,8 @@ MAX_UNITS_FOR_PCD = 200
 """Persistent contrastive divergence (PCD) is unstable with many more visible units than this."""
 LARGEST_SINGULAR_VALUE = 0.99
 LARGEST_STRETCH = 4
-"""Balancing multiplies a standardised column by 1 to this, because the model can give a Gaussian
-unit only a variance between 1 and 1 / (1 − LARGEST_SINGULAR_VALUE²)."""
+"""Balancing multiplies a standardised column by at most this, because the model cannot give a
+Gaussian unit a variance above 1 / (1 − LARGEST_SINGULAR_VALUE²)."""
 
 NextHinge = Callable[[int], Hinge]
 """Given an epoch, return any classifier whose loss is to be lowered during it."""
@@ -100,10 +100,7 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             return self._units().encode(data, self.binarize)
         names = getattr(self, "feature_names_in_", None)
         units = Units.learn(data, types_of(self.units, self.views, data.shape[1], names))
-        if self.balance_views:
-            scales = balancing_scales(self.views, units.types == GAUSSIAN, names)
-            stretches = np.minimum(scales.max(initial=0) / scales, LARGEST_STRETCH)
-            units = units._replace(scale=units.scale / stretches)
+        units = units._replace(scale=units.scale * self._balance(units.types))
         self.unit_types_, self.categories_, self.mean_, self.scale_ = units
         visible = units.encode(data, self.binarize)
         if len(erased := units.erased_columns(data, visible)):
@@ -211,6 +208,14 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
                 bar.update()
         self.history_, self.n_iter_ = np.array(history), self.max_iter
 
+    def _balance(self, types: np.ndarray) -> np.ndarray:
+        """Return what each standardised Gaussian column is divided by, to balance the views."""
+        views, names = (
+            self.views if self.balance_views else None,
+            getattr(self, "feature_names_in_", None),
+        )
+        return np.maximum(balancing_scales(views, types == GAUSSIAN, names), 1 / LARGEST_STRETCH)
+
     def _optimiser(self, model: Model) -> Optimiser:
         penalties = np.zeros(model.table.shape, np.float32)
         penalties[:, :-1] = self.weight_decay  # Biases are not decayed.
@@ -291,7 +296,23 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
                     model, first, reals, labels[batch], n_steps, streams
                 )
                 X[batch] = units.decode(entries, reals[:, : len(self.mean_)])
-        return X, drawn
+        return self._with_less_noise(X), drawn
+
+    def _with_less_noise(self, X: np.ndarray) -> np.ndarray:
+        """Return drawn rows whose noise is no wider than it would be without balancing.
+
+        A Gaussian unit's noise has a variance of 1, which is more than a column has in all once it
+        is scaled down. The noise of a drawn row is what its reconstruction leaves over.
+        """
+        balance, units = self._balance(self.unit_types_), self._units()
+        if (balance > 1).any():
+            visible = units.encode(X, binarize=None)
+            natural = (
+                self._embed(self._project(visible)) @ self.components_ + self.intercept_visible_
+            )
+            noise = visible.reals - natural[:, -len(balance) :]
+            X[:, units.types == GAUSSIAN] -= units.scale * noise * np.maximum(1 - 1 / balance, 0)
+        return X
 
     def _check_state(self, check: Checker) -> None:
         check.array("unit_types_", np.str_, self.n_features_in_)

@@ -39,8 +39,8 @@ class Harmonium(BaseHarmonium):
         Gaussian columns are standardised. Each distinct number in a categorical column is a
         category, and one not seen in ``fit`` is ignored.
     balance_views : bool, default=True
-        Whether to scale up the Gaussian columns of the narrower ``views``, at most fourfold, to the
-        total variance of the widest. Otherwise a wide view can take most of the hidden units.
+        Whether to scale the Gaussian columns towards the same total variance in each of the
+        ``views``. Otherwise a wide view can take most of the hidden units.
     hidden_units : {"gaussian", "binary"}, default="gaussian"
         Gaussian hidden units give a linear embedding. Binary ones pass it through a sigmoid.
     binarize : float or None, default=0.0
