@@ -96,15 +96,18 @@ def adopt(results: Path, reference: Path = REFERENCE) -> None:
     if is_cut.any() or lacks_methods(results) or outcomes.verdict.isin([NO_VERDICT, NOT_RUN]).any():
         sys.exit("This run lacks some repeats, methods or data, so it cannot be the reference.")
     shipped = [path.stem for path in BUILT_IN_EXPERIMENTS.glob("*.yaml")]
+    were_run: set[str] = set()
     for table, omitted in {"metrics": r"/.*-\d+$", "curves": "/", "comparisons": "/"}.items():
         old, new = (_as_text(folder / f"{table}.csv") for folder in (reference, results))
         names = [rows.experiment.str.replace("/.*", "", regex=True) for rows in (old, new)]
+        were_run.update(names[1])
         is_kept = names[0].isin(shipped) & ~names[0].isin(names[1])
         kept = old[is_kept], new[~new.experiment.str.contains(omitted)]
         pd.concat(kept).to_csv(reference / f"{table}.csv", index=False)
     pooled_claims(reference).to_csv(reference / "claims.csv", index=False, float_format="%.6g")
     for name in FIGURES:
-        if (figure := results / "figures" / f"{name}.png").exists():
+        figure = results / "figures" / f"{name}.png"
+        if figure.parent.name in were_run and figure.exists():  # Earlier runs leave theirs too.
             shutil.copy(figure, reference / f"{name.replace('/', '_')}.png")
 
 

@@ -104,7 +104,10 @@ def test_adopting_a_run_replaces_its_own_experiments_and_keeps_the_rest(tmp_path
         adopt(run, reference)
 
     claims.to_csv(run / "claims.csv", index=False)
+    (run / "figures" / "vowel").mkdir(parents=True)
+    (run / "figures" / "vowel" / "errors.png").touch()  # left by an earlier run
     adopt(run, reference)
+    assert (reference / "vowel_errors.png").stat().st_size > 0
     old, new = (pd.read_csv(folder / "metrics.csv") for folder in (REFERENCE, reference))
     assert set(new.experiment[new.low == -7]) == {"table_fills"}
     others = (rows[~rows.experiment.str.startswith("table_fills")] for rows in (old, new))
