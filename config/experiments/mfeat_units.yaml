@@ -122,6 +122,9 @@ claims:
       the number of hidden units: [10, 20, 40]
     inferred: true
     tolerance: 0.01
+    gap: >-
+      MMH's one loss is small, to TWH with 40 units on the digits. Settings that classify alike can retrieve
+      differently, so it turns on a close choice of validation.
   - id: mmh-separates-classes
     kind: substitute
     source: Zhu and Xing, MMH's t-SNE slide

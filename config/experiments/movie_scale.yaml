@@ -152,6 +152,9 @@ claims:
     each: [{method: medlda}, {method: partial}]
     choices: *every_size
     threshold_reason: A comparable time is at most three times as long, or half an order of magnitude.
+    gap: >-
+      The solver needs more passes at a large C, which validation may choose for few topics. That choice is
+      close, so this verdict can differ between processors.
     note: These are our times for the same number of rounds, and our sLDA is the same code with C = 0.
   - id: margin-wins-in-every-case
     kind: substitute
