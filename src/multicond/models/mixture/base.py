@@ -21,6 +21,9 @@ from multicond.utils.validation import Seed, has_masked_entries
 class BaseMixture(PartlyLabelledClassifierMixin, BaseEstimator):
     """The queries of ``MixtureClassifier``, which read only its public fitted attributes."""
 
+    classes_: np.ndarray
+    component_classes_: np.ndarray
+
     def _validate_rows(self, X: ArrayLike, reset: bool = False) -> np.ndarray:
         if not reset:
             check_is_fitted(self, "means_")
