@@ -51,6 +51,8 @@ def comparable(folder: Path, table: str) -> pd.DataFrame:
     """Return a table's rows that have a figure, but for times, which depend on the machine."""
     rows = pd.read_csv(folder / f"{table}.csv", dtype={"cell": str}).fillna({"cell": ""})
     rows = rows.rename(columns={"ours": "value"}).dropna(subset="value")
+    if "x" in rows and pd.api.types.is_integer_dtype(rows.x):  # The reference's are floats.
+        rows = rows.astype({"x": float})
     if "metric" in rows:
         return rows[~rows.metric.astype(str).str.endswith("_seconds")]
     return rows[~rows.rule.astype(str).str.startswith("seconds to")]

@@ -210,10 +210,8 @@ class BaseHarmonium(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def _balance(self, types: np.ndarray) -> np.ndarray:
         """Return what each standardised Gaussian column is divided by, to balance the views."""
-        views, names = (
-            self.views if self.balance_views else None,
-            getattr(self, "feature_names_in_", None),
-        )
+        views = self.views if self.balance_views else None
+        names = getattr(self, "feature_names_in_", None)
         return np.maximum(balancing_scales(views, types == GAUSSIAN, names), 1 / LARGEST_STRETCH)
 
     def _optimiser(self, model: Model) -> Optimiser:
