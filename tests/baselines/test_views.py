@@ -61,11 +61,11 @@ def test_a_harmonium_balances_its_gaussian_views(items, public):
 
 
 def test_balancing_keeps_the_spread_of_samples_from_very_unequal_views(random):
-    X = np.c_[random.normal(size=(400, 3)) @ random.normal(size=(3, 120)), np.zeros(400)]
+    X = np.c_[random.normal(size=(400, 3)) @ random.normal(size=(3, 400)), np.zeros(400)]
     X += random.normal(0, 3, X.shape)
-    model = Harmonium(8, views={"wide": slice(0, 120), "one": [120]}, units="gaussian")
+    model = Harmonium(8, views={"wide": slice(0, 400), "one": [400]}, units="gaussian")
     ratios = model.set_params(random_state=0).fit(X).sample(400, n_steps=200).std(0) / X.std(0)
-    assert [ratios[:120].mean(), ratios[120]] == pytest.approx([1, 1], abs=0.3)
+    assert [ratios[:400].mean(), ratios[400]] == pytest.approx([1, 1], abs=0.3)
 
 
 def test_without_words_the_mixture_is_a_gaussian_mixture(items):
