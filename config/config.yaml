@@ -44,6 +44,10 @@ on_request: # these run only as a target, such as `tables`
   - table_classes
   - table_numbers
   - table_amounts
+  - table_codes
+  - table_gaps
+  - table_large_classes
+  - table_large_numbers
   - table_fills
   - table_pooling
   - table_pooling_real

@@ -16,6 +16,7 @@ dependencies:
   - hyperframe==6.1.0
   - idna==3.20
   - joblib==1.6.0
+  - lightgbm==4.7.0
   - llvmlite==0.50.0
   - narwhals==2.27.1
   - numba==0.68.0

@@ -10,6 +10,7 @@ dependencies:
   - jinja2==3.1.6
   - joblib==1.6.0
   - kiwisolver==1.5.1
+  - lightgbm==4.7.0
   - llvmlite==0.50.0
   - markupsafe==3.0.4
   - matplotlib-base==3.11.2

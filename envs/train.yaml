@@ -5,6 +5,7 @@ dependencies:
   - annotated-types==0.8.0
   - cloudpickle==3.1.2
   - joblib==1.6.0
+  - lightgbm==4.7.0
   - llvmlite==0.50.0
   - narwhals==2.27.1
   - numba==0.68.0

@@ -2,8 +2,8 @@ format: 1
 title: Predicting a class from a mixed table
 description: >-
   TableClassifier at its defaults, beside boosting and logistic regression, on 14 public tables.
-  Test cells are then hidden at random. The last three methods each drop a part of our training
-  objective.
+  Test cells are then hidden at random. The last five methods each drop a part of our model, or of
+  the mixtures' training objective.
 targets: [tables]
 data:
   - {name: ad_data, repeats: 5}
@@ -46,25 +46,36 @@ methods:
     estimator: sklearn.linear_model.LogisticRegression
     params: {max_iter: 1000}
     grid: {C: [0.01, 0.1, 1, 10]}
+  mixtures:
+    label: Mixtures alone
+    estimator: multicond.TableClassifier
+    params: {tree_share: 0}
+  trees:
+    label: Trees, with the mixtures' fills
+    estimator: multicond.TableClassifier
+    params: {tree_share: 1}
   joint:
-    label: Ours, joint only
+    label: Mixtures, joint only
     estimator: multicond.TableClassifier
-    params: {objective: joint}
+    params: {tree_share: 0, objective: joint}
   conditional:
-    label: Ours, conditional only
+    label: Mixtures, conditional only
     estimator: multicond.TableClassifier
-    params: {objective: conditional}
+    params: {tree_share: 0, objective: conditional}
   hybrid_unmasked:
-    label: Ours, no masks
+    label: Mixtures, no masks
     estimator: multicond.TableClassifier
-    params: {max_mask_share: 0}
+    params: {tree_share: 0, max_mask_share: 0}
 metrics: [log_loss, error, log_loss_with_gaps, error_with_gaps, training_seconds]
 differences:
   - {method: ours, minus: catboost}
   - {method: ours, minus: lightgbm}
   - {method: ours, minus: linear}
   - {method: ours, minus: lightgbm_gaps, metric: log_loss_with_gaps, at: 0.3}
-  - {method: ours, minus: hybrid_unmasked, metric: log_loss_with_gaps, at: 0.3}
+  - {method: ours, minus: mixtures}
+  - {method: ours, minus: trees}
+  - {method: ours, minus: trees, metric: log_loss_with_gaps, at: 0.3}
+  - {method: mixtures, minus: hybrid_unmasked, metric: log_loss_with_gaps, at: 0.3}
 figures:
   - id: gaps
     kind: curves

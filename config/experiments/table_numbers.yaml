@@ -3,7 +3,8 @@ title: Predicting a number from a mixed table
 description: >-
   TableRegressor at its defaults, beside boosting and ridge regression, on 7 public tables. Each
   target is standardised, after taking the logarithm of prices and salaries. Test cells are then
-  hidden at random. The last three methods each drop a part of our training objective.
+  hidden at random. The last five methods each drop a part of our model, or of the mixtures'
+  training objective.
 targets: [tables]
 data:
   - {name: ames, repeats: 5}
@@ -37,25 +38,36 @@ methods:
     steps: [{estimator: multicond.baselines.mixed_tables.standardised}]
     estimator: sklearn.linear_model.Ridge
     grid: {alpha: [0.01, 0.1, 1, 3, 10, 30, 100, 1000]}
+  mixtures:
+    label: Mixtures alone
+    estimator: multicond.TableRegressor
+    params: {tree_share: 0}
+  trees:
+    label: Trees, with the mixtures' fills
+    estimator: multicond.TableRegressor
+    params: {tree_share: 1}
   joint:
-    label: Ours, joint only
+    label: Mixtures, joint only
     estimator: multicond.TableRegressor
-    params: {objective: joint}
+    params: {tree_share: 0, objective: joint}
   conditional:
-    label: Ours, conditional only
+    label: Mixtures, conditional only
     estimator: multicond.TableRegressor
-    params: {objective: conditional}
+    params: {tree_share: 0, objective: conditional}
   hybrid_unmasked:
-    label: Ours, no masks
+    label: Mixtures, no masks
     estimator: multicond.TableRegressor
-    params: {max_mask_share: 0}
+    params: {tree_share: 0, max_mask_share: 0}
 metrics: [rmse, rmse_with_gaps, coverage, coverage_with_gaps, width, training_seconds]
 differences:
   - {method: ours, minus: catboost}
   - {method: ours, minus: lightgbm}
   - {method: ours, minus: linear}
   - {method: ours, minus: lightgbm_gaps, metric: rmse_with_gaps, at: 0.3}
-  - {method: ours, minus: hybrid_unmasked, metric: rmse_with_gaps, at: 0.3}
+  - {method: ours, minus: mixtures}
+  - {method: ours, minus: trees}
+  - {method: ours, minus: trees, metric: rmse_with_gaps, at: 0.3}
+  - {method: mixtures, minus: hybrid_unmasked, metric: rmse_with_gaps, at: 0.3}
 figures:
   - id: gaps
     kind: curves

@@ -20,7 +20,7 @@ BEYOND_THE_LIBRARY = {
     "train": ["python-crfsuite"],
     "data": [*FILE_READERS, "pooch", "requests"],
     "report": ["jinja2", "matplotlib", "seaborn", "tabulate"],
-    "optional/peers": ["catboost", "lightgbm"],
+    "optional/peers": ["catboost"],
 }
 IN_EVERY_JOB = ["pydantic", "pyyaml"]
 LOCKED_EXTRAS = "--extra workflow --extra dev --extra bench"

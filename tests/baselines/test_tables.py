@@ -47,7 +47,6 @@ def test_a_peer_learns_from_text_with_gaps(library, has_classes, tmp_path, monke
 
 
 def test_lightgbm_is_not_stopped_on_copies_of_its_training_rows(random):
-    pytest.importorskip("lightgbm")
     noise = random.normal(size=(200, 6))
     model = optional_boosting.FoldedLightGBMRegressor(2, random_state=0).fit(
         noise[:, 1:], noise[:, 0]
@@ -64,9 +63,9 @@ def test_masked_copies_lose_three_tenths_of_their_cells(random):
 
 
 def test_an_absent_peer_is_named_with_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "lightgbm", None)
-    with pytest.raises(InputError, match=r"needs lightgbm.*\[peers\]"):
-        optional_boosting.FoldedLightGBMRegressor().fit(np.eye(9), np.arange(9))
+    monkeypatch.setitem(sys.modules, "catboost", None)
+    with pytest.raises(InputError, match=r"needs catboost.*\[peers\]"):
+        optional_boosting.DefaultCatBoostRegressor().fit(np.eye(9), np.arange(9))
 
 
 def test_an_imputers_indicators_are_decoded():

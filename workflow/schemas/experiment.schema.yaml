@@ -290,6 +290,11 @@ $defs:
   Damage:
     additionalProperties: false
     properties:
+      codes:
+        default: []
+        items: {minimum: 2, type: integer}
+        title: Codes
+        type: array
       gaps:
         anyOf:
         - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
@@ -425,6 +430,12 @@ $defs:
         items: {type: string}
         title: Missing
         type: array
+      positive:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Positive
       repeats:
         anyOf:
         - {minimum: 2, type: integer}
@@ -438,6 +449,12 @@ $defs:
         - {type: 'null'}
         default: null
         title: Sheet
+      time:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Time
     required: [file, label]
     title: FileData
     type: object

@@ -47,6 +47,11 @@ def _text_as_categories(X: Any) -> pd.DataFrame:
     return X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
 
 
+def without_random_codes() -> FunctionTransformer:
+    """Return a step that drops the columns which ``damage.codes`` added."""
+    return FunctionTransformer(pd.DataFrame.filter, kw_args={"regex": r"^(?!random_code_\d+$)"})
+
+
 class ShuffledColumns(BaseEstimator):
     """Draws each column by itself, from its training values."""
 

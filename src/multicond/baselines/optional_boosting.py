@@ -1,7 +1,7 @@
 """LightGBM and CatBoost on raw tables, as the table models are compared with them.
 
-Both treat text columns as categories, handle missing cells natively, and use one thread. Their
-libraries are in the optional extra ``peers``, and are imported only when a model is fitted.
+Both treat text columns as categories, handle missing cells natively, and use one thread. CatBoost
+is in the optional extra ``peers``. Each library is imported only when a model is fitted.
 """
 
 from importlib import import_module
@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from multicond.utils.errors import InputError
 
-PEERS = ("lightgbm", "catboost")
+PEERS = ("catboost",)
 N_FOLDS = 5
 MAX_ROUNDS = 3000
 PATIENCE = 50
@@ -34,6 +34,13 @@ LIGHTGBM_SETTINGS = {
     "force_col_wise": True,
     "deterministic": True,
     "verbosity": -1,
+}
+SINGLE_LIGHTGBM_SETTINGS = LIGHTGBM_SETTINGS | {
+    "learning_rate": 0.1,
+    "num_leaves": 63,
+    "min_data_in_leaf": 20,
+    "feature_fraction": 1.0,
+    "bagging_fraction": 1.0,
 }
 MANY_CLASSES = 11
 SETTINGS_FOR_MANY_CLASSES = {"iterations": 300, "one_hot_max_size": 255}
@@ -54,9 +61,9 @@ def peer_versions() -> dict[str, str]:
     return {name: version(name) for name in PEERS if find_spec(name)}
 
 
-def _import_peer(library: str) -> Any:
-    require_peers(library)
-    return import_module(library)
+def needs_peers(estimator: str) -> bool:
+    """Whether an estimator, given by its full name, is built on an optional library."""
+    return estimator.startswith(f"{__name__}.DefaultCatBoost")
 
 
 class _Booster(BaseEstimator):
@@ -95,17 +102,19 @@ class _LikeliestClassMixin(ClassifierMixin):
 
 
 class _FoldedLightGBM(_Booster):
+    _settings, _patience, _n_folds, _n_models = LIGHTGBM_SETTINGS, PATIENCE, N_FOLDS, N_FOLDS
+
     def __init__(self, n_masked_copies: int = 0, random_state: int | None = None) -> None:
         self.n_masked_copies = n_masked_copies
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        lightgbm = _import_peer("lightgbm")
+        lightgbm = import_module("lightgbm")
         matrix, targets = self._read_training(X, y)
         random = np.random.default_rng(self.random_state)
         seed = int(random.integers(2**31))
         folds = StratifiedKFold if is_classifier(self) else KFold
-        splitter = folds(N_FOLDS, shuffle=True, random_state=seed)
+        splitter = folds(self._n_folds, shuffle=True, random_state=seed)
         copies = with_masked_copies(matrix, self.n_masked_copies, random)
 
         def dataset(rows: np.ndarray, reference: Any = None) -> Any:
@@ -118,14 +127,16 @@ class _FoldedLightGBM(_Booster):
             )
 
         self.boosters_ = []
-        for training_rows, validation_rows in splitter.split(matrix, targets):
+        for training_rows, validation_rows in list(splitter.split(matrix, targets))[
+            : self._n_models
+        ]:
             training = dataset(training_rows)
             booster = lightgbm.train(
-                LIGHTGBM_SETTINGS | self._objective() | {"seed": seed},
+                self._settings | self._objective() | {"seed": seed},
                 training,
                 MAX_ROUNDS,
                 valid_sets=[dataset(validation_rows, training)],
-                callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
+                callbacks=[lightgbm.early_stopping(self._patience, verbose=False)],
             )
             self.boosters_.append(booster)
         return self
@@ -172,12 +183,25 @@ class FoldedLightGBMRegressor(RegressorMixin, _FoldedLightGBM):
         return self._average(X)
 
 
+class _SingleLightGBM(_FoldedLightGBM):
+    _settings, _patience, _n_folds, _n_models = SINGLE_LIGHTGBM_SETTINGS, 20, 10, 1
+
+
+class SingleLightGBMClassifier(_SingleLightGBM, FoldedLightGBMClassifier):
+    """One LightGBM model with large trees, stopped on a tenth of the rows, for a large table."""
+
+
+class SingleLightGBMRegressor(_SingleLightGBM, FoldedLightGBMRegressor):
+    """One LightGBM model with large trees, stopped on a tenth of the rows, for a large table."""
+
+
 class _DefaultCatBoost(_Booster):
     def __init__(self, random_state: int | None = None) -> None:
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        catboost = _import_peer("catboost")
+        require_peers("catboost")
+        catboost = import_module("catboost")
         matrix, targets = self._read_training(X, y)
         estimator = catboost.CatBoostRegressor
         settings = {}

@@ -13,6 +13,7 @@ GENERATED: dict[str, Callable[..., Dataset]] = {
     "planted_features": generated.planted_features,
     "quadrants": generated.quadrants,
     "separable_classes": generated.separable_classes,
+    "large_table": generated.large_table,
     "simulated_gaps": surveys.simulated_gaps,
 }
 PUBLIC: dict[str, Callable[..., Dataset]] = {

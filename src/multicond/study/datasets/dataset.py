@@ -55,6 +55,10 @@ class Dataset:
     analysis: Analysis | None = None
     notices: tuple[str, ...] = ()
     """What the report must say about how the data were read."""
+    times: np.ndarray | None = None
+    """Each example's rank in time. Held-out examples are then later than those that are fitted."""
+    positive: Any = None
+    """The class that the user wants to find."""
 
     @classmethod
     def from_columns(cls, X: Any, y: Any, groups: Any = None) -> "Dataset":
@@ -91,12 +95,13 @@ class Dataset:
     def take(self, rows: np.ndarray) -> "Dataset":
         """Return the examples at some indices."""
         X = self.X.iloc[rows] if hasattr(self.X, "iloc") else self.X[rows]
-        groups = None if self.groups is None else self.groups[rows]
+        groups, times = (None if own is None else own[rows] for own in (self.groups, self.times))
         return replace(
             self,
             X=X,
             y=self.y[rows],
             groups=groups,
+            times=times,
             is_test=None,
             taken_from=self.row_numbers[rows],
             clean=self.clean and self.clean.take(rows),

@@ -1,6 +1,7 @@
 """Data drawn from known models."""
 
 import numpy as np
+import pandas as pd
 
 from multicond.study.datasets.dataset import Dataset, ragged
 
@@ -35,6 +36,33 @@ def separable_classes(random: np.random.Generator) -> Dataset:
     """Return 300 rows of two unit normal classes, whose means differ by 3 in each of 4 columns."""
     y = np.arange(300) % 2
     return Dataset(3 * y[:, None] + random.normal(size=(300, 4)), y)
+
+
+def large_table(
+    random: np.random.Generator, has_classes: bool = False, n_rows: int = 125_000
+) -> Dataset:
+    """Return 12 numbers and 4 categories, with a target that has steps, curves and interactions.
+
+    The numbers are correlated, and half of them are skewed. A column of 500 shops has an effect,
+    and one of 200 codes has none. The class says whether the target is above its median.
+    """
+    shared = random.normal(size=(n_rows, 3)) @ random.normal(0, 0.4, (3, 12))
+    x = (shared + random.normal(size=(n_rows, 12))).T
+    sizes = {"channel": 3, "region": 12, "shop": 500, "code": 200}
+    levels = {name: random.integers(size, size=n_rows) for name, size in sizes.items()}
+    y = (
+        np.sin(2 * x[0])
+        + x[1] * x[2] / 2
+        + (x[3] > 0.5) * (x[6] < 0)
+        + np.abs(x[7]) / 2
+        + x[8] * (levels["channel"] - 1) / 2
+        + random.normal(0, 0.5, 12)[levels["region"]]
+        + random.normal(0, 0.3, 500)[levels["shop"]]
+        + random.normal(0, 0.5, n_rows)
+    )
+    X = pd.DataFrame(np.vstack([x[:6], np.exp(x[6:])]).T).add_prefix("x")
+    X = X.join(pd.DataFrame(levels).map("level {}".format))
+    return Dataset.from_columns(X, (y > np.median(y)).astype(int) if has_classes else y)
 
 
 def noisy_chains(random: np.random.Generator) -> Dataset:

@@ -64,17 +64,17 @@ def read_whole(folder: Path, name: str) -> pd.DataFrame:
     return table.drop(columns="rownames")
 
 
-def rdataset(folder: Path, max_rows: int = 5700) -> Dataset:
+def rdataset(folder: Path, max_rows: int = 5700, log: bool = False) -> Dataset:
     """Return the table after which ``folder`` is named, without its rows that have no target.
 
     A longer table is cut to a fixed random sample. A numeric target is standardised, so that errors
-    can be averaged over tables, unless it is one of the ``AMOUNTS``.
+    can be averaged over tables, unless it is one of the ``AMOUNTS``. ``log`` takes its logarithm.
     """
     task = (TASKS | AMOUNTS)[folder.name]
     X = read_whole(folder, folder.name).drop(columns=list(task.dropped)).dropna(subset=task.target)
     X = X.sample(min(len(X), max_rows), random_state=0).reset_index(drop=True)
     y = X.pop(task.target)
-    if task.takes_log:
+    if task.takes_log or log:
         y = np.log(y)
     if not task.has_classes and folder.name not in AMOUNTS:
         y = (y - y.mean()) / y.std()

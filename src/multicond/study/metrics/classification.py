@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from multicond.study.metrics.base import Statistic, constant, macro_f1, mean_of, metric
+from multicond.study.metrics.by_class import positive_index
 from multicond.study.protocol.masking import MISSING_SHARES, hide_cells
 from multicond.study.protocol.trial import Trial
 
@@ -131,14 +131,13 @@ def error_without_view(trial: Trial) -> Iterator[Statistic]:
 def calibration(trial: Trial) -> Statistic:
     """How often a class is right, among all (row, class) pairs given a similar probability.
 
-    With two classes, only the rarer is used. Their curves mirror each other, so pooling them would
-    hide any bias.
+    With two classes, only the positive one is used. Their curves mirror each other, so pooling them
+    would hide any bias.
     """
     probabilities, is_true = trial.probabilities, trial.is_true_class
-    if probabilities.shape[1] == 2:
-        counts = pd.Series(trial.train.y).value_counts().reindex(trial.final.classes_).to_numpy()
-        rarer = [0 if counts[0] < counts[1] else 1]
-        probabilities, is_true = probabilities[:, rarer], is_true[:, rarer]
+    if probabilities.shape[1] == 2 or trial.train.positive is not None:
+        shown = [positive_index(trial)]
+        probabilities, is_true = probabilities[:, shown], is_true[:, shown]
     bins = np.minimum(probabilities * 5, 4).astype(int)[:, :, None] == np.arange(5)
     bins = bins[:, :, bins.any(axis=(0, 1))]
     pairs, hits = bins.sum(axis=1), (bins & is_true[:, :, None]).sum(axis=1)

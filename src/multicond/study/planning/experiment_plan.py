@@ -30,9 +30,9 @@ class ExperimentPlan:
         return [name for name in dict.fromkeys(names) if name in self.config.datasets]
 
     def needs_peers(self, method: str) -> bool:
-        """Whether a method is built on LightGBM or CatBoost, which are optional."""
+        """Whether a method is built on CatBoost, which is optional."""
         estimators = estimators_in(self.spec.fitted[self.spec.owner(method)].model_dump())
-        return any(name.startswith(optional_boosting.__name__) for name in estimators)
+        return any(map(optional_boosting.needs_peers, estimators))
 
     def n_restarts(self, method: str) -> int:
         """Return the number of restarts, which ``restarts`` in the configuration can only lower."""

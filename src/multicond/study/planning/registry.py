@@ -17,6 +17,7 @@ from multicond.study.metrics import (
     classification,
     drawn_rows,
     embeddings,
+    importances,
     imputation,
     nonparametric,
     regression,
@@ -31,7 +32,7 @@ from multicond.study.spec.documents import unknown
 from multicond.utils.errors import InputError
 
 METRIC_MODULES = (
-    *(classification, by_class, regression, imputation, wrong_rows, drawn_rows),
+    *(classification, by_class, regression, importances, imputation, wrong_rows, drawn_rows),
     *(embeddings, topics, sequences, nonparametric, speed),
 )
 METRICS = {

@@ -27,7 +27,16 @@ def damaged(data: Dataset, damage: Damage, seed: int) -> Dataset:
         y = _swap_labels(y, damage.wrong_labels, seed)
     if damage.gaps:
         X = hide_cells(X, damage.gaps, seed)
+    if damage.codes:
+        X = with_random_codes(pd.DataFrame(X), damage.codes, seed)
     return replace(data, X=X, y=y, clean=data)
+
+
+def with_random_codes(table: pd.DataFrame, sizes: list[int], seed: int) -> pd.DataFrame:
+    """Add a column of meaningless text codes for each number of levels in ``sizes``."""
+    random = np.random.default_rng([seed, 1])
+    codes = {f"random_code_{size}": random.integers(size, size=len(table)) for size in sizes}
+    return table.join(pd.DataFrame(codes, table.index).map("c{}".format).astype(object))
 
 
 def numeric_columns(table: pd.DataFrame) -> pd.Index:

@@ -68,7 +68,7 @@ class Exported:
     method: str
     n_rows: int
     importances: dict[str, float]
-    """Each column's share of the variance of the predictions, if the model knows it."""
+    """Each column's share of what the model predicts on held-out rows, if it knows that."""
 
 
 def keep(fits: list[Fit], merit: Callable[[Fit], float | None] | None = None) -> list[Fit]:
@@ -81,8 +81,9 @@ def keep(fits: list[Fit], merit: Callable[[Fit], float | None] | None = None) ->
 
 @cache
 def library_versions() -> dict[str, str]:
-    """Return the versions on which a pickle depends."""
-    return {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba", "pandas")}
+    """Return the versions on which a fit and its pickle depend."""
+    names = "numpy", "scipy", "scikit-learn", "numba", "pandas", "lightgbm"
+    return {name: version(name) for name in names}
 
 
 def write(path: Path, record: object) -> None:

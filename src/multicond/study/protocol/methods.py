@@ -7,6 +7,7 @@ import warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from multicond.study.datasets.dataset import Dataset
 from multicond.study.protocol.building import build_estimator
@@ -65,13 +66,18 @@ def fit_restart(recipe: Recipe, setting: Params, data: Dataset, study_seed: int,
     if rows.gap_shares:
         data = with_gappy_copies(data, rows.gap_shares, study_seed)
 
+    extras = {
+        f"model__{name}": values
+        for name, values in {"groups": data.groups, "times": data.times}.items()
+        if values is not None and has_fit_parameter(model[-1], name)
+    }
     began = time.perf_counter()
     try:
         with (
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
             stopwatch() as watch,
         ):
-            model.fit(data.X, data.y)  # Whether it converged is recorded below.
+            model.fit(data.X, data.y, **extras)  # Whether it converged is recorded below.
         objective = getattr(model[-1], "objective_value_", None)
         if objective is not None and not np.isfinite(objective):
             raise FloatingPointError(f"The objective is {objective}.")

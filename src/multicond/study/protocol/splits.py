@@ -52,8 +52,9 @@ def split(
     random: np.random.Generator,
     tuned_on: tuple[Training, Dataset] | None = None,
 ) -> tuple[Training, Dataset]:
-    """Return the training and test parts. Splits are stratified and keep groups whole.
+    """Return the training and test parts. Splits keep groups whole.
 
+    They are stratified, unless the rows have times. The held-out rows are then the latest.
     ``tuned_on`` is an earlier split whose tuning this one will reuse. No row that was scored in
     that tuning is a test row here.
     """
@@ -65,7 +66,7 @@ def split(
     elif data.is_test is not None and not spec.test:
         train, test = _divide(data, np.flatnonzero(data.is_test))
         test = test.take(np.flatnonzero(~np.isin(test.row_numbers, scored)))
-    elif tuned_on:
+    elif tuned_on and data.times is None:
         train, test = _divide(data, _hold_out_again(data, scored, tuned_on[1], random))
     else:
         train, test = _divide(data, _hold_out(data, spec.test or DEFAULT_TEST_SHARE, random))
@@ -76,7 +77,7 @@ def split(
         validation = _hold_out(train, spec.validation, random)
         folds = _folds(train, spec.folds, random) if spec.folds else [validation]
     else:
-        usual = DEFAULT_FOLDS if train.groups is None else "groups"
+        usual = DEFAULT_FOLDS if train.groups is None or train.times is not None else "groups"
         folds = _folds(train, spec.folds or usual, random)
         validation = folds[0]
     training = Training(train, folds, validation)
@@ -91,10 +92,18 @@ def split(
 def _divide(data: Dataset, held_out: np.ndarray) -> tuple[Dataset, Dataset]:
     """Return the rows to train on, and the held-out rows.
 
-    Unlabelled rows are never held out. Those whose group is held out are in neither part.
+    Unlabelled rows are never held out. A row is in neither part if its group is held out, or if it
+    is not earlier than the held-out rows.
     """
     units = np.arange(len(data.y)) if data.groups is None else data.groups
-    return data.take(np.flatnonzero(~np.isin(units, units[held_out]))), data.take(held_out)
+    is_fitted = ~np.isin(units, units[held_out])
+    if data.times is not None:
+        is_fitted &= data.times < data.times[held_out].min()
+        if np.count_nonzero(pd.notna(data.y[is_fitted])) < 2:
+            raise InputError(
+                "Too few labelled rows are earlier than the held-out ones, and in other groups."
+            )
+    return data.take(np.flatnonzero(is_fitted)), data.take(held_out)
 
 
 def _strata(data: Dataset) -> np.ndarray:
@@ -119,10 +128,27 @@ def _hold_out(data: Dataset, size: float, random: np.random.Generator) -> np.nda
     count = max(1, round(size * len(rows))) if size < 1 else int(size)
     if count >= len(rows):
         raise InputError(f"Cannot hold out {count} of {len(rows)} labelled rows.")
+    if data.times is not None:
+        return _periods(data, np.array([1 - count / len(rows)]))[0]
     if data.groups is not None:
         return _folds(data, max(2, round(len(rows) / count)), random)[0]
     # The rows are sorted by class, so evenly spaced ones are a stratified sample.
     return np.sort(rows[((np.arange(count) + 0.5) * len(rows) / count).astype(int)])
+
+
+def _periods(data: Dataset, starts: np.ndarray) -> list[np.ndarray]:
+    """Cut the labelled rows at some quantiles of time, and return each part after the first.
+
+    The rows of one time stay together.
+    """
+    assert data.times is not None
+    rows = np.flatnonzero(pd.notna(data.y))
+    times = data.times[rows]
+    if not len(later := times[times > times.min()]):
+        raise InputError("There are too few different times to hold the latest out.")
+    cuts = np.unique(np.maximum(np.quantile(times, starts, method="higher"), later.min()))
+    periods = np.searchsorted(cuts, times, side="right")
+    return [rows[periods == period] for period in range(len(cuts), 0, -1)]
 
 
 def _hold_out_again(
@@ -136,6 +162,10 @@ def _hold_out_again(
 
 
 def _folds(data: Dataset, count: int | str, random: np.random.Generator) -> list[np.ndarray]:
+    if data.times is not None:
+        if isinstance(count, str):
+            raise InputError("split.folds must be a number, because these data have times.")
+        return _periods(data, np.linspace(0.5, 1, count, endpoint=False))
     rows = _eligible_rows(data, random)
     if data.groups is None:
         if isinstance(count, str):

@@ -64,6 +64,8 @@ class FileData(Document):
     file: str
     label: str
     group: str | None = None
+    time: str | None = None
+    positive: str | None = None
     ignore: list[str] = []
     keep: list[str] | Literal["all"] = []
     repeats: TwoOrMore | None = None
@@ -94,6 +96,7 @@ class Damage(Document):
     gaps: Share | None = None
     wrong_cells: Share | None = None
     wrong_labels: Share | None = None
+    codes: Distinct[TwoOrMore] = []
 
 
 class TuningRule(Document):
