@@ -16,7 +16,7 @@ from multicond.plots.predictors import check_predictor, class_text, column_text
 from multicond.plots.text import make_readable, short_text, short_texts
 
 if TYPE_CHECKING:
-    from multicond.models.tables.queries.effects import Sweep
+    from multicond.models.tables.queries.sweeps import Sweep
 
 MAX_CLASSES = 6
 LONGEST_NAME_IN_TWO_COLUMNS = 18
@@ -57,8 +57,8 @@ def plot_effect(
     given : dict, default=None
         Values at which other columns are held. It may be a row of ``X``.
     label : label, default=None
-        For a classifier, the class to show. By default it is the second of two classes, or the
-        six commonest of more.
+        For a classifier, the class to show. By default it is the model's ``pos_label``, or else the
+        second of two classes, or the six commonest of more.
     level : float, default=0.9
         For a regressor, the share of targets that the band should hold.
     ax : Axes, default=None
@@ -100,7 +100,7 @@ def plot_effect(
 
 
 def _class_curves(model: Any, sweep: "Sweep", label: Any) -> tuple[list[Curve], str]:
-    if label is not None:
+    if (label := model.pos_label if label is None else label) is not None:
         shown = model._class_indices(label, 1)
     elif len(model.classes_) == 2:
         shown = [1]

@@ -29,7 +29,8 @@ def plot_explanation(
     row : DataFrame of one row, Series, dict or array-like of shape (n_features,)
         The row to explain.
     label : label, default=None
-        For a classifier, the class to explain. By default it is the predicted class.
+        For a classifier, the class to explain. By default it is the model's ``pos_label``, or else
+        the predicted class.
     n_columns : int, default=10
         The maximum number of columns to name. The largest steps are kept; the rest share one bar.
     ax : Axes, default=None
@@ -46,6 +47,7 @@ def plot_explanation(
     if len(frame) != 1:
         raise ValueError(f"row must be one row, but has {len(frame)}.")
     if is_classifier(model):
+        label = model.pos_label if label is None else label
         label = model.predict(frame)[0] if label is None else label
         (index,) = model._class_indices(label, 1)
         values, base = model.explain(frame, label), model.base_value_[index]
@@ -97,8 +99,8 @@ def _largest_steps(
     model: Any, frame: pd.DataFrame, values: np.ndarray, n_columns: int
 ) -> tuple[list[str], np.ndarray]:
     """Return the bars' labels and lengths, largest first, with any others summed at the end."""
-    modelled, names = model.schema_.modelled, []
-    order = modelled[np.argsort(-np.abs(values[modelled]), kind="stable")]
+    inputs, names = model.schema_.inputs, []
+    order = inputs[np.argsort(-np.abs(values[inputs]), kind="stable")]
     shown, others = order[:n_columns], order[n_columns:]
     for j in shown:
         name = model.schema_.fields[j].name

@@ -32,10 +32,13 @@ RECORDS = {
     "tables.Conditional": "multicond.models.tables.chained_equations.conditional:Conditional",
     "tables.Conditionals": "multicond.models.tables.chained_equations.chain:Conditionals",
     "tables.Curves": "multicond.models.tables.chained_equations.features:Curves",
-    "tables.Derived": "multicond.models.tables.encoding.schema:Derived",
+    "tables.Derived": "multicond.models.tables.encoding.derived:Derived",
+    "tables.Effects": "multicond.models.tables.encoding.effects:Effects",
     "tables.Ensemble": "multicond.models.tables.ensemble.average:Ensemble",
     "tables.Field": "multicond.models.tables.encoding.fields:Field",
     "tables.FoldRule": "multicond.models.tables.training.folds:FoldRule",
+    "tables.Forecast": "multicond.models.tables.forecast:Forecast",
+    "tables.Forest": "multicond.models.tables.trees.forest:Forest",
     "tables.Gaussians": "multicond.models.tables.ensemble.member:Gaussians",
     "tables.Indicators": "multicond.models.tables.chained_equations.features:Indicators",
     "tables.Levels": "multicond.models.tables.ensemble.member:Levels",
@@ -51,6 +54,8 @@ RECORDS = {
     "tables.Support": "multicond.models.tables.chained_equations.support:Support",
     "tables.Tail": "multicond.models.tables.chained_equations.noise:Tail",
     "tables.TargetWarp": "multicond.models.tables.encoding.target_warp:TargetWarp",
+    "tables.Trees": "multicond.models.tables.trees.pooled:Trees",
+    "tables.Vocabulary": "multicond.models.tables.encoding.effects:Vocabulary",
 }
 """The only dataclasses that a file may hold: each one's name in a file, and where it is defined.
 

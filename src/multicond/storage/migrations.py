@@ -29,6 +29,7 @@ TOPICS = {
     "unseen_words_": NO_COLUMNS,
 }
 TABLES = {"conditionals_": None, "fill_blend_": None, "fold_rule_": None, "oof_baseline_": None}
+PREDICTORS = TABLES | {"tree_share": 0.0, "tree_share_": 0.0, "trees_": None, "forecast_": None}
 HARMONIUMS = {"balance_views": False}
 ADDED_LATER: dict[str, Named] = {
     "Harmonium": HARMONIUMS,
@@ -49,10 +50,10 @@ ADDED_LATER: dict[str, Named] = {
         "constant_features_": NO_COLUMNS,
     },
     "SceneClassifier": {"unseen_words_": NO_COLUMNS},
-    "TableClassifier": TABLES,
+    "TableClassifier": PREDICTORS,
     "TableEncoder": {"max_categories": None, "split_dates": False, "dates_": ()},
     "TableModel": TABLES,
-    "TableRegressor": TABLES,
+    "TableRegressor": PREDICTORS,
     "TextEncoder": {"any_script_": False},
     "TopicModel": TOPICS,
 }
@@ -72,6 +73,8 @@ def migrate(name: str, params: Named, learnt: Named) -> tuple[Named, Named]:
         params = {key: params[key] for key in params.keys() & signature(Pipeline).parameters}
     if name == "TableRegressor" and "target_mean_" in learnt and "target_warp_" not in learnt:
         learnt = learnt | _unwarped_target(learnt)
+    if name == "TableClassifier" and "classes_" in learnt:
+        learnt = {"class_weight_": np.ones(np.shape(learnt["classes_"]))} | learnt
     added = ADDED_LATER.get(name, {})
     params = {key: value for key, value in added.items() if key[-1] != "_"} | params
     if any(key[-1] == "_" for key in learnt):  # An unfitted estimator must not look fitted.

@@ -4,17 +4,31 @@ Such a column cannot help on a new row, would put real names in a model file, an
 away if the rows are sorted by it.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from multicond.utils.words import PLAIN_WORD
+
 MIN_IDENTIFIERS = 6
 MIN_ROW_NUMBERS = 10
+MIN_WORDS_IN_A_TEXT = 3
+TEXTS_TO_CHECK = 200
 
 
 def is_identifier(texts: pd.Series) -> bool:
     """Whether a column of text or of categories has a different value in most of its rows."""
     n_distinct = texts.nunique()
     return bool(n_distinct >= MIN_IDENTIFIERS and 2 * n_distinct > texts.count())
+
+
+def is_free_text(values: Sequence[Any]) -> bool:
+    """Whether a column's distinct values are mostly phrases, whose words could be informative."""
+    sample = values[:: 1 + len(values) // TEXTS_TO_CHECK]
+    lengths = [len(PLAIN_WORD.findall(each)) if isinstance(each, str) else 0 for each in sample]
+    return len(values) >= MIN_IDENTIFIERS and bool(np.median(lengths) >= MIN_WORDS_IN_A_TEXT)
 
 
 def is_row_numbers(values: pd.Series) -> bool:

@@ -28,6 +28,10 @@ CHARACTER = regex.compile(r"\P{M}\p{M}*")
 # Invisible characters inside words (joiners, soft hyphens, direction marks) are removed, but not
 # the zero-width space, which separates words. ™ and ℠ go too, or NFKC would make letters of them.
 IGNORED = regex.compile(r"[[™℠\p{Default_Ignorable_Code_Point}]--\u200b]", regex.V1)
+PLAIN_WORD = regex.compile(
+    rf"(?<!\S)\p{{L}}[\p{{L}}\p{{M}}]|(?:{_UNSPACED}\p{{M}}*){{2}}", regex.V1
+)
+"""The start of a word as it is in prose, and not in a date, a code or an address on the web."""
 
 
 def split_words(text: str) -> list[str]:

@@ -1,25 +1,29 @@
 """The table classifier."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from functools import partial
+from numbers import Real
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import entropy
+from sklearn.base import clone
 
 from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
 from multicond.models.tables.ensemble.average import Ensemble
 from multicond.models.tables.ensemble.member import Member
-from multicond.models.tables.fitting import Fit
-from multicond.models.tables.predictor import BaseTablePredictor
+from multicond.models.tables.forecast import CLASS_FORMS
 from multicond.models.tables.queries.surprise import LEAST_PROBABILITY
+from multicond.models.tables.supervised_fitting import SupervisedEstimator
 from multicond.models.tables.training.blending import blend_likelihoods
 from multicond.models.tables.training.preparation import Label, Prepared
 from multicond.models.tables.training.problem import ClassProblem
 from multicond.models.tables.training.recipes import FOR_CLASSES
+from multicond.utils.compat import StrOptions
 from multicond.utils.errors import listed
 from multicond.utils.labels import (
     UNLABELLED,
@@ -27,18 +31,20 @@ from multicond.utils.labels import (
     class_codes,
     encode_labels,
 )
+from multicond.utils.rare_classes import ranking_scores
 from multicond.utils.state import SOME, Checker
 from multicond.utils.threads import one_blas_thread
-from multicond.utils.validation import fit_method, generators, warn_user
+from multicond.utils.validation import Seed, fit_method, generators, warn_user
+
+NEW_CLASS_CHANCE = 1e-4
 
 
-class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
+class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
     """A classifier for raw tables, which can also impute, sample rows and find unusual cells.
 
-    It is an ensemble of mixture models of the whole table. Its *members* come in several *kinds*,
-    which model numbers by bins or by Gaussians. Each member is trained to predict the class from
-    complete rows and from random subsets of their cells, and marginalises out missing cells
-    exactly. It needs no preprocessing and no tuning.
+    It pools boosted trees with mixture models of the whole table. The mixtures are trained to
+    predict the class from complete rows and from random subsets of their cells. They marginalise
+    out missing cells exactly, and fill them for the trees. It needs no preprocessing and no tuning.
 
     Parameters
     ----------
@@ -48,6 +54,15 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
     categorical_features : array-like, default=None
         Numeric columns to treat as categorical, given as names, positions or a boolean mask. Text,
         boolean and categorical columns are always treated as categorical.
+    class_weight : dict or "balanced", default=None
+        A factor on each class's probability, so that ``predict`` finds more of a rare class.
+        "balanced" gives the probabilities that would hold if all classes were equally common.
+        The ``oof_`` losses and accuracy weigh the rows by the same factors.
+    pos_label : label, default=None
+        The class that ``explain`` and the plots are about, unless they are given another.
+    tree_share : float, default=None
+        The boosted trees' share of a prediction. By default it is chosen on held-out rows, and
+        falls as cells go missing. With 0, no trees are grown.
     objective : {"hybrid", "joint", "conditional"}, default="hybrid"
         "hybrid" maximises log p(y | x), on complete rows and on rows with cells hidden, plus a
         small multiple of log p(x, y). "joint" and "conditional" use only one of the two, and are
@@ -78,14 +93,28 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
     oof_baseline_ : float
         The log-loss on the same rows from the classes' shares alone.
     oof_accuracy_ : float
-        The accuracy of the same predictions. Older model files do not have it.
+        The accuracy of the same predictions. Older model files do not have it, nor the next three.
+    oof_baseline_accuracy_ : float
+        The accuracy on the same rows from always predicting the commonest class.
+    oof_auc_ : ndarray of shape (n_classes,)
+        The area under the ROC curve of each class against the rest, from the same predictions.
+    oof_average_precision_ : ndarray of shape (n_classes,)
+        The average precision of each class. It is NaN if those rows lack the class.
+    class_weight_ : ndarray of shape (n_classes,)
+        The factor on each class's probability.
     base_value_ : ndarray of shape (n_classes,)
         The class probabilities when every cell is missing. It is the baseline of ``explain``.
     feature_importances_ : ndarray of shape (n_features_in_,)
-        The fraction of the variance of the out-of-fold predictions that is due to each column, by
-        Shapley values. The fractions sum to 1.
+        Each column's share of what the model predicts correctly on held-out rows, by Shapley
+        values. The shares sum to 1. A column from which only noise was learnt has about 0.
+    tree_share_ : float
+        The trees' share of the prediction for a row with no gaps.
     blend_ : ndarray of shape (n_kinds,)
-        The weight of each kind of member in a prediction. The kinds may change between releases.
+        The weight of each kind of mixture in the rest. The kinds may change between releases.
+    trees_ : object
+        The boosted trees, or None. Its contents are private.
+    forecast_ : object
+        What the backtest showed, or None without ``times``. Its contents are private.
     target_ : object
         The target's name and type. Its contents are private.
     schema_ : object
@@ -132,7 +161,43 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
     array([0])
     """
 
-    _recipes, _problem = FOR_CLASSES, ClassProblem
+    _recipes, _problem, _trend_forms = FOR_CLASSES, ClassProblem, CLASS_FORMS
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **SupervisedEstimator._parameter_constraints,
+        "class_weight": [Mapping, StrOptions({"balanced"}), None],
+        "pos_label": [object],
+    }
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        categorical_features: Sequence[Any] | None = None,
+        class_weight: Mapping[Any, float] | str | None = None,
+        pos_label: Any = None,
+        tree_share: float | None = None,
+        objective: str = "hybrid",
+        max_mask_share: float = 0.6,
+        n_folds: int = 5,
+        max_iter: int = 100,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        super().__init__(
+            n_components,
+            categorical_features=categorical_features,
+            tree_share=tree_share,
+            objective=objective,
+            max_mask_share=max_mask_share,
+            n_folds=n_folds,
+            max_iter=max_iter,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+        self.class_weight = class_weight
+        self.pos_label = pos_label
 
     @fit_method
     def fit(
@@ -141,13 +206,14 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        times: Any = None,
     ) -> Self:
         """Fit the ensemble.
 
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
-            Numbers, text, booleans, categories and dates, with missing cells anywhere.
+            Numbers, categories, booleans, dates and free text, with missing cells anywhere.
         y : array-like of shape (n_samples,)
             Text, whole numbers or booleans, with None, NaN or "" for a row with no label.
         sample_weight : array-like of shape (n_samples,), default=None
@@ -155,28 +221,53 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         groups : array-like of shape (n_samples,), default=None
             Group labels. Rows of one group, such as a patient's visits, are kept in the same
             internal fold.
+        times : array-like of shape (n_samples,) or column name, default=None
+            When each row happened, as numbers or dates. Give it if later rows are to be predicted.
+            A copy of the model then learns from the earlier rows and predicts the latest fifth.
+            That backtest gives the ``oof_`` scores, and decides whether a trend goes on beyond the
+            training range, which needs the times to be a column of ``X`` too.
 
         Returns
         -------
         self : object
             The fitted estimator.
         """
-        y = unwrap_target(y)
+        self._fit_in_time(X, unwrap_target(y), sample_weight, groups, times)
+        return self
+
+    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> None:
         classes, codes = encode_labels(y)
         targets = np.where(codes == UNLABELLED, np.nan, codes)
         fields, rows = self._training_rows(X, targets, sample_weight, groups)
         labelled = ~np.isnan(rows.targets)
         present, strata = np.unique(rows.targets[labelled].astype(int), return_inverse=True)
         self.classes_ = classes[present]  # This drops any class whose weights are all 0.
-        label = Label(np.full(len(labelled), np.nan), strata, None)
+        shares = np.bincount(strata, rows.weights[labelled]) / rows.weights[labelled].sum()
+        self.class_weight_ = self._class_weights(shares)
+        if self.pos_label is not None:
+            self._class_indices(self.pos_label, 1)
+        label = Label(np.full(len(labelled), np.nan), strata, None, min_cycles)
         label.numbers[labelled] = strata
         (random,) = generators(self.random_state)
         with one_blas_thread():
             prepared = Prepared.of(fields, rows, label, self.n_folds, random)
             fit = self._fit_members(prepared, np.nan_to_num(label.numbers).astype(np.intp), random)
-            self.base_value_ = self._finish_predictor(fit, strata)
+            fit, pooled = self._pool_members(fit, strata)
+        predictions = self._in_target_units(pooled, prepared.cells[fit.judged])
+        guess = shares * self.class_weight_ / (shares @ self.class_weight_)
+        self._score(predictions, label.numbers[fit.judged], rows.weights[fit.judged], guess)
+        self.base_value_ = self._base_value()
         self.target_ = self._name_target(self._label_field(target_series(y)), y)
-        return self
+
+    def _class_weights(self, shares: np.ndarray) -> np.ndarray:
+        if self.class_weight == "balanced":
+            return 1 / (len(shares) * shares)
+        factors, given = np.ones(len(shares)), dict(self.class_weight or {})
+        for label, factor in given.items():
+            if not (isinstance(factor, Real) and 0 < factor < np.inf):
+                raise ValueError(f"class_weight must be positive, but has {label!r}: {factor!r}.")
+            factors[self._class_indices(label, 1)] = factor
+        return factors
 
     def _label_field(self, labels: pd.Series) -> Field:
         if isinstance(labels.dtype, pd.CategoricalDtype):
@@ -186,20 +277,43 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
     def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
         return member.class_probabilities(cells)
 
-    def _blend(
-        self, whole: np.ndarray, masked: np.ndarray, labels: np.ndarray, weights: np.ndarray
-    ) -> np.ndarray:
-        of_true_class = [each[np.arange(len(labels)), np.intp(labels)] for each in (whole, masked)]
-        return blend_likelihoods(np.vstack(of_true_class), np.tile(weights, 2) / 2)
+    def _outcomes(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return predictions[np.arange(len(labels)), np.intp(labels)]
 
-    def _score(self, fit: Fit, predictions: np.ndarray) -> None:
-        labels, weights = fit.prepared.labels
-        losses = -np.log(predictions[np.arange(len(labels)), np.intp(labels)])
-        self.oof_score_ = float(np.average(losses, weights=weights))
-        self.oof_baseline_ = float(entropy(np.bincount(np.intp(labels), weights)))
-        self.oof_accuracy_ = float(
-            np.average(predictions.argmax(axis=1) == labels, weights=weights)
+    def _blend(self, whole: np.ndarray, masked: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return blend_likelihoods(np.vstack([whole, masked]), np.tile(weights, 2) / 2)
+
+    def _nats(self, outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return -np.log(outcomes + 1e-12) @ weights
+
+    def _errors(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return (labels[:, None] == np.arange(predictions.shape[1])) - predictions
+
+    def _score(
+        self, predictions: np.ndarray, labels: np.ndarray, weights: np.ndarray, guess: np.ndarray
+    ) -> None:
+        average = partial(np.average, weights=weights * self.class_weight_[np.intp(labels)])
+        both = predictions, np.broadcast_to(guess, predictions.shape)
+        self.oof_score_, self.oof_baseline_ = (
+            float(average(-np.log(np.maximum(self._outcomes(own, labels), 1e-15)))) for own in both
         )
+        self.oof_accuracy_, self.oof_baseline_accuracy_ = (
+            float(average(own.argmax(axis=1) == labels)) for own in both
+        )
+        self.oof_auc_, self.oof_average_precision_ = np.array(
+            [ranking_scores(labels == k, own, weights) for k, own in enumerate(predictions.T)]
+        ).T
+
+    def _copy_for_backtest(self) -> Self:
+        # The earlier rows may lack a class that these parameters name.
+        return clone(self).set_params(class_weight=None, pos_label=None)
+
+    def _predict_like(self, past: Self, cells: Cells, distances: np.ndarray | None) -> np.ndarray:
+        # A class that the earlier rows lack gets a small chance, so that the loss stays finite.
+        chances = np.full((len(cells), len(self.classes_)), NEW_CLASS_CHANCE)
+        known = self._class_indices(past.classes_, len(past.classes_))
+        chances[:, known] = past._predict_cells(cells, distances)
+        return self._in_target_units(chances, cells)
 
     def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
         if y is None:
@@ -228,7 +342,8 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         return np.where(np.isnan(labels), np.nan, -np.log(np.clip(beyond, LEAST_PROBABILITY, 1)))
 
     def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
-        return predictions / predictions.sum(axis=1, keepdims=True)
+        weighted = predictions * self.class_weight_
+        return weighted / weighted.sum(axis=1, keepdims=True)
 
     def _encode_target(self, number: float) -> float:
         return self._class_indices(self.target_.values[int(number)], 1)[0]
@@ -263,7 +378,8 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         probabilities : ndarray of shape (n_samples, n_classes)
             In the order of ``classes_``.
         """
-        return self._predict_cells(self._cells(X))
+        cells, excess = self._read(X)
+        return self._predict_cells(cells, excess.distances)
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
         """Return the logarithm of ``predict_proba``.
@@ -307,8 +423,8 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
         X : DataFrame or array-like of shape (n_samples, n_features)
             The rows. Missing cells are marginalised out. A frame's columns are matched by name.
         label : label or array-like of shape (n_samples,), default=None
-            The class to explain: one for all rows, or one per row. By default it is the predicted
-            class.
+            The class to explain: one for all rows, or one per row. By default it is
+            ``pos_label``, or else the predicted class.
 
         Returns
         -------
@@ -316,14 +432,15 @@ class TableClassifier(PartlyLabelledClassifierMixin, BaseTablePredictor):
             Each row sums to the class's probability minus its ``base_value_``. The values are exact
             for up to 10 columns. With more, they are estimated from sampled orderings.
         """
-        cells = self._cells(X)
+        (cells, excess), label = self._read(X), self.pos_label if label is None else label
         if label is None:
-            return self._explain(X, cells, self._predict_cells(cells).argmax(axis=1))
-        return self._explain(X, cells, self._class_indices(label, len(cells)))
+            outputs = self._predict_cells(cells, excess.distances).argmax(axis=1)
+        else:
+            outputs = self._class_indices(label, len(cells))
+        return self._explain(X, cells, excess, outputs)
 
     def _check_state(self, check: Checker) -> None:
         (n_classes,) = check.array("classes_", np.generic, SOME)
-        self._check_ensemble(check, n_classes=n_classes)
+        self._check_predictor(check, n_classes)
         check.array("base_value_", np.float64, n_classes)
-        check.array("blend_", np.float64, len(self.ensemble_.weights))
-        check.array("feature_importances_", np.float64, self.n_features_in_)
+        check.array("class_weight_", np.float64, n_classes)

@@ -21,6 +21,7 @@ from multicond.models.tables.queries.imputation import blend_for_filling
 from multicond.models.tables.training.blending import HeldOut
 from multicond.models.tables.training.folds import N_QUARTERS
 from multicond.models.tables.training.loop import Trained, train
+from multicond.models.tables.training.muted_columns import with_muted_columns
 from multicond.models.tables.training.preparation import Prepared
 from multicond.models.tables.training.problem import Objective, Problem
 from multicond.models.tables.training.recipes import Recipe
@@ -32,6 +33,7 @@ from multicond.utils.validation import Seed, check_unmasked, progress_bar
 
 ROWS_FOR_DEFAULT_SIZE = 5000
 """Beyond this many rows, the number of components grows as their fourth root."""
+MAX_ROWS_FOR_MUTED = 20_000
 CELLS_FOR_FILLING_BLEND = 8000
 """About this many held-out cells are used to choose the blend for imputation."""
 
@@ -44,10 +46,33 @@ class Fit:
     prepared: Prepared
     scoring_members: list[list[Member]]
     """For each quarter of each fold, members that its rows neither trained nor stopped."""
+    judged: np.ndarray
+    """Which rows have a label, and were held out by a member of every kind."""
     random: np.random.Generator
 
     def held_out(self, max_rows: int) -> HeldOut:
-        return HeldOut.draw(self.problem, self.prepared.folds, max_rows, self.random)
+        return HeldOut.draw(self.problem, self.prepared.folds, self.judged, max_rows, self.random)
+
+
+def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    check_unmasked(sample_weight, "sample_weight")
+    return check_sample_weight(
+        sample_weight, np.empty((n_rows, 0)), dtype=np.float64, ensure_non_negative=True
+    )
+
+
+def read_groups(groups: Any, n_rows: int) -> np.ndarray | None:
+    """Return an integer for each row's group. A row with no group is a group by itself."""
+    if groups is None:
+        return None
+    check_unmasked(groups, "groups")
+    groups = np.asarray(groups, dtype=object)
+    if groups.shape not in ((n_rows,), (n_rows, 1)):
+        raise ValueError(
+            f"groups must have a value for each of the {n_rows} rows, but has shape {groups.shape}."
+        )
+    codes, _ = pd.factorize(groups.ravel(), sort=True)
+    return np.where(codes < 0, -1 - np.arange(n_rows), codes)
 
 
 class EnsembleEstimator(BaseEstimator):
@@ -102,21 +127,7 @@ class EnsembleEstimator(BaseEstimator):
         """Read a table. ``targets`` are numbers or indices of classes, with NaN for no label."""
         frame = frames.as_frame(X)
         targets = np.zeros(len(frame)) if targets is None else targets
-        check_unmasked(sample_weight, "sample_weight")
-        check_unmasked(groups, "groups")
-        weights = check_sample_weight(
-            sample_weight, np.empty((len(frame), 0)), dtype=np.float64, ensure_non_negative=True
-        )
-        if groups is not None:
-            groups = np.asarray(groups, dtype=object)
-            if groups.shape not in ((len(frame),), (len(frame), 1)):
-                raise ValueError(
-                    f"groups must have a value for each of the {len(frame)} rows, but has shape "
-                    f"{groups.shape}."
-                )
-            groups, _ = pd.factorize(groups.ravel(), sort=True)
-            # A row with no group is a group by itself.
-            groups = np.where(groups < 0, -1 - np.arange(len(groups)), groups)
+        weights, groups = read_weights(sample_weight, len(frame)), read_groups(groups, len(frame))
         check_consistent_length(frame, targets)
         if not weights[~np.isnan(targets)].any():
             raise ValueError("Every labelled row has a sample_weight of zero.")
@@ -152,6 +163,7 @@ class EnsembleEstimator(BaseEstimator):
         problem = self._problem(
             schema.columns,
             schema.sources,
+            schema.is_muted,
             prepared.cells,
             prepared.weights.astype(np.float32),
             targets,
@@ -163,6 +175,7 @@ class EnsembleEstimator(BaseEstimator):
             for fold in range(folds.count):
                 completed = prepared.completed_without(fold, random)
                 completions[fold] = replace(problem, cells=prepared.cells_of(completed))
+        unmuted = schema.encode(rows.numbers[:MAX_ROWS_FOR_MUTED], derive=False)
         recipes = self._sized_recipes(int(problem.labelled.sum()))
         jobs = [(fold, recipe) for fold in range(folds.count) for recipe in recipes]
         randoms, max_iter = random.spawn(len(jobs)), int(self.max_iter)
@@ -181,7 +194,10 @@ class EnsembleEstimator(BaseEstimator):
                     bar.update,
                 )
                 bar.update(max_iter - len(trained.history))
-                return trained
+                own_rows = np.flatnonzero(folds.of_rows[: len(unmuted)] != fold)
+                return replace(
+                    trained, member=with_muted_columns(trained.member, problem, unmuted, own_rows)
+                )
 
             results = map_in_threads(run, range(len(jobs)), self.n_jobs)
 
@@ -198,7 +214,7 @@ class EnsembleEstimator(BaseEstimator):
         for_scoring = [
             [each.for_scoring[q] for each in own] for own in by_fold for q in range(N_QUARTERS)
         ]
-        fit = Fit(problem, prepared, for_scoring, random)
+        fit = Fit(problem, prepared, for_scoring, problem.labelled, random)
         held_out = fit.held_out(max(50, CELLS_FOR_FILLING_BLEND // len(schema.columns)))
         weights, shares = blend_for_filling(
             members,
@@ -221,11 +237,11 @@ class EnsembleEstimator(BaseEstimator):
         return [recipe.scaled(factor) for recipe in self._recipes]
 
     def _named_frame(self, X: Any) -> pd.DataFrame:
-        """Return ``X`` as a frame that has each modelled column under its training name."""
+        """Return ``X`` as a frame that has each column that is read under its training name."""
         check_is_fitted(self, "ensemble_")
         frame, names = frames.as_frame(X), self.schema_.names
         if self._matches_by_name(X):
-            absent = [names[j] for j in self.schema_.modelled if names[j] not in frame.columns]
+            absent = [names[j] for j in self.schema_.inputs if names[j] not in frame.columns]
             if absent:
                 raise ValueError(
                     f"X lacks the columns {listed(absent)}, which were seen in fit. "

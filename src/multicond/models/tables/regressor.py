@@ -1,6 +1,5 @@
 """The table regressor."""
 
-import re
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
@@ -10,55 +9,55 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.interpolate import make_interp_spline
 from scipy.special import ndtr
-from sklearn.base import RegressorMixin
+from sklearn.base import RegressorMixin, clone
 from sklearn.metrics import r2_score
 from sklearn.utils import check_consistent_length
 
 from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.encoding.columns import GAP, Numbers, centre_and_scale
 from multicond.models.tables.encoding.fields import Field
-from multicond.models.tables.encoding.shapes import Shape
+from multicond.models.tables.encoding.numeric_targets import judge_wild_targets, numeric_targets
 from multicond.models.tables.encoding.target_warp import TargetWarp
 from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
 from multicond.models.tables.ensemble.average import Ensemble, in_blocks
 from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.fitting import Fit
-from multicond.models.tables.predictor import BaseTablePredictor
+from multicond.models.tables.forecast import NUMBER_FORMS
+from multicond.models.tables.queries.extrapolation import Excess, slopes_beyond, widened
 from multicond.models.tables.queries.quantiles import TargetDistribution, Window, calibration_curve
 from multicond.models.tables.queries.surprise import LEAST_PROBABILITY, beyond_range
-from multicond.models.tables.training.blending import blend_errors
+from multicond.models.tables.supervised_fitting import SupervisedEstimator
+from multicond.models.tables.training.blending import HeldOut, blend_errors
 from multicond.models.tables.training.mean_calibration import MeanCalibration
 from multicond.models.tables.training.preparation import Label, Prepared
 from multicond.models.tables.training.problem import NumberProblem
 from multicond.models.tables.training.recipes import FOR_NUMBERS
+from multicond.models.tables.trees.pooled import Trees
 from multicond.utils.labels import present_labels
 from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
 from multicond.utils.validation import (
-    check_magnitude,
     check_unmasked,
     fit_method,
     generators,
-    warn_user,
 )
 
 ROWS_FOR_CALIBRATION = 1500
 CALIBRATED_GAP_SHARES = (0.0, 0.4, 1.0)
 """Quantiles are calibrated with these shares of the cells hidden, and interpolated between."""
-MAX_TYPOS, MAX_TYPO_SHARE = 4, 0.001
-"""More wild targets than both of these are a part of the distribution."""
-HARMLESS_SHIFT = 0.25
-"""If y is not skewed, wild targets are typos if they move its mean by this many deviations."""
+LEVEL_FOR_DRIFT = 0.9
+TIME_DOUBT = 0.1
+"""The share of ``slopes_beyond`` that remains for a column of times, once it was backtested."""
 
 
-class TableRegressor(RegressorMixin, BaseTablePredictor):
+class TableRegressor(RegressorMixin, SupervisedEstimator):
     """A regressor for raw tables, with intervals that widen as cells go missing.
 
-    It is an ensemble of mixture models of the whole table. Within each mixture component, the
-    target is a sum of one effect per column. The *members* of the ensemble come in several *kinds*,
-    which model numbers by bins or by Gaussians. Each member is trained on complete rows and on
-    random subsets of their cells, and marginalises out missing cells exactly. It needs no
-    preprocessing and no tuning, even if the target is skewed, counted, bounded or mostly zeros.
+    It pools boosted trees with mixture models of the whole table. Within each mixture component,
+    the target is a sum of one effect per column. The mixtures are trained on complete rows and on
+    random subsets of their cells. They marginalise out missing cells exactly, and fill them for the
+    trees. It needs no preprocessing and no tuning, even if the target is skewed, counted, bounded
+    or mostly zeros.
 
     Parameters
     ----------
@@ -68,6 +67,9 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
     categorical_features : array-like, default=None
         Numeric columns to treat as categorical, given as names, positions or a boolean mask. Text,
         boolean and categorical columns are always treated as categorical.
+    tree_share : float, default=None
+        The boosted trees' share of a prediction. By default it is chosen on held-out rows, and
+        falls as cells go missing. With 0, no trees are grown.
     objective : {"hybrid", "joint", "conditional"}, default="hybrid"
         "hybrid" maximises log p(y | x), on complete rows and on rows with cells hidden, plus a
         small multiple of log p(x, y). "joint" and "conditional" use only one of the two, and are
@@ -99,10 +101,16 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
     base_value_ : float
         The prediction when every cell is missing. It is the baseline of ``explain``.
     feature_importances_ : ndarray of shape (n_features_in_,)
-        The fraction of the variance of the out-of-fold predictions that is due to each column, by
-        Shapley values. The fractions sum to 1.
+        Each column's share of what the model predicts correctly on held-out rows, by Shapley
+        values. The shares sum to 1. A column from which only noise was learnt has about 0.
+    tree_share_ : float
+        The trees' share of the prediction for a row with no gaps.
     blend_ : ndarray of shape (n_kinds,)
-        The weight of each kind of member in a prediction. The kinds may change between releases.
+        The weight of each kind of mixture in the rest. The kinds may change between releases.
+    trees_ : object
+        The boosted trees, or None. Its contents are private.
+    forecast_ : object
+        What the backtest showed, or None without ``times``. Its contents are private.
     target_ : object
         The target's name and type. Its contents are private.
     target_column_ : object
@@ -163,6 +171,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
     """
 
     _recipes, _problem, _generative_weight = FOR_NUMBERS, NumberProblem, 3.0
+    _trend_forms = NUMBER_FORMS
 
     @fit_method
     def fit(
@@ -171,13 +180,14 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        times: Any = None,
     ) -> Self:
         """Fit the ensemble.
 
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_samples, n_features)
-            Numbers, text, booleans, categories and dates, with missing cells anywhere.
+            Numbers, categories, booleans, dates and free text, with missing cells anywhere.
         y : array-like of shape (n_samples,)
             Numbers, with None or NaN for a row with no label.
         sample_weight : array-like of shape (n_samples,), default=None
@@ -185,23 +195,32 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         groups : array-like of shape (n_samples,), default=None
             Group labels. Rows of one group, such as a patient's visits, are kept in the same
             internal fold.
+        times : array-like of shape (n_samples,) or column name, default=None
+            When each row happened, as numbers or dates. Give it if later rows are to be predicted.
+            A copy of the model then learns from the earlier rows and predicts the latest fifth.
+            That backtest gives the ``oof_`` scores, and decides whether a trend goes on beyond the
+            training range, which needs the times to be a column of ``X`` too. It also widens the
+            intervals until they cover those rows.
 
         Returns
         -------
         self : object
             The fitted estimator.
         """
-        y = unwrap_target(y)
+        self._fit_in_time(X, unwrap_target(y), sample_weight, groups, times)
+        return self
+
+    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> None:
         fields, rows = self._training_rows(
-            X, _numeric_targets(*present_labels(y)), sample_weight, groups
+            X, numeric_targets(*present_labels(y)), sample_weight, groups
         )
         labelled = ~np.isnan(rows.targets)
         known = rows.targets[labelled]
         quartiles = np.searchsorted(np.quantile(known, [0.25, 0.5, 0.75]), known)
-        shape, counted = _judge_wild_targets(known)
+        shape, counted = judge_wild_targets(known)
         (random,) = generators(self.random_state)
         with one_blas_thread():
-            label = Label(rows.targets, quartiles, shape)
+            label = Label(rows.targets, quartiles, shape, min_cycles)
             prepared = Prepared.of(fields, rows, label, self.n_folds, random)
             tame = np.clip(rows.targets, shape.least, shape.greatest)
             completed = np.where(labelled, tame, prepared.completed[:, -1])
@@ -210,47 +229,112 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
             weights = prepared.weights[labelled] / prepared.weights[labelled].sum()
             self.target_mean_, self.target_scale_ = centre_and_scale(counted, weights)
             fit = self._fit_members(prepared, scores.astype(np.float32), random)
-            self.base_value_ = float(self._finish_predictor(fit, quartiles)[0])
+            fit, pooled = self._pool_members(fit, quartiles)
+            self._calibrate_means(fit, pooled)
+        predictions = self._in_target_units(pooled, prepared.cells[fit.judged])
+        guess = np.average(known, weights=rows.weights[labelled], keepdims=True)
+        self._score(predictions, rows.targets[fit.judged], rows.weights[fit.judged], guess)
+        self.base_value_ = float(self._base_value()[0])
         if known.min() == known.max():  # The predictions then vary only by rounding.
             self.feature_importances_[:] = 0
         self.calibration_ = self._calibrate(fit)
         dtype = target_series(y).dtype
         dtype = dtype if dtype.kind in "iuf" else np.dtype(np.float64)
         self.target_ = self._name_target(Field(None, "number", dtype, []), y)
-        return self
 
     def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
         return self.target_warp_.mean(member, cells)
 
-    def _blend(
-        self, whole: np.ndarray, masked: np.ndarray, labels: np.ndarray, weights: np.ndarray
-    ) -> np.ndarray:
-        labels = np.clip(labels, *self._range)[:, None]
-        errors = [(each[:, 0] - labels) / self.target_scale_ for each in (whole, masked)]
-        relative = [each / (np.sqrt(np.mean(each**2)) + 1e-9) for each in errors]
+    def _outcomes(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return (predictions[:, 0].T - np.clip(labels, *self._range)).T / self.target_scale_
+
+    def _blend(self, whole: np.ndarray, masked: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        relative = [each / (np.sqrt(np.mean(each**2)) + 1e-9) for each in (whole, masked)]
         return blend_errors(np.vstack(relative), np.tile(weights, 2) / 2)
 
-    def _score(self, fit: Fit, predictions: np.ndarray) -> None:
-        labelled, (labels, weights) = fit.problem.labelled, fit.prepared.labels
-        cells = fit.problem.cells[labelled]
-        base = self._predictor.average(self._member_prediction, cells[:1].hiding(np.array(True)))
+    def _nats(self, outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.log(outcomes**2 @ weights + 1e-12) * weights.sum(axis=0) / 2
+
+    def _errors(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return np.clip(labels, *self._range)[:, None] - predictions
+
+    def _tree_targets(self, fit: Fit) -> np.ndarray:
+        """The mixtures' scores, without the spread that tied values were given."""
+        ties = np.unique(fit.prepared.numbers[:, -1], return_inverse=True)[1]
+        return (np.bincount(ties, fit.problem.targets) / np.bincount(ties))[ties]
+
+    def _with_link(self, trees: Trees, fit: Fit, held_out: HeldOut, sums: np.ndarray) -> Trees:
+        rows, weights = held_out.rows, held_out.weights
+        errors = sums[:, 0] - self._tree_targets(fit)[rows]
+        scores, means = self.target_warp_.means_at(np.sqrt(np.average(errors**2, weights=weights)))
+        labels, mean = fit.prepared.numbers[rows, -1], self._tame_mean(fit)
+        calibration = MeanCalibration(*self._range.tolist()).fitted(
+            np.interp(sums[:, 0], scores, means),
+            np.zeros(len(rows)),
+            mean,
+            labels,
+            weights,
+            mean,
+            mean,
+        )
+        return replace(trees, means=np.array([scores, calibration(means, np.zeros(len(means)))]))
+
+    def _tame_mean(self, fit: Fit) -> float:
+        labelled, prepared = fit.problem.labelled, fit.prepared
+        tame = np.clip(prepared.numbers[labelled, -1], *self._range)
+        return float(np.average(tame, weights=prepared.weights[labelled]))
+
+    def _calibrate_means(self, fit: Fit, pooled: np.ndarray) -> None:
+        cells = fit.problem.cells[fit.judged]
+        base = self._pool.predict(self._member_prediction, cells[:1].hiding(np.array(True)))
         self.mean_calibration_ = MeanCalibration(*self._range.tolist()).fitted(
-            predictions[:, 0],
+            pooled[:, 0],
             self._gap_shares(cells),
             base.item(),
-            labels,
-            fit.prepared.weights[labelled],
+            fit.prepared.numbers[fit.judged, -1],
+            fit.prepared.weights[fit.judged],
+            self._tame_mean(fit),
             self.target_mean_,
         )
-        errors = self._in_target_units(predictions, cells)[:, 0] - labels
-        self.oof_score_ = float(np.sqrt(np.average(errors**2, weights=weights)))
-        deviations = labels - np.average(labels, weights=weights)
-        self.oof_baseline_ = float(np.sqrt(np.average(deviations**2, weights=weights)))
+
+    def _score(
+        self, predictions: np.ndarray, labels: np.ndarray, weights: np.ndarray, guess: np.ndarray
+    ) -> None:
+        self.oof_score_, self.oof_baseline_ = (
+            float(np.sqrt(np.average((own - labels) ** 2, weights=weights)))
+            for own in (predictions[:, 0], guess)
+        )
+
+    def _copy_for_backtest(self) -> Self:
+        return clone(self)
+
+    def _predict_like(self, past: Self, cells: Cells, distances: np.ndarray | None) -> np.ndarray:
+        return past._predict_cells(cells, distances)
+
+    def _drift(
+        self, past: Self, cells: Cells, excess: Excess, labels: np.ndarray, weights: np.ndarray
+    ) -> float:
+        """Return the least drift with which the backtest's intervals cover enough of its rows."""
+        levels = _ends_of(LEVEL_FOR_DRIFT)
+        within = past._quantiles_within_range(cells, np.append(levels, 0.5))
+        greatest = np.abs(labels - past._extended(within[:, -1:], excess.distances)[:, 0]).max()
+        for drift in 0.0, *(greatest * np.geomspace(1e-3, 1, 80)):
+            low, high = past._carried_beyond(within, levels, excess.distances, drift).T
+            if np.average((low <= labels) & (labels <= high), weights=weights) >= LEVEL_FOR_DRIFT:
+                break
+        return float(drift)
+
+    def _extended(self, predictions: np.ndarray, distances: np.ndarray | None) -> np.ndarray:
+        return self._with_known_sign(super()._extended(predictions, distances))
+
+    def _with_known_sign(self, values: np.ndarray) -> np.ndarray:
+        lowest, highest = self._range
+        return np.clip(values, 0 if lowest >= 0 else -np.inf, 0 if highest <= 0 else np.inf)
 
     def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
         if y is None:
             return np.full((n_rows, 1), np.nan)
-        return _numeric_targets(*read_labels(y, n_rows))[:, None]
+        return numeric_targets(*read_labels(y, n_rows))[:, None]
 
     def _best_labels(self, frame: pd.DataFrame) -> np.ndarray:
         means, column = super()._best_labels(frame), self.target_column_
@@ -278,11 +362,13 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         copies = [held_out.whole.hiding(chances < share) for share in CALIBRATED_GAP_SHARES]
 
         def ranks(fold: int, rows: np.ndarray) -> np.ndarray:
-            may_be_missing = np.ones(len(sources), bool)
-            distribution = TargetDistribution(self._predictor.fold(fold), window, may_be_missing)
-            curves = [distribution(cells[rows]) for cells in copies]
+            pool = self._pool.fold(fold)
+            distribution = TargetDistribution(pool.mixtures, window, ~self.schema_.is_muted)
+            curves = [(distribution(each[rows]), pool.score_shifts(each[rows])) for each in copies]
             lows, highs = (
-                np.column_stack([window.evaluate(each, end[rows]) for each in curves])
+                np.column_stack(
+                    [window.evaluate(each, end[rows] - shifts) for each, shifts in curves]
+                )
                 for end in ends
             )
             return lows + mixes[rows] * (highs - lows)
@@ -293,7 +379,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
 
     def _window(self) -> Window:
         return Window.around(
-            self._predictor, *self.target_warp_.finite_scores_of(self._range).diagonal()
+            self.ensemble_, *self.target_warp_.finite_scores_of(self._range).diagonal()
         )
 
     @property
@@ -305,8 +391,9 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
 
     def _gap_shares(self, cells: Cells) -> np.ndarray:
         """Weight each gap by its column's importance, as the main one may be most of the row."""
-        importances = self.feature_importances_[self.schema_.modelled]
-        return (cells.codes[:, : len(importances)] == GAP) @ importances
+        schema = self.schema_
+        is_unknown = cells.codes[:, schema.representatives] == GAP
+        return is_unknown @ self.feature_importances_[schema.inputs]
 
     def _encode_target(self, number: float) -> float:
         return self.target_warp_.finite_scores_of(np.clip(number, *self._range)).mean()
@@ -326,9 +413,10 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         -------
         means : ndarray of shape (n_samples,)
             The predictions, in the target's own units. A cell outside its column's training range
-            is clipped to that range.
+            counts as the end of that range, unless it is a time and a trend goes on.
         """
-        return self._predict_cells(self._cells(X))[:, 0]
+        cells, excess = self._read(X)
+        return self._predict_cells(cells, excess.distances)[:, 0]
 
     def predict_quantiles(self, X: Any, quantiles: ArrayLike) -> np.ndarray:
         """Return quantiles of the target, calibrated on the out-of-fold rows.
@@ -343,32 +431,54 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         Returns
         -------
         values : ndarray of shape (n_samples,) or (n_samples, n_quantiles)
-            The quantiles, which lie within the range of the training targets. They are whole
-            numbers if the training targets were.
+            The quantiles, which are whole numbers if the training targets were. They lie within
+            those targets' range, unless a cell is beyond its own range or ``fit`` had ``times``.
         """
-        return self._quantiles(self._cells(X), quantiles)
+        cells, excess = self._read(X)
+        return self._quantiles(cells, quantiles, excess.distances)
 
-    def _quantiles(self, cells: Cells, quantiles: ArrayLike) -> np.ndarray:
+    def _quantiles(self, cells: Cells, quantiles: ArrayLike, distances: np.ndarray) -> np.ndarray:
         wanted = np.asarray(quantiles, dtype=np.float64)
         if wanted.ndim > 1 or not ((wanted >= 0) & (wanted <= 1)).all():
             raise ValueError(
                 f"quantiles must be one or a list of levels from 0 to 1; got {quantiles!r}."
             )
-        grid = np.linspace(0, 1, self.calibration_.shape[1])
-        calibrated = [np.interp(wanted.ravel(), grid, curve) for curve in self.calibration_]
-        levels_at = make_interp_spline(CALIBRATED_GAP_SHARES, calibrated, k=1)
-        window = self._window()
-        distribution = TargetDistribution(self._predictor, window, (cells.codes == GAP).any(axis=0))
-
-        def of_block(block: Cells) -> np.ndarray:
-            return window.invert(distribution(block), levels_at(self._gap_shares(block)))
-
-        values = self.target_warp_.values_at(in_blocks(of_block, cells, self.n_jobs))
-        values = self.target_column_.rounded(np.clip(values, *self._range))
+        within = self._quantiles_within_range(cells, np.append(wanted, 0.5))
+        drift = self.forecast_.drift if self.forecast_ else 0.0
+        values = self._carried_beyond(within, wanted.ravel(), distances, drift)
         return values.reshape(len(cells), *wanted.shape)
 
+    def _quantiles_within_range(self, cells: Cells, levels: np.ndarray) -> np.ndarray:
+        """The mixtures' distribution of the score is moved to the pooled mean, and calibrated."""
+        grid = np.linspace(0, 1, self.calibration_.shape[1])
+        calibrated = [np.interp(levels, grid, curve) for curve in self.calibration_]
+        levels_at = make_interp_spline(CALIBRATED_GAP_SHARES, calibrated, k=1)
+        pool, window = self._pool, self._window()
+        may_be_missing = (cells.codes == GAP).any(axis=0) & ~self.schema_.is_muted
+        distribution = TargetDistribution(pool.mixtures, window, may_be_missing)
+
+        def of_block(block: Cells) -> np.ndarray:
+            scores = window.invert(distribution(block), levels_at(self._gap_shares(block)))
+            return scores + pool.score_shifts(block)[:, None]
+
+        values = self.target_warp_.values_at(in_blocks(of_block, cells, self.n_jobs))
+        return np.clip(values, *self._range)
+
+    def _carried_beyond(
+        self, within: np.ndarray, levels: np.ndarray, distances: np.ndarray, drift: float
+    ) -> np.ndarray:
+        """Add any trend and any doubt to quantiles, whose last column is the median."""
+        importances = self.feature_importances_[self.schema_.modelled]
+        slopes = slopes_beyond(importances, self.target_scale_)
+        if self.forecast_ and (j := self.forecast_.column) is not None:
+            slopes[j] = max(TIME_DOUBT * slopes[j], drift / self.forecast_.horizon)
+        doubts = np.hypot(drift, np.linalg.norm(distances * slopes, axis=1))
+        moved = self._extended(within, distances)
+        values = widened(moved[:, :-1], moved[:, -1], levels, doubts)
+        return self.target_column_.rounded(self._with_known_sign(values))
+
     def predict_interval(self, X: Any, level: float = 0.9) -> np.ndarray:
-        """Return a central interval for the target. It widens as cells go missing.
+        """Return a central interval for the target. It widens with gaps and with far cells.
 
         Parameters
         ----------
@@ -382,12 +492,11 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         bounds : ndarray of shape (n_samples, 2)
             The lower and the upper bound.
         """
-        return self._interval(self._cells(X), level)
+        return self.predict_quantiles(X, _ends_of(level))
 
     def _interval(self, cells: Cells, level: float) -> np.ndarray:
-        if not (isinstance(level, Real) and 0 < level < 1):
-            raise ValueError(f"level must lie between 0 and 1, such as 0.9; got {level!r}.")
-        return self._quantiles(cells, [(1 - level) / 2, (1 + level) / 2])
+        within_range = np.zeros((len(cells), len(self.schema_.modelled)))
+        return self._quantiles(cells, _ends_of(level), within_range)
 
     def explain(self, X: Any) -> Any:
         """Return each cell's contribution to the prediction, as conditional Shapley values.
@@ -403,8 +512,8 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
             Each row sums to its prediction minus ``base_value_``. The values are exact for up to 10
             columns. With more, they are estimated from sampled orderings.
         """
-        cells = self._cells(X)
-        return self._explain(X, cells, np.zeros(len(cells), int))
+        cells, excess = self._read(X)
+        return self._explain(X, cells, excess, np.zeros(len(cells), int))
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return R² on the labelled rows.
@@ -423,7 +532,7 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         score : float
             1 for perfect predictions, and 0 for always predicting the mean.
         """
-        targets, predictions = _numeric_targets(*present_labels(unwrap_target(y))), self.predict(X)
+        targets, predictions = numeric_targets(*present_labels(unwrap_target(y))), self.predict(X)
         check_unmasked(sample_weight, "sample_weight")
         check_consistent_length(predictions, targets, sample_weight)
         labelled = ~np.isnan(targets)
@@ -431,48 +540,16 @@ class TableRegressor(RegressorMixin, BaseTablePredictor):
         return r2_score(targets[labelled], predictions[labelled], sample_weight=weights)
 
     def _check_state(self, check: Checker) -> None:
-        self._check_ensemble(check, n_targets=1)
+        self._check_predictor(check, n_classes=0)
         self.target_column_.check()
         self.target_warp_.check()
         Checker(self.mean_calibration_).numbers(*vars(self.mean_calibration_))
-        check.array("blend_", np.float64, len(self.ensemble_.weights))
-        check.array("feature_importances_", np.float64, self.n_features_in_)
         check.array("calibration_", np.float64, 3, 101)
         check.numbers("base_value_", "target_mean_", "target_scale_")
 
 
-def _judge_wild_targets(targets: np.ndarray) -> tuple[Shape, np.ndarray]:
-    """Return the target's shape, and the targets as they count in its mean. Warn of wild ones."""
-    shape = Shape.fit(targets)
-    wild, tame = targets[shape.is_wild(targets)], np.clip(targets, shape.least, shape.greatest)
-    if not 0 < len(wild) <= max(MAX_TYPOS, MAX_TYPO_SHARE * len(targets)):
-        return Shape.fit(targets, may_be_wild=False), targets
-    are_codes = all(re.fullmatch(r"-?9{2,}", f"{each:.15g}") for each in wild)
-    is_harmless = abs(targets.mean() - tame.mean()) < HARMLESS_SHIFT * tame.std()
-    are_true = not are_codes and (shape.unit or is_harmless)
-    outcome = (
-        "Such values count in the mean, so correct them if they are typos."
-        if are_true
-        else "Such values are taken for typos, and count as the nearer end of that range."
-    )
-    warn_user(
-        f"Most values of y lie between {shape.least:g} and {shape.greatest:g}, but it also has "
-        f"{wild[0]:g}. {outcome}"
-    )
-    return shape, targets if are_true else tame
-
-
-def _numeric_targets(labelled: np.ndarray, present: np.ndarray) -> np.ndarray:
-    if np.iscomplexobj(present):
-        raise ValueError("Complex data not supported.")
-    if pd.Index(present).dtype.kind in "mM":
-        raise ValueError("y must hold numbers. Convert its times to a count of days or seconds.")
-    targets = np.full(len(labelled), np.nan)
-    try:
-        targets[labelled] = pd.Series(present, dtype=object).to_numpy(np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"y must hold numbers ({error}). For classes, use TableClassifier."
-        ) from error
-    check_magnitude(targets[labelled], "y")
-    return targets
+def _ends_of(level: float) -> np.ndarray:
+    """Return the quantile levels of a central interval."""
+    if not (isinstance(level, Real) and 0 < level < 1):
+        raise ValueError(f"level must lie between 0 and 1, such as 0.9; got {level!r}.")
+    return np.array([1 - level, 1 + level]) / 2

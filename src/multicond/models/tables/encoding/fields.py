@@ -111,16 +111,16 @@ class Field:
             times = instants.tz_convert(self.zone or zone).tz_localize(None)
         return (times - EPOCH).total_seconds().to_numpy() / self.step
 
-    def warn_if_retyped(self, series: pd.Series) -> None:
-        """Warn if a categorical column held text in ``fit`` and now does not, or the reverse.
+    def warn_if_all_unseen(self, series: pd.Series, is_few_levels: bool) -> None:
+        """Warn of a categorical column in which no value was seen in ``fit``, as OSLO for Oslo.
 
-        A CSV parser may turn codes such as "01" into numbers, which would all look like unseen
-        levels.
+        Among many levels a new one is ordinary. But then too, a CSV parser may have turned codes
+        such as "01" into numbers.
         """
-        present = series.dropna()
-        if self.kind == "category" and len(present):
+        if len(present := series.dropna()):
             is_text = isinstance(present.iloc[0], str)
-            if all(isinstance(value, str) != is_text for value in self.values):
+            is_retyped = all(isinstance(value, str) != is_text for value in self.values)
+            if is_retyped or (is_few_levels and present.count() > 1):
                 warn_user(
                     f"Column {self.name!r} has values such as {present[:1].tolist()[0]!r}, but in "
                     f"fit it had values such as {self.values[0]!r}. They are all treated as "

@@ -2,49 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from dataclasses import field as with_default
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc
 
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import GAP, MAX_LEVELS, Categories, Column, Numbers
+from multicond.models.tables.encoding.derived import Derived, depends_on_target
+from multicond.models.tables.encoding.effects import Effects
 from multicond.models.tables.encoding.fields import Field, is_gap
 from multicond.models.tables.encoding.rows import Rows
 from multicond.utils.errors import listed
-from multicond.utils.identifiers import is_identifier
-from multicond.utils.state import SOME, Checker
+from multicond.utils.identifiers import is_free_text, is_identifier
+from multicond.utils.state import ANY, SOME, Checker
 from multicond.utils.validation import check_magnitude, warn_user
 
-REASONS_TO_SET_ASIDE = "empty", "constant", "identifier-like", "nested"
-MIN_GAPS_FOR_INDICATOR = 10
-GAP_INDICATOR_P_VALUE = 0.001
-Aspect = Literal["gap", "hour", "day_of_week", "month"]
-CYCLE_SECONDS: dict[Aspect, int] = {
-    "hour": 86_400,
-    "day_of_week": 7 * 86_400,
-    "month": 365 * 86_400,
-}
-
-
-@dataclass(frozen=True)
-class Derived:
-    """A feature that is computed from an input column: whether it is missing, or a part of a date.
-
-    Only models with a target use these. Hiding the input column hides its derived columns too.
-    """
-
-    field: int
-    aspect: Aspect
-
-    def read(self, fields: list[Field], numbers: np.ndarray) -> np.ndarray:
-        column = numbers[:, self.field]
-        if self.aspect == "gap":
-            return np.isnan(column).astype(float)
-        times = pd.DatetimeIndex((column * fields[self.field].step).astype("datetime64[s]"))
-        return getattr(times, self.aspect).to_numpy(float)
+REASONS_TO_SET_ASIDE = "empty", "constant", "identifier-like", "nested", "free text"
 
 
 @dataclass(frozen=True)
@@ -56,22 +32,23 @@ class Schema:
     """The fields that become columns. The others are set aside."""
     derived: list[Derived]
     columns: list[Column]
-    """Those of the modelled fields, and then the derived ones."""
+    """Those of the modelled fields, then the derived ones, and then those of the effects."""
     constants: np.ndarray
     """For each field, its only value if it has just one, and otherwise NaN."""
     had_gaps: np.ndarray
+    muted: np.ndarray = with_default(default_factory=lambda: np.empty(0, np.int64))
+    """The columns that have too many levels to predict from. They are gaps in a prediction."""
+    effects: list[Effects] = with_default(default_factory=list)
 
     @classmethod
-    def choose(cls, fields: list[Field], rows: Rows, strata: np.ndarray | None) -> Self:
+    def choose(cls, fields: list[Field], rows: Rows, derived: list[Derived] | None) -> Self:
         """Choose what to model. ``with_columns`` then learns the columns.
 
-        ``strata`` holds the labelled rows' classes or target quartiles. If it is given, derived
-        columns are added where they help.
+        ``derived`` is None if there is no target.
         """
-        gaps = np.isnan(rows.numbers)
-        derived = [] if strata is None else _choose_derived(fields, rows, gaps, strata)
+        gaps, has_target, derived = np.isnan(rows.numbers), derived is not None, derived or []
         flagged = {each.field for each in derived if each.aspect == "gap"}
-        constants, modelled = np.full(len(fields), np.nan), []
+        constants, modelled, identifiers = np.full(len(fields), np.nan), [], []
         set_aside: dict[str, list[Any]] = {reason: [] for reason in REASONS_TO_SET_ASIDE}
         for j, field in enumerate(fields):
             numbers = rows.numbers[~gaps[:, j], j]
@@ -84,26 +61,27 @@ class Schema:
                 set_aside["constant"].append(field.name)
                 constants[j] = numbers[0]
             elif field.kind == "category" and is_identifier(pd.Series(numbers)):
-                set_aside["identifier-like"].append(field.name)
+                identifiers.append(j)
+                is_read = has_target and is_free_text(field.values)
+                set_aside["free text" if is_read else "identifier-like"].append(field.name)
             else:
                 modelled.append(j)
-        reasons = [f"{reason} {listed(names)}" for reason, names in set_aside.items() if names]
+        reasons = {why: f"{why} {listed(names)}" for why, names in set_aside.items() if names}
         if not modelled:
             raise ValueError(
-                f"No column can be modelled, with n_samples={len(gaps)}: {'; '.join(reasons)}."
+                f"No column can be modelled, with n_samples={len(gaps)}: "
+                f"{'; '.join(reasons.values())}."
             )
+        reasons.pop("free text", None)  # It is not modelled, but its words are read.
         if reasons:
-            message = f"These columns are set aside: {'; '.join(reasons)}."
+            message = f"These columns are set aside: {'; '.join(reasons.values())}."
             if set_aside["identifier-like"]:
                 message += " If text holds numbers or dates, convert it."
             warn_user(message)
 
         derived = [each for each in derived if each.field in modelled]
         # An identifier's values would identify the training rows, so they are not stored.
-        fields = [
-            replace(field, values=[]) if field.name in set_aside["identifier-like"] else field
-            for field in fields
-        ]
+        fields = [replace(f, values=[]) if j in identifiers else f for j, f in enumerate(fields)]
         return cls(fields, np.array(modelled), derived, [], constants, gaps.any(axis=0))
 
     def with_columns(self, rows: Rows, completed: np.ndarray) -> Self:
@@ -116,6 +94,15 @@ class Schema:
             columns.append(Numbers.fit(numbers, rows.weights))
         return replace(self, columns=columns)
 
+    def with_effects(self, learnt: list[tuple[Effects, np.ndarray]], weights: np.ndarray) -> Self:
+        """Add effects, each given with its values in the training rows."""
+        columns = [
+            Numbers.fit(own[~np.isnan(own)], weights[~np.isnan(own)])
+            for _, values in learnt
+            for own in values.T
+        ]
+        return replace(self, columns=self.columns + columns, effects=[each for each, _ in learnt])
+
     @property
     def names(self) -> list[Any]:
         return [field.name for field in self.fields]
@@ -126,10 +113,36 @@ class Schema:
         return np.union1d(self.modelled, np.flatnonzero(~np.isnan(self.constants)))
 
     @property
+    def origins(self) -> np.ndarray:
+        """The field that each column comes from."""
+        of_effects = [each.field for each in self.effects for _ in each.table.T]
+        return np.array([*self.modelled, *(each.field for each in self.derived), *of_effects])
+
+    @property
+    def inputs(self) -> np.ndarray:
+        """The fields that have a column: the modelled ones, and any text that has effects."""
+        return np.unique(self.origins)
+
+    @property
     def sources(self) -> np.ndarray:
-        """For each column, the position among ``modelled`` of the field that it comes from."""
-        fields = [*self.modelled, *(each.field for each in self.derived)]
-        return np.searchsorted(self.modelled, fields)
+        """For each column, the position of its field among the ``inputs``."""
+        return np.searchsorted(self.inputs, self.origins)
+
+    @property
+    def is_muted(self) -> np.ndarray:
+        return np.isin(np.arange(len(self.columns)), self.muted)
+
+    @property
+    def representatives(self) -> np.ndarray:
+        """For each input, a column that is a gap in a prediction only if that input is unknown."""
+        order = np.argsort(self.is_muted, kind="stable")
+        return order[np.unique(self.sources[order], return_index=True)[1]]
+
+    def by_input(self, values: np.ndarray) -> np.ndarray:
+        """Expand a value for each input to all the fields, with 0 in the others."""
+        by_field = np.zeros((len(values), len(self.fields)))
+        by_field[:, self.inputs] = values
+        return by_field
 
     def by_field(self, by_column: np.ndarray, set_aside: ArrayLike = np.nan) -> np.ndarray:
         """Expand the modelled columns to all input columns, with ``set_aside`` in the others."""
@@ -145,14 +158,20 @@ class Schema:
                 is_kept[j] = depends_on_target(codes[rows, j] == 1, strata[rows])
         return is_kept
 
+    @property
+    def texts(self) -> set[int]:
+        """The fields whose words are read."""
+        return {each.field for each in self.effects if each.vocabulary}
+
     def read(self, frame: pd.DataFrame) -> np.ndarray:
         """Return the numbers of a frame with the fields' names. Those set aside are left NaN."""
         numbers = np.full((len(frame), len(self.fields)), np.nan, order="F")
+        texts, muted = self.texts, self.modelled[self.muted]
         for j in self.modelled:
             field = self.fields[j]
             numbers[:, j] = field.to_numbers(frame[field.name])
-            if field.kind == "category" and np.isnan(numbers[:, j]).all():
-                field.warn_if_retyped(frame[field.name])
+            if field.kind == "category" and np.isnan(numbers[:, j]).all() and j not in texts:
+                field.warn_if_all_unseen(frame[field.name], is_few_levels=j not in muted)
         return numbers
 
     def read_given(self, fields: list[Field], given: Mapping[Any, Any] | None) -> np.ndarray:
@@ -167,36 +186,38 @@ class Schema:
             numbers[j] = _given_number(fields[j], columns.get(j), value)
         return numbers
 
-    def unseen_levels(self, frame: pd.DataFrame, numbers: np.ndarray) -> np.ndarray:
-        """Return which of a frame's ``numbers`` are NaN although their cells are not empty."""
-        is_unseen = np.zeros(numbers.shape, bool)
-        for j in self.modelled:
-            if (field := self.fields[j]).kind == "category":
-                is_unseen[:, j] = np.isnan(numbers[:, j]) & ~is_gap(frame[field.name])
-        return is_unseen
+    def encode(self, numbers: np.ndarray, derive: bool, frame: pd.DataFrame | None = None) -> Cells:
+        """Return rows as cells: to predict from if ``derive`` is true, and else as they are.
 
-    def encode(
-        self, numbers: np.ndarray, derive: bool, is_unseen: np.ndarray | None = None
-    ) -> Cells:
-        """Return rows as cells. The derived columns are gaps, unless ``derive`` is true.
-
-        A level that training did not have is marginalised, but it does not set its column's gap
-        indicator.
+        ``frame`` is what the numbers were read from. It holds any text, and it tells a gap from a
+        level that training did not have.
         """
         columns = [numbers[:, j] for j in self.modelled]
-        if not (derive and self.derived):
+        if not derive:
             return Cells.encode(self.columns, columns)
+        for position in self.muted:
+            columns[position] = np.full(len(numbers), np.nan)
+        columns += self._derive(numbers, frame) if self.derived else []
+        for each in self.effects:
+            cells = None if frame is None else frame[self.fields[each.field].name]
+            columns += list(each.read(numbers[:, each.field], cells).T)
+        return Cells.encode(self.columns, columns)
+
+    def _derive(self, numbers: np.ndarray, frame: pd.DataFrame | None) -> list[np.ndarray]:
+        # A level that training did not have is marginalised, but does not set a gap indicator.
+        is_unseen = np.zeros(numbers.shape, bool)
+        for j in self.modelled:
+            if frame is not None and (field := self.fields[j]).kind == "category":
+                is_unseen[:, j] = np.isnan(numbers[:, j]) & ~is_gap(frame[field.name])
         # If a row has a gap in a column that was always complete in training, its cells went
         # missing for a new reason. So its gap indicators are treated as unknown.
-        is_unseen = np.zeros(numbers.shape, bool) if is_unseen is None else is_unseen
         is_empty = np.isnan(numbers) & ~is_unseen
         has_new_gaps = is_empty[:, self.modelled[~self.had_gaps[self.modelled]]].any(axis=1)
-        for each in self.derived:
-            column = each.read(self.fields, numbers)
+        columns = [each.read(self.fields, numbers) for each in self.derived]
+        for each, column in zip(self.derived, columns, strict=True):
             if each.aspect == "gap":
                 column[(has_new_gaps | is_unseen[:, each.field]) & (column == 1)] = np.nan
-            columns.append(column)
-        return Cells.encode(self.columns, columns)
+        return columns
 
     def check(self, n_fields: int) -> None:
         check = Checker(self)
@@ -208,8 +229,14 @@ class Schema:
         check.require((np.diff(self.modelled) > 0).all(), "modelled", "is not in increasing order")
         is_modelled = {each.field for each in self.derived} <= set(self.modelled.tolist())
         check.require(is_modelled, "derived", "refers to a field that is not modelled")
-        check.length("columns", len(self.modelled) + len(self.derived))
-        fields = [self.fields[j] for j in self.modelled] + [None] * len(self.derived)
+        check.array("muted", np.int64, ANY)
+        check.indices("muted", len(self.modelled))
+        for each in self.effects:
+            check.require(each.field in range(n_fields), "effects", "refers to no field")
+            each.check(len(self.fields[each.field].values))
+        check.length("columns", len(self.origins))
+        n_further = len(self.columns) - len(self.modelled)
+        fields = [self.fields[j] for j in self.modelled] + [None] * n_further
         for field, column in zip(fields, self.columns, strict=True):
             if isinstance(column, Categories):
                 column.check(len(field.values) if field else 0)
@@ -281,29 +308,3 @@ def _fit_column(field: Field, numbers: np.ndarray, weights: np.ndarray) -> Colum
             f"commonest are kept. The others, in {column.shares[-1]:.0%} of its cells, are pooled."
         )
     return column
-
-
-def _choose_derived(
-    fields: list[Field], rows: Rows, gaps: np.ndarray, strata: np.ndarray
-) -> list[Derived]:
-    derived, labelled = [], ~np.isnan(rows.targets)
-    for j, field in enumerate(fields):
-        if depends_on_target(gaps[labelled, j], strata):
-            derived.append(Derived(j, "gap"))
-        if field.kind == "date" and not gaps[:, j].all():
-            span = np.ptp(rows.numbers[~gaps[:, j], j]) * field.step
-            for aspect, cycle in CYCLE_SECONDS.items():
-                each = Derived(j, aspect)
-                if span > cycle and np.nanstd(each.read(fields, rows.numbers)) > 0:
-                    derived.append(each)
-    return derived
-
-
-def depends_on_target(is_marked: np.ndarray, strata: np.ndarray) -> bool:
-    """Test by χ² whether a mark, such as a gap, depends on the target's class or quartile."""
-    if min(np.count_nonzero(is_marked), np.count_nonzero(~is_marked)) < MIN_GAPS_FOR_INDICATOR:
-        return False
-    sizes, share = np.bincount(strata), is_marked.mean()
-    excess = (np.bincount(strata, is_marked) - share * sizes)[sizes > 0]
-    statistic = (excess**2 / sizes[sizes > 0]).sum() / (share * (1 - share))
-    return bool(chdtrc(len(excess) - 1, statistic) < GAP_INDICATOR_P_VALUE)

@@ -87,6 +87,11 @@ class TargetWarp:
         shares, means, variances = member.target_normals(cells)
         return _mix_means(shares, means, variances, self._means, low, high - low)[:, None]
 
+    def means_at(self, deviation: float) -> np.ndarray:
+        """Return some scores, and the mean value under a normal distribution around each."""
+        row = round((TABLE_SHAPE[0] - 1) * min(deviation / MAX_DEVIATION, 1) ** 0.5)
+        return np.array([np.linspace(*self._span, TABLE_SHAPE[1]), self._means[row]])
+
     @property
     def _span(self) -> tuple[float, float]:
         return self.scores[0] - MARGIN, self.scores[-1] + MARGIN

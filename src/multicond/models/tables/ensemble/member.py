@@ -146,6 +146,11 @@ class Member:
         sum_levels(cells.codes, levels.columns, levels.starts, levels.effect_variances, variances)
         return scored.scores, self.target_means(cells.codes, scored), variances
 
+    def mean_target(self, cells: Cells) -> np.ndarray:
+        """Return E[y | seen cells], on the scale that the member was trained on."""
+        scored = self.posterior(cells)
+        return np.einsum("nk,nk->n", scored.scores, self.target_means(cells.codes, scored))
+
     def class_probabilities(self, cells: Cells) -> np.ndarray:
         """Return p(class | seen cells), with a column for each class."""
         return (self.posterior(cells).scores @ self.ownership.T).astype(np.float64)

@@ -18,7 +18,10 @@ CELLS_AT_ONCE = 2_000_000
 
 
 def shapley_values(
-    value: Callable[[Cells, np.ndarray], np.ndarray], cells: Cells, sources: np.ndarray
+    value: Callable[[Cells, np.ndarray], np.ndarray],
+    cells: Cells,
+    sources: np.ndarray,
+    on_rows: Callable[[int], object],
 ) -> np.ndarray:
     """Return a value for each row and each source column.
 
@@ -33,6 +36,7 @@ def shapley_values(
         copied = rows.repeat(len(hidden))
         payoffs = value(cells[copied].hiding(np.tile(hidden, (len(rows), 1))), copied)
         values.append(payoffs.reshape(len(rows), -1) @ weights)
+        on_rows(len(rows))
     return np.vstack(values)
 
 
@@ -60,18 +64,27 @@ def _sampled(n_columns: int) -> tuple[np.ndarray, sparse.csr_array]:
     has_joined, is_next = (
         (positions[:, None] == sizes - lag).reshape(-1, n_columns) for lag in (1, 0)
     )
-    return coalitions, sparse.csr_array((has_joined.astype(np.int8) - is_next) / len(positions))
+    weights = sparse.csr_array((has_joined.astype(np.int8) - is_next) / len(positions))
+    # The orderings share many of their small and their large subsets, and each is evaluated once.
+    _, firsts, copy_of = np.unique(
+        np.packbits(coalitions, axis=1), return_index=True, return_inverse=True, axis=0
+    )
+    merge = sparse.csr_array((np.ones(len(copy_of)), (copy_of.ravel(), np.arange(len(copy_of)))))
+    return coalitions[firsts], merge @ weights
 
 
-def squared_steps(
+def covariance_shares(
     predict: Callable[[Cells], np.ndarray],
+    errors: Callable[[np.ndarray], np.ndarray],
     cells: Cells,
     sources: np.ndarray,
     random: np.random.Generator,
 ) -> np.ndarray:
-    """Reveal each row's cells in a random order, and return the square of each one's effect.
+    """Return terms whose means are the columns' Shapley shares of Cov(truth, prediction).
 
-    The means of these squares are the columns' Shapley shares of the predictions' variance.
+    Each row's cells are revealed in a random order, and each moves the prediction by a step Δ. The
+    truth is the base value plus all the steps plus the last error e. The steps are uncorrelated, so
+    a column's share is E[Δ (Δ + e)]. If the members learnt only noise from it, e cancels Δ.
     """
     n_columns = sources.max() + 1
     positions = random.permuted(np.tile(np.arange(n_columns), (len(cells), 1)), axis=1)
@@ -80,4 +93,6 @@ def squared_steps(
     )
     copies = cells[np.arange(len(cells)).repeat(n_columns + 1)].hiding(hidden)
     paths = predict(copies).reshape(len(cells), n_columns + 1, -1)
-    return np.take_along_axis((np.diff(paths, axis=1) ** 2).sum(axis=2), positions, axis=1)
+    steps = np.diff(paths, axis=1)
+    terms = (steps * (steps + errors(paths[:, -1])[:, None])).sum(axis=2)
+    return np.take_along_axis(terms, positions, axis=1)

@@ -33,10 +33,15 @@ class HeldOut:
 
     @classmethod
     def draw(
-        cls, problem: Problem, folds: Folds, max_rows: int, random: np.random.Generator
+        cls,
+        problem: Problem,
+        folds: Folds,
+        judged: np.ndarray,
+        max_rows: int,
+        random: np.random.Generator,
     ) -> Self:
-        """Take the labelled rows, or ``max_rows`` of them, and mask a copy as training does."""
-        rows = random.permutation(np.flatnonzero(problem.labelled))[:max_rows]
+        """Take the judged rows, or ``max_rows`` of them, and mask a copy as training does."""
+        rows = random.permutation(np.flatnonzero(judged))[:max_rows]
         rows = rows[np.lexsort((folds.quarters[rows], folds.of_rows[rows]))]
         whole = problem.cells[rows]
         shares = random.uniform(0, MASK_SHARE, (len(rows), 1))

@@ -56,11 +56,12 @@ class Learner:
         is_gaussian = np.zeros(len(problem.columns), bool)
         if recipe.gaussian:
             is_gaussian[_gaussian_columns(problem, association.relevance, random)] = True
+        has_levels = ~is_gaussian & ~problem.is_muted
         self.levels = LevelPart(
-            problem.grid.subset(~is_gaussian),
+            problem.grid.subset(has_levels),
             cells.codes,
             parts,
-            parts.excluded[~is_gaussian[problem.grid.column_of]],
+            parts.excluded[has_levels[problem.grid.column_of]],
             association.relevance,
             recipe,
             has_effects=problem.n_numeric_targets > 0,

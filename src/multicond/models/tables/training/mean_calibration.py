@@ -37,17 +37,22 @@ class MeanCalibration:
         base: float,
         targets: np.ndarray,
         weights: np.ndarray,
+        tame_mean: float,
         overall_mean: float,
     ) -> Self:
-        """Fit the members' out-of-fold ``means``, and their mean from no cells, to the targets."""
+        """Fit the members' out-of-fold ``means``, and their mean from no cells, to the targets.
+
+        The last two are the means of all the training targets: clipped to the range, and as is.
+        """
         weights = weights / weights.sum()
         predicted, true = self._fractions(means) + TINY, np.minimum(self._fractions(targets), 1)
         mean = weights @ true + TINY
         power = _power(predicted, true, weights)
-        base_factor = mean / (self._fractions(base) + TINY)
+        typical = self._fractions(tame_mean) + TINY
+        base_factor = typical / (self._fractions(base) + TINY)
         rest = max(mean - base_factor * weights @ (gap_shares * predicted), TINY)
         factor = rest / (weights @ ((1 - gap_shares) * predicted**power) + TINY)
-        stretch = (self._fractions(overall_mean) + TINY) / mean
+        stretch = (self._fractions(overall_mean) + TINY) / typical
         return replace(
             self,
             factor=float(factor),

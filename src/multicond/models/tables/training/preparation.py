@@ -6,7 +6,7 @@ their own, and hiding the column that decides the gaps would make them informati
 first drawn from regressions, which are unbiased in that case, and all else learns from whole rows.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,10 +14,13 @@ from scipy.special import bdtrc
 
 from multicond.models.tables.chained_equations.chain import MAX_ROWS, Conditionals
 from multicond.models.tables.encoding.cells import Cells
+from multicond.models.tables.encoding.columns import Numbers
+from multicond.models.tables.encoding.derived import choose_derived, depends_on_target
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.rows import Rows
-from multicond.models.tables.encoding.schema import Schema, depends_on_target
+from multicond.models.tables.encoding.schema import Schema
 from multicond.models.tables.encoding.shapes import Shape
+from multicond.models.tables.training.effects import MAX_EFFECTS, has_many_levels, learn_effects
 from multicond.models.tables.training.folds import Folds, assign_folds
 from multicond.models.tables.training.propensity import inverse_propensities
 
@@ -35,6 +38,19 @@ class Label:
     """The class or quartile of each labelled row."""
     shape: Shape | None
     """None for classes."""
+    min_cycles: int = 1
+    """A date's hour, weekday or month is used if the dates span more than this many cycles."""
+
+    def responses(self, weights: np.ndarray) -> np.ndarray:
+        """Return the warped number, or indicators of the commonest classes. No label gives 0."""
+        known = ~np.isnan(self.numbers)
+        if self.shape is not None:
+            tame = np.clip(self.numbers, self.shape.least, self.shape.greatest)
+            return np.nan_to_num(Numbers.fit(tame[known], weights[known]).warp(tame))[:, None]
+        commonest = np.argsort(-np.bincount(self.strata), kind="stable")[:MAX_EFFECTS]
+        return 1.0 * (
+            self.numbers[:, None] == (commonest[1:] if len(commonest) == 2 else commonest)
+        )
 
 
 @dataclass(frozen=True)
@@ -48,7 +64,7 @@ class Prepared:
     completed: np.ndarray
     """The same, with a draw in each gap and in place of each wild value."""
     cells: Cells
-    """The known cells, with their derived columns."""
+    """The known cells, as a prediction sees them. Their effects are out of fold."""
     weights: np.ndarray
     """The rows' weights, with which the labelled rows stand for all."""
 
@@ -61,7 +77,8 @@ class Prepared:
         n_folds: int,
         random: np.random.Generator,
     ) -> Self:
-        schema = Schema.choose(fields, rows, label.strata if label else None)
+        derived = choose_derived(fields, rows, label.strata, label.min_cycles) if label else None
+        schema = Schema.choose(fields, rows, derived)
         strata = label.strata if label else np.zeros(len(rows.weights), int)
         folds = assign_folds(rows, schema.modelled, strata, n_folds, random)
         columns = [rows.numbers[:, j] for j in schema.modelled]
@@ -74,7 +91,10 @@ class Prepared:
             numbers, rows.weights, shapes, folds.of_rows, random
         )
         schema = schema.with_columns(rows, completed)
-        cells = schema.encode(rows.numbers, derive=True)
+        if label:
+            schema, cells = _with_effects(schema, fields, rows, label, folds)
+        else:
+            cells = schema.encode(rows.numbers, derive=False)
         labelled = ~np.isnan(rows.targets)
         factors = inverse_propensities(conditionals.basis, completed, labelled, rows.weights)
         return cls(
@@ -107,6 +127,27 @@ class Prepared:
     def cells_of(self, completed: np.ndarray) -> Cells:
         """Return the known cells, with those of a completion in their gaps."""
         return self.cells.filled_from(self.schema.encode(self.schema.by_field(completed), True))
+
+
+def _with_effects(
+    schema: Schema, fields: list[Field], rows: Rows, label: Label, folds: Folds
+) -> tuple[Schema, Cells]:
+    """Replace many-level columns and text by their effects. Return the training rows' cells too."""
+    weights = rows.weights * ~np.isnan(rows.targets)
+    is_muted = [has_many_levels(each, np.count_nonzero(weights)) for each in schema.columns]
+    schema = replace(schema, muted=np.flatnonzero(is_muted))
+    cells, responses = schema.encode(rows.numbers, derive=True), label.responses(rows.weights)
+    learnt = list(
+        learn_effects(schema, fields, rows.numbers, cells, responses, weights, folds.of_rows)
+    )
+    if not learnt:
+        return schema, cells
+    schema = schema.with_effects(learnt, rows.weights)
+    out_of_fold = [column for _, values in learnt for column in values.T]
+    added = Cells.encode(schema.columns[-len(out_of_fold) :], out_of_fold)
+    return schema, Cells(
+        np.hstack([cells.codes, added.codes]), np.hstack([cells.warped, added.warped])
+    )
 
 
 def _shapes(

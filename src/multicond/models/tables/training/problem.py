@@ -68,7 +68,9 @@ class Problem:
 
     columns: list[Column]
     sources: np.ndarray
-    """For each column, the one from which it was derived, or else itself."""
+    """For each column, a number that it shares with the others from its field."""
+    is_muted: np.ndarray
+    """Which columns are left out of training."""
     cells: Cells
     weights: np.ndarray
     targets: np.ndarray

@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from multicond.models.tables.encoding.cells import Cells
-from multicond.models.tables.encoding.columns import GAP, Categories, Column
+from multicond.models.tables.encoding.columns import Categories, Column
+from multicond.models.tables.encoding.derived import CYCLE_SECONDS
 from multicond.models.tables.encoding.fields import Field
-from multicond.models.tables.encoding.schema import CYCLE_SECONDS, Schema, as_given
+from multicond.models.tables.encoding.schema import Schema, as_given
 from multicond.utils.errors import listed
 
 N_POINTS = 200
@@ -36,6 +37,8 @@ class Sweep:
                 f"There is no column {name!r}. The columns are {listed(schema.names)}."
             )
         j = positions[name]
+        if j in schema.texts and j not in schema.modelled:
+            raise ValueError(f"Column {name!r} is free text, which has no axis to plot along.")
         if j not in schema.modelled:
             raise ValueError(f"Column {name!r} was set aside in fit, so it has no effect.")
         field, own = schema.fields[j], _points(schema.columns[schema.modelled.tolist().index(j)])
@@ -48,7 +51,7 @@ class Sweep:
 
         # A cell that is not given is unknown, which is not the same as known to be missing.
         cells = schema.encode(numbers, derive=True)
-        hidden = (cells.codes == GAP)[:, schema.sources]
+        hidden = np.isnan(numbers)[:, schema.origins]
         # A cycle of time that spans too few points would look like noise, so it is marginalised.
         spacing = np.ptp(own) * field.step / N_POINTS
         for position, derived in enumerate(schema.derived, len(schema.modelled)):

@@ -1,0 +1,338 @@
+"""What the table classifier and regressor share in ``fit``: pooling, scoring and the backtest."""
+
+import warnings
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import gen_batches
+
+from multicond.models.tables import forecast
+from multicond.models.tables.encoding import frames
+from multicond.models.tables.encoding.cells import Cells
+from multicond.models.tables.encoding.rows import hash_rows
+from multicond.models.tables.encoding.targets import read_labels
+from multicond.models.tables.ensemble.average import Ensemble, in_blocks
+from multicond.models.tables.fitting import Fit, read_groups, read_weights
+from multicond.models.tables.forecast import Forecast, Timeline
+from multicond.models.tables.predictor import BaseTablePredictor
+from multicond.models.tables.queries.extrapolation import Excess, deviation_of
+from multicond.models.tables.queries.shapley import CELLS_AT_ONCE, covariance_shares
+from multicond.models.tables.training.blending import HeldOut
+from multicond.models.tables.training.folds import N_QUARTERS
+from multicond.models.tables.trees.fitting import fit_trees, needs_one_forest, with_best_shares
+from multicond.models.tables.trees.pooled import Pool, Trees
+from multicond.utils.compat import Interval
+from multicond.utils.validation import Seed
+
+ROWS_FOR_BLEND = 15_000
+IMPORTANCE_ROWS = 200, 2000
+IMPORTANCE_CELLS = 15_000
+"""Importances are measured on about this many cells, but on a number of rows in that range."""
+
+
+class SupervisedEstimator(BaseTablePredictor):
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **BaseTablePredictor._parameter_constraints,
+        "tree_share": [Interval(Real, 0, 1, closed="both"), None],
+    }
+    _trend_forms: ClassVar[tuple[str, ...]]
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        categorical_features: Sequence[Any] | None = None,
+        tree_share: float | None = None,
+        objective: str = "hybrid",
+        max_mask_share: float = 0.6,
+        n_folds: int = 5,
+        max_iter: int = 100,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        super().__init__(
+            n_components,
+            categorical_features=categorical_features,
+            objective=objective,
+            max_mask_share=max_mask_share,
+            n_folds=n_folds,
+            max_iter=max_iter,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+        self.tree_share = tree_share
+
+    @abstractmethod
+    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> None:
+        """Fit with folds that take no account of time."""
+
+    @abstractmethod
+    def _blend(self, whole: np.ndarray, masked: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the shares of the kinds of mixture, from their ``_outcomes`` as columns."""
+
+    @abstractmethod
+    def _outcomes(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Return the true class's probability, or the error. Any last axis of kinds is kept."""
+
+    @abstractmethod
+    def _nats(self, outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the total loss of each row of ``outcomes``, under each column of ``weights``."""
+
+    @abstractmethod
+    def _errors(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Return what each output should have been, minus what it was."""
+
+    @abstractmethod
+    def _score(
+        self, predictions: np.ndarray, labels: np.ndarray, weights: np.ndarray, guess: np.ndarray
+    ) -> None:
+        """Set the scores of some held-out predictions, and of a guess that ignores the columns."""
+
+    @abstractmethod
+    def _copy_for_backtest(self) -> Self:
+        """Return an unfitted copy."""
+
+    @abstractmethod
+    def _predict_like(self, past: Self, cells: Cells, distances: np.ndarray | None) -> np.ndarray:
+        """Return the predictions of the backtest's copy, in this model's outputs."""
+
+    def _tree_targets(self, fit: Fit) -> np.ndarray:
+        return fit.problem.targets
+
+    def _with_link(self, trees: Trees, fit: Fit, held_out: HeldOut, sums: np.ndarray) -> Trees:
+        """Return the trees with anything that turns their held-out sums into predictions."""
+        return trees
+
+    def _drift(
+        self, past: Self, cells: Cells, excess: Excess, labels: np.ndarray, weights: np.ndarray
+    ) -> float:
+        return 0.0
+
+    def _pool_members(self, fit: Fit, strata: np.ndarray) -> tuple[Fit, np.ndarray]:
+        """Add the trees, pool all the members, and measure the importances.
+
+        Return the fit with the rows that can be judged, and their unfinished predictions.
+        """
+        self.forecast_, folds = None, fit.prepared.folds
+        held = [folds.of_rows == fold for fold in range(folds.count)]
+        if needs_one_forest(np.count_nonzero(fit.judged), fit.problem.n_owners):
+            # The forest is stopped on half of the first fold, and trains on all the other rows.
+            first = folds.quarters[held[0] & fit.judged][0]
+            held = [held[0] & (folds.quarters % 2 == first % 2)]
+            fit = replace(fit, judged=fit.judged & held[0])
+        held_out = fit.held_out(ROWS_FOR_BLEND)
+        labels, copies = fit.prepared.numbers[held_out.rows, -1], (held_out.whole, held_out.masked)
+        by_kind = np.array(
+            [
+                self._outcomes(
+                    held_out.answers(self.ensemble_.members, self._member_prediction, cells), labels
+                )
+                for cells in copies
+            ]
+        )
+        # The first weighting is for the model. Each of the others is for scoring one quarter.
+        is_used = held_out.quarters[:, None] != np.arange(-1, N_QUARTERS)
+        weightings = held_out.weights[:, None] * is_used
+        blends = [self._blend(*by_kind, weights) for weights in weightings.T]
+        self.blend_, self.trees_ = blends[0], None
+        trees = self._trees(fit, held, held_out, by_kind @ self.blend_, weightings)
+        self.trees_, self.tree_share_ = trees[0], trees[0].share if trees[0] else 0.0
+        self.feature_importances_ = self._importances(fit)
+        return fit, self._unseen_predictions(fit, strata, blends[1:], trees[1:])
+
+    def _trees(
+        self,
+        fit: Fit,
+        held: list[np.ndarray],
+        held_out: HeldOut,
+        of_mixtures: np.ndarray,
+        weightings: np.ndarray,
+    ) -> Sequence[Trees | None]:
+        """Return the trees with their share, or None if they have none, for each weighting."""
+        no_trees, problem = [None] * weightings.shape[1], fit.problem
+        if self.tree_share == 0 or np.ptp(fit.prepared.labels[0]) == 0:
+            return no_trees
+        targets, folds = self._tree_targets(fit), fit.prepared.folds.of_rows
+        trees = fit_trees(problem, targets, self.ensemble_, folds, held, fit.random, self.n_jobs)
+        if trees is None:
+            return no_trees
+        pool, copies = (
+            Pool.of(self.ensemble_, trees, problem.columns),
+            (held_out.whole, held_out.masked),
+        )
+        sums = [
+            held_out.by_fold(
+                lambda f, rows, own=cells: in_blocks(pool.fold(f).tree_sums, own[rows], None)
+            )
+            for cells in copies
+        ]
+        trees = self._with_link(trees, fit, held_out, sums[0])
+        if self.tree_share is not None:
+            return [replace(trees, share=float(self.tree_share))] * len(no_trees)
+        labels = fit.prepared.numbers[held_out.rows, -1]
+        chosen = with_best_shares(
+            trees,
+            of_mixtures,
+            np.array([self._outcomes(trees.predictions(own), labels) for own in sums]),
+            np.array([trees.gap_shares(cells) for cells in copies]),
+            partial(self._nats, weights=weightings),
+        )
+        return [each if each.share else None for each in chosen]
+
+    def _unseen_predictions(
+        self, fit: Fit, strata: np.ndarray, blends: list[np.ndarray], trees: Sequence[Trees | None]
+    ) -> np.ndarray:
+        """Predict each judged row by members, columns and shares that other rows chose."""
+        labelled, folds = fit.problem.labelled, fit.prepared.folds
+        codes, of_labelled = fit.problem.cells.codes[labelled], folds.of_rows[labelled]
+        is_kept = [
+            self.schema_.gaps_chosen_by(codes, strata, of_labelled != fold)
+            for fold in range(folds.count)
+        ]
+        cells, parts = (
+            fit.problem.cells[fit.judged],
+            (N_QUARTERS * folds.of_rows + folds.quarters)[fit.judged],
+        )
+        predictions = []
+        for part in np.unique(parts):
+            fold, quarter = divmod(part, N_QUARTERS)
+            mixtures, own_trees = (
+                Ensemble([fit.scoring_members[part]], blends[quarter]),
+                trees[quarter],
+            )
+            pool = Pool.of(mixtures, own_trees and own_trees.fold(fold), self.schema_.columns)
+            own = cells[parts == part].hiding(~is_kept[fold])
+            predictions.append(pool.predict(self._member_prediction, own, self.n_jobs))
+        return np.vstack(predictions)[np.argsort(parts, kind="stable").argsort()]
+
+    def _importances(self, fit: Fit) -> np.ndarray:
+        pool, sources = self._pool, self.schema_.sources
+        held_out = fit.held_out(
+            np.clip(IMPORTANCE_CELLS // len(self.schema_.inputs), *IMPORTANCE_ROWS)
+        )
+        # Each row is copied once for each column, so a wide table goes a few rows at a time.
+        n_at_once = max(1, CELLS_AT_ONCE // len(sources) ** 2)
+
+        def of_fold(fold: int, rows: np.ndarray) -> np.ndarray:
+            cells, labels = held_out.whole[rows], fit.prepared.numbers[held_out.rows[rows], -1]
+            predict = partial(pool.fold(fold).predict, self._member_prediction)
+            return np.vstack(
+                [
+                    covariance_shares(
+                        predict,
+                        partial(self._errors, labels=labels[part]),
+                        cells[part],
+                        sources,
+                        fit.random,
+                    )
+                    for part in gen_batches(len(cells), n_at_once)
+                ]
+            )
+
+        importances = np.maximum(held_out.weights @ held_out.by_fold(of_fold), 0)
+        return self.schema_.by_input(importances[None])[0] / (importances.sum() or 1)
+
+    def _base_value(self) -> np.ndarray:
+        nothing = np.full((1, self.n_features_in_), np.nan)
+        return self._predict_cells(self.schema_.encode(nothing, False))[0]
+
+    def _fit_in_time(self, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any) -> None:
+        """Fit to all the rows. If they have times, the scores come from a backtest."""
+        if times is None:
+            self._fit_rows(X, y, sample_weight, groups, min_cycles=1)
+            return
+        frame = frames.as_frame(X)
+        timeline, weights = Timeline.read(times, frame), read_weights(sample_weight, len(frame))
+        groups = read_groups(groups, len(frame))
+        is_labelled, _ = read_labels(y, len(frame))
+        earlier, later = timeline.split(is_labelled, weights > 0, groups)
+        past = self._copy_for_backtest()
+        # Within less than two cycles, a season could not be told from a trend.
+        self._fit_rows(
+            X, y, weights, timeline.periods(weights > 0) if groups is None else groups, 2
+        )
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # They would repeat.
+            past._fit_rows(
+                X, y, weights * earlier, timeline.periods(earlier) if groups is None else groups, 2
+            )
+            self._backtest(
+                past,
+                frame,
+                self._read_labels(y, len(frame))[:, 0],
+                weights,
+                timeline,
+                earlier,
+                later,
+            )
+
+    def _backtest(
+        self,
+        past: Self,
+        frame: pd.DataFrame,
+        labels: np.ndarray,
+        weights: np.ndarray,
+        timeline: Timeline,
+        earlier: np.ndarray,
+        later: np.ndarray,
+    ) -> None:
+        """Score a model of the earlier rows on the later ones, and learn from it how to forecast."""
+        (cells, excess), labels, later_weights = (
+            past._read(frame[later]),
+            labels[later],
+            weights[later],
+        )
+        past_column = timeline.column_in(past.schema_, past.schema_.read(frame))
+        column = timeline.column_in(self.schema_, self.schema_.read(frame))
+        has_axis = column is not None and past_column is not None
+        forms = [None, *self._trend_forms] if has_axis else [None]
+        candidates = [past._trend(frame[earlier], past_column, form) for form in forms]
+        predictions = []
+        for past.forecast_ in candidates:
+            predictions.append(self._predict_like(past, cells, excess.distances))
+        losses = np.array(
+            [later_weights @ (self._errors(own, labels) ** 2).sum(axis=1) for own in predictions]
+        )
+        best = int(
+            np.argmin(losses * np.where(np.arange(len(forms)), 1, 1 - forecast.MIN_TREND_GAIN))
+        )
+        self._score(
+            predictions[best],
+            labels,
+            later_weights,
+            self._predict_like(past, cells[:1].hiding(np.array(True)), None)[0],
+        )
+
+        past.forecast_, self.forecast_ = (
+            candidates[best],
+            self._trend(frame[weights > 0], column, forms[best]),
+        )
+        horizon = 1.0
+        if has_axis:
+            ahead = excess.distances[:, past_column].max() or 1.0
+            past.forecast_ = replace(past.forecast_, horizon=ahead)
+            horizon = (
+                ahead
+                * deviation_of(past.schema_.columns[past_column])
+                / deviation_of(self.schema_.columns[column])
+            )
+        drift = self._drift(past, cells, excess, labels, later_weights)
+        self.forecast_ = replace(self.forecast_, drift=drift, horizon=float(horizon))
+
+    def _trend(self, frame: pd.DataFrame, column: int | None, form: str | None) -> Forecast:
+        """Return the trend of one form, from the predictions for some of the training rows."""
+        if form is None or column is None:
+            return Forecast(column)
+        order = np.argsort(hash_rows(*self.schema_.read(frame).T))
+        cells, _ = self._read(frame.iloc[order[: forecast.TREND_ROWS]])
+        axis = self.schema_.columns[column]
+        return Forecast(
+            column, form, forecast.trend_slopes(self._predict_cells, cells, column, axis, form)
+        )

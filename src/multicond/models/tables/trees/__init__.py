@@ -1,0 +1,1 @@
+"""Boosted trees, which a predictor pools with its mixtures."""

@@ -1,0 +1,148 @@
+"""A sum of decision trees as plain arrays, so that a saved model needs no boosting library."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from multicond.kernels.jit import kernel
+from multicond.utils.state import ANY, SOME, Checker
+
+MAX_LEVELS = 64
+"""A split on a category keeps its levels as the bits of one integer."""
+LEAF = 0
+"""No node has the root as a child, so the root's index can stand for a leaf."""
+TILE_ROWS = 256
+
+
+@dataclass(frozen=True)
+class Forest:
+    """Each array but ``starts`` has a row for each split. Tree t adds to output t % n_outputs."""
+
+    n_outputs: int
+    starts: np.ndarray
+    """The first split of each tree, and then the number of splits."""
+    columns: np.ndarray
+    thresholds: np.ndarray
+    """A number goes left if it is at most this."""
+    left_levels: np.ndarray
+    """A category goes left if its level's bit is set. It is 0 for a split on a number."""
+    children: np.ndarray
+    """The left and the right child, counted within the tree. A child comes after its parent."""
+    leaves: np.ndarray
+    """The value of each child that is a ``LEAF``."""
+
+    @classmethod
+    def from_lightgbm(cls, model: str) -> Self:
+        """Read a model in LightGBM's text format. It must not have been trained with gaps."""
+        header, *texts = model.partition("\nend of trees")[0].split("\nTree=")
+        trees = [_splits(dict(re.findall(r"(\w+)=(.*)", text))) for text in texts]
+        columns, limits, left_levels, children, leaves = map(
+            np.concatenate, zip(*trees, strict=True)
+        )
+        thresholds = limits.astype(np.float32)
+        thresholds = np.where(thresholds > limits, np.nextafter(thresholds, -np.inf), thresholds)
+        return cls(
+            int(dict(re.findall(r"(\w+)=(.*)", header))["num_tree_per_iteration"]),
+            np.cumsum([0, *(len(tree[0]) for tree in trees)]),
+            columns,
+            thresholds,
+            left_levels,
+            children,
+            leaves.astype(np.float32),
+        )
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """Return the sums, of shape (rows, outputs), for float32 features with no gaps."""
+        splits = self.columns, self.thresholds, self.left_levels, self.children, self.leaves
+        return _sum_trees(np.ascontiguousarray(features.T), self.n_outputs, self.starts, *splits).T
+
+    def check(self, n_columns: int, n_outputs: int) -> None:
+        check = Checker(self)
+        check.require(self.n_outputs == n_outputs, "n_outputs", f"is not {n_outputs}")
+        (n_splits,) = check.array("columns", np.int32, SOME)
+        check.indices("columns", n_columns)
+        check.array("starts", np.int64, ANY)
+        check.array("thresholds", np.float32, n_splits)
+        check.array("left_levels", np.uint64, n_splits)
+        check.array("children", np.int32, n_splits, 2)
+        check.array("leaves", np.float32, n_splits, 2)
+        sizes = np.diff(self.starts)
+        is_divided = len(sizes) and self.starts[0] == 0 and self.starts[-1] == n_splits
+        check.require(is_divided and (sizes > 0).all(), "starts", "does not divide the splits")
+        own = (np.arange(n_splits) - self.starts[:-1].repeat(sizes))[:, None]
+        is_later = (own < self.children) & (self.children < sizes.repeat(sizes)[:, None])
+        check.require((is_later | (self.children == LEAF)).all(), "children", "is not a tree")
+
+
+def _splits(tree: dict[str, str]) -> tuple[np.ndarray, ...]:
+    """Return a tree's rows of the arrays. A lone leaf becomes a split with two equal leaves."""
+
+    def numbers(key: str, dtype: type, if_no_split: str = "0") -> np.ndarray:
+        return np.array(tree.get(key, "").split() or [if_no_split], dtype)
+
+    limits = numbers("threshold", np.float64)
+    left_levels = np.zeros(len(limits), np.uint64)
+    if "cat_threshold" in tree:
+        # The threshold of a split on a category is the index of its set, which is in 32-bit words.
+        words, ends = list(map(int, tree["cat_threshold"].split())), numbers("cat_boundaries", int)
+        for split in np.flatnonzero(numbers("decision_type", int) % 2):
+            first, last = ends[int(limits[split]) :][:2]
+            left_levels[split] = sum(word << 32 * i for i, word in enumerate(words[first:last]))
+    # A child below 0 is the leaf with the complement of that index.
+    children = np.column_stack(
+        [numbers(f"{side}_child", np.int32, "-1") for side in ("left", "right")]
+    )
+    leaves = np.where(children < 0, numbers("leaf_value", np.float64)[~np.minimum(children, -1)], 0)
+    columns = numbers("split_feature", np.int32)
+    return columns, limits, left_levels, np.maximum(children, LEAF), leaves
+
+
+@kernel
+def _sum_trees(
+    features: np.ndarray,
+    n_outputs: int,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    thresholds: np.ndarray,
+    left_levels: np.ndarray,
+    children: np.ndarray,
+    leaves: np.ndarray,
+) -> np.ndarray:
+    """Evaluate every split for a tile of rows, from the leaves up.
+
+    That does more comparisons than following each row down, but it has no branches, and vectorises.
+    """
+    n_rows = features.shape[1]
+    sums = np.zeros((n_outputs, n_rows))
+    # Two spare rows hold the values of a split's children, if they are leaves.
+    values = np.empty((np.diff(starts).max() + 2, TILE_ROWS), np.float32)
+    for first in range(0, n_rows, TILE_ROWS):
+        size = min(TILE_ROWS, n_rows - first)
+        for tree in range(len(starts) - 1):
+            for split in range(starts[tree + 1] - 1, starts[tree] - 1, -1):
+                cells, own = features[columns[split], first:], values[split - starts[tree]]
+                left, right = values[-2], values[-1]
+                if children[split, 0] == LEAF:
+                    left[:size] = leaves[split, 0]
+                else:
+                    left = values[children[split, 0]]
+                if children[split, 1] == LEAF:
+                    right[:size] = leaves[split, 1]
+                else:
+                    right = values[children[split, 1]]
+                threshold, levels = thresholds[split], left_levels[split]
+                if levels:
+                    for i in range(size):
+                        level = np.uint64(np.int32(cells[i]) & (MAX_LEVELS - 1))
+                        if_left, if_right = left[i], right[i]
+                        own[i] = if_left if (levels >> level) & np.uint64(1) else if_right
+                else:
+                    for i in range(size):
+                        if_left, if_right = left[i], right[i]
+                        own[i] = if_left if cells[i] <= threshold else if_right
+            total = sums[tree % n_outputs, first:]
+            for i in range(size):
+                total[i] += values[0, i]
+    return sums

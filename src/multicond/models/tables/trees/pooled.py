@@ -1,0 +1,114 @@
+"""The trees' part in a prediction.
+
+A fill hides how uncertain its cell is, so the trees are overconfident in a row with gaps. Their
+share of the prediction therefore falls with g, the part of their gain that is in the row's gaps:
+
+    prediction = mixtures + share · max(0, 1 − g / reach) · (trees − mixtures)
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+
+from multicond.models.tables.encoding.cells import Cells
+from multicond.models.tables.encoding.columns import GAP, Column
+from multicond.models.tables.ensemble.average import Ensemble, Question, in_blocks
+from multicond.models.tables.ensemble.member import Member
+from multicond.models.tables.trees.features import Features
+from multicond.models.tables.trees.forest import Forest
+from multicond.utils.state import SOME, Checker
+
+FILLING_KIND = -1
+"""The kind of mixture that fills the trees' gaps: the Gaussian one."""
+
+
+@dataclass(frozen=True)
+class Trees:
+    forests: list[Forest]
+    """One for each fold, or for the first alone if the table was large."""
+    reliance: np.ndarray
+    """Each column's share of the gain of the splits."""
+    share: float = 1.0
+    reach: float | None = None
+    """None if the share does not fall with gaps."""
+    means: np.ndarray | None = None
+    """For a numeric target, two rows: some sums of the trees, and the target's mean at each."""
+
+    def fold(self, index: int) -> "Trees":
+        """Return the forest that did not train on a fold, or else the only one."""
+        return replace(self, forests=[self.forests[index % len(self.forests)]])
+
+    def gap_shares(self, cells: Cells) -> np.ndarray:
+        return (cells.codes == GAP) @ self.reliance
+
+    def shares_at(self, gap_shares: np.ndarray) -> np.ndarray:
+        return self.share * np.maximum(1 - gap_shares / (self.reach or np.inf), 0)
+
+    def predictions(self, sums: np.ndarray) -> np.ndarray:
+        """Return the probability of each class, or the target's mean as one column."""
+        if self.means is not None:
+            return np.interp(sums, *self.means)
+        return softmax(np.hstack([0 * sums, sums]) if sums.shape[1] == 1 else sums, axis=1)
+
+    def check(self, n_columns: int, n_folds: int, n_classes: int) -> None:
+        """``n_classes`` is 0 for a numeric target."""
+        check = Checker(self)
+        check.require(len(self.forests) in (1, n_folds), "forests", "does not match the folds")
+        for forest in self.forests:
+            forest.check(n_columns, n_classes if n_classes > 2 else 1)
+        check.array("reliance", np.float64, n_columns)
+        check.numbers("share")
+        check.numbers("reach", optional=True)
+        check.require((self.means is None) == (n_classes > 1), "means", "does not suit the target")
+        check.array("means", np.float64, 2, SOME, optional=True)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The members that predict the target."""
+
+    mixtures: Ensemble
+    trees: Trees | None
+    features: Features | None
+
+    @classmethod
+    def of(cls, mixtures: Ensemble, trees: Trees | None, columns: list[Column]) -> Self:
+        return cls(mixtures, trees, trees and Features(columns, trees.reliance > 0))
+
+    def fold(self, index: int) -> "Pool":
+        """Return the members that did not train on one fold."""
+        return Pool(self.mixtures.fold(index), self.trees and self.trees.fold(index), self.features)
+
+    def predict(self, question: Question, cells: Cells, n_jobs: int | None = None) -> np.ndarray:
+        """Pool the mixtures' answers to a question with the trees' predictions."""
+
+        def of_block(block: Cells) -> np.ndarray:
+            pooled = self.mixtures.average_block(question, block)
+            if self.trees and (rows := (shares := self._shares(block)) > 0).any():
+                of_trees = self.trees.predictions(self.tree_sums(block[rows]))
+                pooled[rows] += shares[rows, None] * (of_trees - pooled[rows])
+            return pooled
+
+        return in_blocks(of_block, cells, n_jobs)
+
+    def score_shifts(self, cells: Cells) -> np.ndarray:
+        """Return how far the trees move the mean of a numeric target's score."""
+        shifts = np.zeros(len(cells))
+        if self.trees and (rows := (shares := self._shares(cells)) > 0).any():
+            of_mixtures = self.mixtures.average_block(Member.mean_target, cells[rows])
+            shifts[rows] = shares[rows] * (self.tree_sums(cells[rows])[:, 0] - of_mixtures)
+        return shifts
+
+    def _shares(self, cells: Cells) -> np.ndarray:
+        assert self.trees
+        return self.trees.shares_at(self.trees.gap_shares(cells))
+
+    def tree_sums(self, cells: Cells) -> np.ndarray:
+        """Return the mean of the forests' sums. Each gets its fills from its own fold's mixture."""
+        assert self.trees
+        assert self.features
+        pairs = zip(self.trees.forests, self.mixtures.members, strict=False)
+        sums = [forest(self.features(members[FILLING_KIND], cells)) for forest, members in pairs]
+        return np.mean(sums, axis=0)

@@ -1,0 +1,31 @@
+"""Judging how well one class is told from the rest, where accuracy would say little."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+MAX_RARE_RATIO = 0.25
+"""A label is imbalanced if a class has at most this many rows for each row of the commonest."""
+
+
+def ranking_scores(
+    is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[float, float]:
+    """Return the AUC and the average precision, or NaN unless both kinds of row are present."""
+    if is_positive.all() or not is_positive.any():
+        return np.nan, np.nan
+    return (
+        roc_auc_score(is_positive, scores, sample_weight=weights),
+        average_precision_score(is_positive, scores, sample_weight=weights),
+    )
+
+
+def rare_class(labels: pd.Series) -> Any:
+    """Return the rarest class if one class has most of the rows and that one has few, or None."""
+    counts = labels.value_counts(sort=False).sort_index(ascending=False)
+    is_imbalanced = (
+        2 * counts.max() > counts.sum() and counts.min() <= MAX_RARE_RATIO * counts.max()
+    )
+    return counts.index.tolist()[counts.argmin()] if is_imbalanced else None
