@@ -271,7 +271,7 @@ class BaseTableModel(EnsembleEstimator):
             return in_blocks(partial(answer, self.ensemble_.fold(fold), fold), rows, self.n_jobs)
 
         if self.fold_rule_ is None:  # A row gains nothing from the folds that trained on it.
-            return reduce(worse, (of_fold(f, query) for f in range(len(self.ensemble_.members))))
+            return reduce(worse, (of_fold(f, query) for f in range(self.n_folds_)))
         folds = self.fold_rule_(query.numbers[:, : len(self.schema_.modelled)])
         by_fold = np.concatenate([of_fold(f, query[folds == f]) for f in np.unique(folds)])
         return by_fold[np.argsort(folds, kind="stable").argsort()]

@@ -72,7 +72,8 @@ class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
         hiding a cell is drawn uniformly between 0 and this value.
     n_folds : int, default=5
         The number of internal cross-validation folds. Each kind of member is trained once per fold,
-        with early stopping on the held-out rows.
+        with early stopping on the held-out rows. Above 15,000 rows only the first folds get
+        members, so a larger value then buys a little accuracy with more time.
     max_iter : int, default=100
         The maximum number of training rounds for a member. A round is about one pass over the rows,
         and at most 200 gradient steps.
@@ -132,6 +133,8 @@ class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
         Whether ``X`` was a polars frame.
     history_ : ndarray of shape (n_iter_,)
         The members' mean validation loss after each round.
+    n_folds_ : int
+        The number of folds, which is below ``n_folds`` if there were too few rows or groups.
     n_iter_ : int
         The largest number of rounds that any member took.
     converged_ : bool
@@ -252,7 +255,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
         with one_blas_thread():
             prepared = Prepared.of(fields, rows, label, self.n_folds, random)
             fit = self._fit_members(prepared, np.nan_to_num(label.numbers).astype(np.intp), random)
-            fit, pooled = self._pool_members(fit, strata)
+            pooled = self._pool_members(fit, strata)
         predictions = self._in_target_units(pooled, prepared.cells[fit.judged])
         guess = shares * self.class_weight_ / (shares @ self.class_weight_)
         self._score(predictions, label.numbers[fit.judged], rows.weights[fit.judged], guess)

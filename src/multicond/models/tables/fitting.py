@@ -47,7 +47,7 @@ class Fit:
     scoring_members: list[list[Member]]
     """For each quarter of each fold, members that its rows neither trained nor stopped."""
     judged: np.ndarray
-    """Which rows have a label, and were held out by a member of every kind."""
+    """Which rows have a label, and are in a fold that has members."""
     random: np.random.Generator
 
     def held_out(self, max_rows: int) -> HeldOut:
@@ -170,14 +170,15 @@ class EnsembleEstimator(BaseEstimator):
             ~np.isnan(rows.targets),
             Objective(conditional, generative, self.max_mask_share),
         )
-        completions = [problem] * folds.count
+        self.n_folds_, n_trained = folds.count, self._n_trained_folds(problem, folds.count)
+        completions = [problem] * n_trained
         if np.isnan(prepared.numbers).any():
-            for fold in range(folds.count):
+            for fold in range(n_trained):
                 completed = prepared.completed_without(fold, random)
                 completions[fold] = replace(problem, cells=prepared.cells_of(completed))
         unmuted = schema.encode(rows.numbers[:MAX_ROWS_FOR_MUTED], derive=False)
         recipes = self._sized_recipes(int(problem.labelled.sum()))
-        jobs = [(fold, recipe) for fold in range(folds.count) for recipe in recipes]
+        jobs = [(fold, recipe) for fold in range(n_trained) for recipe in recipes]
         randoms, max_iter = random.spawn(len(jobs)), int(self.max_iter)
         with one_blas_thread(), progress_bar(self, len(jobs) * max_iter, "round") as bar:
 
@@ -214,7 +215,9 @@ class EnsembleEstimator(BaseEstimator):
         for_scoring = [
             [each.for_scoring[q] for each in own] for own in by_fold for q in range(N_QUARTERS)
         ]
-        fit = Fit(problem, prepared, for_scoring, problem.labelled, random)
+        fit = Fit(
+            problem, prepared, for_scoring, problem.labelled & (folds.of_rows < n_trained), random
+        )
         held_out = fit.held_out(max(50, CELLS_FOR_FILLING_BLEND // len(schema.columns)))
         weights, shares = blend_for_filling(
             members,
@@ -229,6 +232,9 @@ class EnsembleEstimator(BaseEstimator):
         # which the regressions do better.
         self.fill_blend_ = shares + (1 - shares) * np.minimum(2 * prepared.gap_shifts(), 1)
         return fit
+
+    def _n_trained_folds(self, problem: Problem, n_folds: int) -> int:
+        return n_folds
 
     def _sized_recipes(self, n_rows: int) -> list[Recipe]:
         factor = max(1, n_rows / ROWS_FOR_DEFAULT_SIZE) ** 0.25
@@ -268,7 +274,7 @@ class EnsembleEstimator(BaseEstimator):
 
     def _check_ensemble(self, check: Checker, n_classes: int = 1, n_targets: int = 0) -> None:
         """Check what all table models hold. ``n_targets`` is 1 if the target is a number."""
-        schema, n_folds = self.schema_, len(self.ensemble_.members)
+        schema = self.schema_
         schema.check(self.n_features_in_)
         n_levels = np.array([len(column.shares) for column in schema.columns])
         self.ensemble_.check(n_levels, n_classes, n_targets)
@@ -278,6 +284,8 @@ class EnsembleEstimator(BaseEstimator):
         n_values = [len(field.values) if field.kind == "category" else None for field in fields]
         if hasattr(self, "target_"):
             n_values.append(None if n_targets else n_classes)
+        check.numbers("n_folds_", kind=Integral)
+        n_folds = self.n_folds_
         self.conditionals_.check(n_values, n_folds)
         check.array("fill_blend_", np.float64, 2, len(fields))
         if self.fold_rule_ is not None:

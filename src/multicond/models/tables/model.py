@@ -80,6 +80,8 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
         Whether ``X`` was a polars frame.
     history_ : ndarray of shape (n_iter_,)
         The members' mean validation loss after each round.
+    n_folds_ : int
+        The number of folds, which is below ``n_folds`` if there were too few rows or groups.
     n_iter_ : int
         The largest number of rounds that any member took.
     converged_ : bool

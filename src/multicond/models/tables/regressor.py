@@ -79,7 +79,8 @@ class TableRegressor(RegressorMixin, SupervisedEstimator):
         hiding a cell is drawn uniformly between 0 and this value.
     n_folds : int, default=5
         The number of internal cross-validation folds. Each kind of member is trained once per fold,
-        with early stopping on the held-out rows.
+        with early stopping on the held-out rows. Above 15,000 rows only the first folds get
+        members, so a larger value then buys a little accuracy with more time.
     max_iter : int, default=100
         The maximum number of training rounds for a member. A round is about one pass over the rows,
         and at most 200 gradient steps.
@@ -141,6 +142,8 @@ class TableRegressor(RegressorMixin, SupervisedEstimator):
         Whether ``X`` was a polars frame.
     history_ : ndarray of shape (n_iter_,)
         The members' mean validation loss after each round.
+    n_folds_ : int
+        The number of folds, which is below ``n_folds`` if there were too few rows or groups.
     n_iter_ : int
         The largest number of rounds that any member took.
     converged_ : bool
@@ -229,7 +232,7 @@ class TableRegressor(RegressorMixin, SupervisedEstimator):
             weights = prepared.weights[labelled] / prepared.weights[labelled].sum()
             self.target_mean_, self.target_scale_ = centre_and_scale(counted, weights)
             fit = self._fit_members(prepared, scores.astype(np.float32), random)
-            fit, pooled = self._pool_members(fit, quartiles)
+            pooled = self._pool_members(fit, quartiles)
             self._calibrate_means(fit, pooled)
         predictions = self._in_target_units(pooled, prepared.cells[fit.judged])
         guess = np.average(known, weights=rows.weights[labelled], keepdims=True)

@@ -25,15 +25,20 @@ from multicond.models.tables.queries.extrapolation import Excess, deviation_of
 from multicond.models.tables.queries.shapley import CELLS_AT_ONCE, covariance_shares
 from multicond.models.tables.training.blending import HeldOut
 from multicond.models.tables.training.folds import N_QUARTERS
-from multicond.models.tables.trees.fitting import fit_trees, needs_one_forest, with_best_shares
+from multicond.models.tables.training.problem import Problem
+from multicond.models.tables.trees.fitting import fit_trees, with_best_shares
 from multicond.models.tables.trees.pooled import Pool, Trees
 from multicond.utils.compat import Interval
 from multicond.utils.validation import Seed
 
+ROWS_FOR_ALL_FOLDS = 15_000
+"""Beyond this many rows a mean of members gains little, so fewer folds are trained."""
 ROWS_FOR_BLEND = 15_000
-IMPORTANCE_ROWS = 200, 2000
-IMPORTANCE_CELLS = 15_000
-"""Importances are measured on about this many cells, but on a number of rows in that range."""
+MANY_CLASSES = 8
+TRIAL_SHARE = 0.2
+IMPORTANCE_ROWS = 100, 1000
+IMPORTANCE_CELLS = 150_000
+"""Importances are measured on copies of rows that have about this many cells in all."""
 
 
 class SupervisedEstimator(BaseTablePredictor):
@@ -104,6 +109,10 @@ class SupervisedEstimator(BaseTablePredictor):
     def _predict_like(self, past: Self, cells: Cells, distances: np.ndarray | None) -> np.ndarray:
         """Return the predictions of the backtest's copy, in this model's outputs."""
 
+    def _n_trained_folds(self, problem: Problem, n_folds: int) -> int:
+        wanted = n_folds * ROWS_FOR_ALL_FOLDS // np.count_nonzero(problem.labelled)
+        return int(np.clip(wanted, 1, n_folds))
+
     def _tree_targets(self, fit: Fit) -> np.ndarray:
         return fit.problem.targets
 
@@ -116,26 +125,20 @@ class SupervisedEstimator(BaseTablePredictor):
     ) -> float:
         return 0.0
 
-    def _pool_members(self, fit: Fit, strata: np.ndarray) -> tuple[Fit, np.ndarray]:
+    def _pool_members(self, fit: Fit, strata: np.ndarray) -> np.ndarray:
         """Add the trees, pool all the members, and measure the importances.
 
-        Return the fit with the rows that can be judged, and their unfinished predictions.
+        Return the unfinished predictions for the rows that are judged.
         """
-        self.forecast_, folds = None, fit.prepared.folds
-        held = [folds.of_rows == fold for fold in range(folds.count)]
-        if needs_one_forest(np.count_nonzero(fit.judged), fit.problem.n_owners):
-            # The forest is stopped on half of the first fold, and trains on all the other rows.
-            first = folds.quarters[held[0] & fit.judged][0]
-            held = [held[0] & (folds.quarters % 2 == first % 2)]
-            fit = replace(fit, judged=fit.judged & held[0])
+        self.forecast_ = None
         held_out = fit.held_out(ROWS_FOR_BLEND)
-        labels, copies = fit.prepared.numbers[held_out.rows, -1], (held_out.whole, held_out.masked)
+        labels = fit.prepared.numbers[held_out.rows, -1]
         by_kind = np.array(
             [
                 self._outcomes(
                     held_out.answers(self.ensemble_.members, self._member_prediction, cells), labels
                 )
-                for cells in copies
+                for cells in held_out.copies
             ]
         )
         # The first weighting is for the model. Each of the others is for scoring one quarter.
@@ -143,49 +146,53 @@ class SupervisedEstimator(BaseTablePredictor):
         weightings = held_out.weights[:, None] * is_used
         blends = [self._blend(*by_kind, weights) for weights in weightings.T]
         self.blend_, self.trees_ = blends[0], None
-        trees = self._trees(fit, held, held_out, by_kind @ self.blend_, weightings)
+        trees = self._trees(fit, held_out, by_kind @ self.blend_, weightings)
         self.trees_, self.tree_share_ = trees[0], trees[0].share if trees[0] else 0.0
         self.feature_importances_ = self._importances(fit)
-        return fit, self._unseen_predictions(fit, strata, blends[1:], trees[1:])
+        return self._unseen_predictions(fit, strata, blends[1:], trees[1:])
 
     def _trees(
-        self,
-        fit: Fit,
-        held: list[np.ndarray],
-        held_out: HeldOut,
-        of_mixtures: np.ndarray,
-        weightings: np.ndarray,
+        self, fit: Fit, held_out: HeldOut, of_mixtures: np.ndarray, weightings: np.ndarray
     ) -> Sequence[Trees | None]:
         """Return the trees with their share, or None if they have none, for each weighting."""
-        no_trees, problem = [None] * weightings.shape[1], fit.problem
+        no_trees, n_forests = [None] * weightings.shape[1], len(self.ensemble_.members)
         if self.tree_share == 0 or np.ptp(fit.prepared.labels[0]) == 0:
             return no_trees
-        targets, folds = self._tree_targets(fit), fit.prepared.folds.of_rows
-        trees = fit_trees(problem, targets, self.ensemble_, folds, held, fit.random, self.n_jobs)
+        if self.tree_share is None and n_forests > 1 and fit.problem.n_owners >= MANY_CLASSES:
+            # Each class has its own trees, so one fold must first show that they are worth it.
+            is_first = held_out.folds == 0
+            trial, of_trial = self._grow(fit, held_out[is_first], 1)
+            alone = of_mixtures[0, is_first]
+            both = np.array([alone, alone + TRIAL_SHARE * (of_trial[0] - alone)])
+            if trial is None or np.diff(self._nats(both, weightings[is_first, 0])) >= 0:
+                return no_trees
+        trees, of_trees = self._grow(fit, held_out, n_forests)
         if trees is None:
             return no_trees
-        pool, copies = (
-            Pool.of(self.ensemble_, trees, problem.columns),
-            (held_out.whole, held_out.masked),
-        )
-        sums = [
-            held_out.by_fold(
-                lambda f, rows, own=cells: in_blocks(pool.fold(f).tree_sums, own[rows], None)
-            )
-            for cells in copies
-        ]
-        trees = self._with_link(trees, fit, held_out, sums[0])
         if self.tree_share is not None:
             return [replace(trees, share=float(self.tree_share))] * len(no_trees)
-        labels = fit.prepared.numbers[held_out.rows, -1]
-        chosen = with_best_shares(
-            trees,
-            of_mixtures,
-            np.array([self._outcomes(trees.predictions(own), labels) for own in sums]),
-            np.array([trees.gap_shares(cells) for cells in copies]),
-            partial(self._nats, weights=weightings),
-        )
+        gap_shares = np.array([trees.gap_shares(each) for each in held_out.copies])
+        nats = partial(self._nats, weights=weightings)
+        chosen = with_best_shares(trees, of_mixtures, of_trees, gap_shares, nats)
         return [each if each.share else None for each in chosen]
+
+    def _grow(self, fit: Fit, held_out: HeldOut, n_forests: int) -> tuple[Trees | None, np.ndarray]:
+        """Return the trees, and their ``_outcomes`` for the whole and the masked held-out rows."""
+        problem, folds, targets = fit.problem, fit.prepared.folds.of_rows, self._tree_targets(fit)
+        trees = fit_trees(
+            problem, targets, self.ensemble_, folds, n_forests, fit.random, self.n_jobs
+        )
+        if trees is None:
+            return None, np.zeros((2, len(held_out.rows)))
+        pool = Pool.of(self.ensemble_, trees, problem.columns)
+
+        def of_fold(cells: Cells, fold: int, rows: np.ndarray) -> np.ndarray:
+            return in_blocks(pool.fold(fold).tree_sums, cells[rows], None)
+
+        sums = [held_out.by_fold(partial(of_fold, cells)) for cells in held_out.copies]
+        trees = self._with_link(trees, fit, held_out, sums[0])
+        labels = fit.prepared.numbers[held_out.rows, -1]
+        return trees, np.array([self._outcomes(trees.predictions(own), labels) for own in sums])
 
     def _unseen_predictions(
         self, fit: Fit, strata: np.ndarray, blends: list[np.ndarray], trees: Sequence[Trees | None]
@@ -195,7 +202,7 @@ class SupervisedEstimator(BaseTablePredictor):
         codes, of_labelled = fit.problem.cells.codes[labelled], folds.of_rows[labelled]
         is_kept = [
             self.schema_.gaps_chosen_by(codes, strata, of_labelled != fold)
-            for fold in range(folds.count)
+            for fold in range(len(self.ensemble_.members))
         ]
         cells, parts = (
             fit.problem.cells[fit.judged],
@@ -215,9 +222,7 @@ class SupervisedEstimator(BaseTablePredictor):
 
     def _importances(self, fit: Fit) -> np.ndarray:
         pool, sources = self._pool, self.schema_.sources
-        held_out = fit.held_out(
-            np.clip(IMPORTANCE_CELLS // len(self.schema_.inputs), *IMPORTANCE_ROWS)
-        )
+        held_out = fit.held_out(np.clip(IMPORTANCE_CELLS // len(sources) ** 2, *IMPORTANCE_ROWS))
         # Each row is copied once for each column, so a wide table goes a few rows at a time.
         n_at_once = max(1, CELLS_AT_ONCE // len(sources) ** 2)
 

@@ -33,8 +33,11 @@ class Ensemble:
                 yield weight / len(self.members), member
 
     def fold(self, index: int) -> "Ensemble":
-        """Return the members that did not train on one fold."""
-        return Ensemble([self.members[index]], self.weights)
+        """Return the members that did not train on one fold.
+
+        In a large table the last folds have none, and get others. One row hardly moves those.
+        """
+        return Ensemble([self.members[index % len(self.members)]], self.weights)
 
     def average(self, question: Question, cells: Cells, n_jobs: int | None = None) -> np.ndarray:
         """Return the weighted mean of the members' answers."""

@@ -1,7 +1,7 @@
 """Choosing the weight of each kind of member, from rows that the members did not train on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -50,6 +50,13 @@ class HeldOut:
         return cls(
             rows, folds.of_rows[rows], folds.quarters[rows], weights, whole, whole.hiding(hidden)
         )
+
+    @property
+    def copies(self) -> tuple[Cells, Cells]:
+        return self.whole, self.masked
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     def by_quarters(self) -> Self:
         """Return the same rows, with each quarter of a fold as a fold."""

@@ -78,12 +78,15 @@ class Problem:
     objective: Objective
 
     n_numeric_targets = 0
-    negligible_gain = 5e-4
-    """A fall in the criterion that is not worth another round, however many rows confirm it."""
     setback_cost = 1.5
     """The patience that a round uses up if the criterion does not fall at all. Others use 1."""
     max_steps_per_round = 64
     """With no target every cell is predicted, so a round needs fewer rows."""
+
+    @property
+    def negligible_gain(self) -> float:
+        """A fall in the criterion that is not worth another round, however many rows confirm it."""
+        return 5e-4
 
     @cached_property
     def grid(self) -> Grid:
@@ -158,7 +161,12 @@ class Problem:
 
 
 class SupervisedProblem(Problem):
-    negligible_gain, max_steps_per_round = 0.0, 200
+    max_steps_per_round = 200
+
+    @property
+    def negligible_gain(self) -> float:
+        """A round must gain in proportion to its cost, which grows up to 100,000 rows."""
+        return 3e-3 * min(len(self.cells) / 100_000, 1)
 
     def term_weights(self, losses: np.ndarray) -> np.ndarray:
         half = self.objective.conditional_weight / 2

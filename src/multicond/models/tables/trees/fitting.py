@@ -10,20 +10,13 @@ from multicond.models.tables.encoding.columns import Categories
 from multicond.models.tables.ensemble.average import Ensemble, in_blocks
 from multicond.models.tables.training.problem import Problem
 from multicond.models.tables.trees.features import Features
-from multicond.models.tables.trees.growing import FOR_ONE_FOREST, Task, grow
+from multicond.models.tables.trees.growing import Task, grow
 from multicond.models.tables.trees.pooled import FILLING_KIND, Trees
 
-ROWS_FOR_ONE_FOREST = 15_000
-SCORES_FOR_ONE_FOREST = 100_000
-"""With more rows than the first, or more rows times classes than this, one forest is grown."""
 SHARES = np.linspace(0, 1, 41)
 REACHES = (0.15, 0.3, 0.5, 0.75, 1.0)
 USUAL_SHARE, SHARE_PENALTY = 0.45, 8.0
 """An L2 penalty, in nats, on the distance from the usual share. It matters only with few rows."""
-
-
-def needs_one_forest(n_rows: int, n_classes: int) -> bool:
-    return n_rows > ROWS_FOR_ONE_FOREST or n_rows * n_classes > SCORES_FOR_ONE_FOREST
 
 
 def fit_trees(
@@ -31,19 +24,21 @@ def fit_trees(
     targets: np.ndarray,
     mixtures: Ensemble,
     folds: np.ndarray,
-    held_out: list[np.ndarray],
+    n_forests: int,
     random: np.random.Generator,
     n_jobs: int | None,
 ) -> Trees | None:
-    """Grow a forest for each mask of ``held_out``. Return None if no tree has a split.
+    """Grow a forest for each of the first folds. Return None if no tree has a split.
 
     A row's gaps are filled by the mixture that did not train on it, so they are as a new row's.
     """
     read, labelled = Features(problem.columns, ~problem.is_muted), problem.labelled
     features = np.empty(problem.cells.codes.shape, np.float32)
-    for fold, members in enumerate(mixtures.members):
-        fill, rows = partial(read, members[FILLING_KIND]), labelled & (folds == fold)
-        features[rows] = in_blocks(fill, problem.cells[rows], n_jobs)
+    for fold in np.unique(folds):
+        (members,), rows = mixtures.fold(fold).members, labelled & (folds == fold)
+        features[rows] = in_blocks(
+            partial(read, members[FILLING_KIND]), problem.cells[rows], n_jobs
+        )
     categories = [
         j
         for j, column in enumerate(problem.columns)
@@ -53,10 +48,9 @@ def fit_trees(
     task = Task(
         features[labelled], categories, targets[labelled], problem.weights[labelled], n_classes
     )
-    settings = {"seed": int(random.integers(2**30))}
-    settings |= FOR_ONE_FOREST if needs_one_forest(len(task.targets), n_classes) else {}
-    forests, reliance = grow(task, [each[labelled] for each in held_out], settings, n_jobs)
-    return Trees(forests, reliance) if reliance.any() else None
+    held_out = [folds[labelled] == fold for fold in range(n_forests)]
+    forests, last, gains = grow(task, held_out, int(random.integers(2**30)), n_jobs)
+    return Trees(forests, last, gains / gains.sum()) if gains.any() else None
 
 
 def with_best_shares(

@@ -1,7 +1,9 @@
 """A sum of decision trees as plain arrays, so that a saved model needs no boosting library."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -36,21 +38,35 @@ class Forest:
     @classmethod
     def from_lightgbm(cls, model: str) -> Self:
         """Read a model in LightGBM's text format. It must not have been trained with gaps."""
-        header, *texts = model.partition("\nend of trees")[0].split("\nTree=")
-        trees = [_splits(dict(re.findall(r"(\w+)=(.*)", text))) for text in texts]
-        columns, limits, left_levels, children, leaves = map(
-            np.concatenate, zip(*trees, strict=True)
-        )
+        text = model.partition("\nend of trees")[0]
+
+        def numbers(key: str, dtype: type, if_no_split: str = "0") -> np.ndarray:
+            """Join every tree's values. A lone leaf becomes a split with two equal leaves."""
+            lines = re.findall(rf"\n{key}=(.*)", text)
+            return np.array(" ".join(own or if_no_split for own in lines).split(), dtype)
+
+        n_leaves, limits = numbers("num_leaves", np.int64), numbers("threshold", np.float64)
+        sizes = np.maximum(n_leaves - 1, 1)
+        tree_of = np.arange(len(sizes)).repeat(sizes)
         thresholds = limits.astype(np.float32)
         thresholds = np.where(thresholds > limits, np.nextafter(thresholds, -np.inf), thresholds)
+        left_levels = np.zeros(len(limits), np.uint64)
+        left_levels[numbers("decision_type", np.int64) % 2 == 1] = list(_sets_of_levels(text))
+
+        # A child below 0 is the leaf with the complement of that index.
+        children = np.array(
+            [numbers(f"{side}_child", np.int32, "-1") for side in ("left", "right")]
+        )
+        leaf_of = (n_leaves.cumsum() - n_leaves)[tree_of] + ~np.minimum(children, -1)
+        leaves = np.where(children < 0, numbers("leaf_value", np.float32)[leaf_of], 0)
         return cls(
-            int(dict(re.findall(r"(\w+)=(.*)", header))["num_tree_per_iteration"]),
-            np.cumsum([0, *(len(tree[0]) for tree in trees)]),
-            columns,
+            int(numbers("num_tree_per_iteration", np.int64)[0]),
+            np.append(0, sizes.cumsum()),
+            numbers("split_feature", np.int32),
             thresholds,
             left_levels,
-            children,
-            leaves.astype(np.float32),
+            np.maximum(children, LEAF).T.copy(),
+            leaves.T.copy(),
         )
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
@@ -76,27 +92,11 @@ class Forest:
         check.require((is_later | (self.children == LEAF)).all(), "children", "is not a tree")
 
 
-def _splits(tree: dict[str, str]) -> tuple[np.ndarray, ...]:
-    """Return a tree's rows of the arrays. A lone leaf becomes a split with two equal leaves."""
-
-    def numbers(key: str, dtype: type, if_no_split: str = "0") -> np.ndarray:
-        return np.array(tree.get(key, "").split() or [if_no_split], dtype)
-
-    limits = numbers("threshold", np.float64)
-    left_levels = np.zeros(len(limits), np.uint64)
-    if "cat_threshold" in tree:
-        # The threshold of a split on a category is the index of its set, which is in 32-bit words.
-        words, ends = list(map(int, tree["cat_threshold"].split())), numbers("cat_boundaries", int)
-        for split in np.flatnonzero(numbers("decision_type", int) % 2):
-            first, last = ends[int(limits[split]) :][:2]
-            left_levels[split] = sum(word << 32 * i for i, word in enumerate(words[first:last]))
-    # A child below 0 is the leaf with the complement of that index.
-    children = np.column_stack(
-        [numbers(f"{side}_child", np.int32, "-1") for side in ("left", "right")]
-    )
-    leaves = np.where(children < 0, numbers("leaf_value", np.float64)[~np.minimum(children, -1)], 0)
-    columns = numbers("split_feature", np.int32)
-    return columns, limits, left_levels, np.maximum(children, LEAF), leaves
+def _sets_of_levels(text: str) -> Iterator[int]:
+    """Yield the set of each split on a category, which LightGBM writes as 32-bit words."""
+    for ends, words in re.findall(r"cat_boundaries=(.*)\ncat_threshold=(.*)", text):
+        for first, last in pairwise(map(int, ends.split())):
+            yield sum(int(word) << 32 * i for i, word in enumerate(words.split()[first:last]))
 
 
 @kernel

@@ -1,4 +1,9 @@
-"""Growing a forest for each fold with LightGBM. All stop together, on their mean held-out loss."""
+"""Growing the trees with LightGBM.
+
+There is a forest for each fold, and they all stop together, on their mean held-out loss. A last and
+shorter forest then learns what their mean leaves, from all the rows. A mean of forests overfits
+later than one does, and each of them has missed some rows.
+"""
 
 import math
 from dataclasses import dataclass
@@ -10,9 +15,8 @@ from joblib import effective_n_jobs
 from multicond.models.tables.trees.forest import Forest
 from multicond.utils.threads import map_in_threads
 
-SETTINGS = {
+SETTINGS: dict[str, Any] = {
     "learning_rate": 0.1,
-    "num_leaves": 12,
     "min_data_in_leaf": 3,
     "path_smooth": 10,
     "feature_fraction_bynode": 0.45,
@@ -26,19 +30,17 @@ SETTINGS = {
     "deterministic": True,
     "verbosity": -1,
 }
-FOR_ONE_FOREST = {
-    "num_leaves": 40,
-    "min_data_in_leaf": 20,
-    "max_bin": 255,
-    "feature_fraction_bynode": 0.6,
-    "bagging_freq": 0,
-}
-"""A table that is large enough for one forest to do can fill larger trees."""
+FOR_LARGE_TABLES = {"min_data_in_leaf": 10, "feature_fraction_bynode": 0.8, "bagging_freq": 0}
+LARGE_TABLE_ROWS = 10_000
+ROWS_PER_LEAF = 700
+LEAVES = 12, 63
+BINS, BINS_IN_ALL = (63, 511), 3200
+"""A large table's columns share this many bins, because the search for a split visits each."""
 ROUNDS_PER_STEP = 5
-MAX_STEPS = 120
+MAX_STEPS = 60
 PATIENCE = 3
-OVERSHOOT = 1.4
-"""A mean of forests overfits later than one does, so it gets this multiple of the best rounds."""
+FINISHING_SHARE = 0.6
+"""The last forest has this many rounds for each round of the others."""
 
 
 @dataclass(frozen=True)
@@ -52,20 +54,26 @@ class Task:
     """0 for a numeric target."""
 
     @property
-    def objective(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
+        n_rows, n_columns = self.features.shape
+        settings = SETTINGS | {"num_leaves": int(np.clip(n_rows // ROWS_PER_LEAF, *LEAVES))}
+        if n_rows > LARGE_TABLE_ROWS:
+            settings |= FOR_LARGE_TABLES | {
+                "max_bin": int(np.clip(BINS_IN_ALL // n_columns, *BINS))
+            }
         if self.n_classes > 2:
-            return {"objective": "multiclass", "num_class": self.n_classes}
-        return {"objective": "binary" if self.n_classes else "l2"}
+            return settings | {"objective": "multiclass", "num_class": self.n_classes}
+        return settings | {"objective": "binary" if self.n_classes else "l2"}
 
 
 def grow(
-    task: Task, held_out: list[np.ndarray], settings: dict[str, Any], n_jobs: int | None
-) -> tuple[list[Forest], np.ndarray]:
-    """Return a forest for each mask of held-out rows, and each column's share of their gain."""
+    task: Task, held_out: list[np.ndarray], seed: int, n_jobs: int | None
+) -> tuple[list[Forest], Forest, np.ndarray]:
+    """Return a forest for each mask of held-out rows, the last forest, and the columns' gains."""
     import lightgbm  # Here, because only `fit` needs it, and it is slow to import.
 
     n_threads = effective_n_jobs(n_jobs) if len(held_out) == 1 else 1
-    settings = SETTINGS | task.objective | settings | {"num_threads": n_threads}
+    settings = task.settings | {"seed": seed, "num_threads": n_threads}
     everything = lightgbm.Dataset(
         task.features,
         task.targets,
@@ -78,7 +86,7 @@ def grow(
         training, validation = (
             everything.subset(np.flatnonzero(rows).tolist()) for rows in (~is_held, is_held)
         )
-        booster = lightgbm.Booster(settings | {"seed": settings["seed"] + fold}, training)
+        booster = lightgbm.Booster(settings | {"seed": seed + fold}, training)
         boosters.append(booster.add_valid(validation, "held out"))
 
     def step(booster: Any) -> float:
@@ -86,14 +94,16 @@ def grow(
             booster.update()
         return booster.eval_valid()[0][2]
 
-    losses: list[float] = []
-    n_kept = n_needed = 1
-    while len(losses) < min(n_needed, MAX_STEPS):
+    losses = [sum(map_in_threads(step, boosters, n_jobs))]
+    while len(losses) < min(np.argmin(losses) + 1 + PATIENCE, MAX_STEPS):
         losses.append(sum(map_in_threads(step, boosters, n_jobs)))
-        n_best = int(np.argmin(losses)) + 1
-        n_kept = math.floor(n_best * (OVERSHOOT if len(boosters) > 1 else 1))
-        n_needed = max(n_kept, n_best + PATIENCE)
-    n_rounds = n_kept * ROUNDS_PER_STEP
-    gains = sum(each.feature_importance("gain", n_rounds) for each in boosters)
+    n_rounds = int(np.argmin(losses) + 1) * ROUNDS_PER_STEP
     forests = [Forest.from_lightgbm(each.model_to_string(n_rounds)) for each in boosters]
-    return forests, gains / (np.sum(gains) or 1)
+    gains = np.mean([each.feature_importance("gain", n_rounds) for each in boosters], axis=0)
+
+    everything.set_init_score(np.mean([forest(task.features) for forest in forests], axis=0))
+    last = lightgbm.Booster(settings, everything)
+    for _ in range(math.ceil(FINISHING_SHARE * n_rounds)):
+        last.update()
+    gains += last.feature_importance("gain")
+    return forests, Forest.from_lightgbm(last.model_to_string()), gains

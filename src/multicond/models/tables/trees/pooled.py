@@ -7,6 +7,7 @@ share of the prediction therefore falls with g, the part of their gain that is i
 """
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Self
 
 import numpy as np
@@ -27,7 +28,9 @@ FILLING_KIND = -1
 @dataclass(frozen=True)
 class Trees:
     forests: list[Forest]
-    """One for each fold, or for the first alone if the table was large."""
+    """One for each fold that has mixtures."""
+    last: Forest | None
+    """It trained on all rows, and adds to the mean of the others."""
     reliance: np.ndarray
     """Each column's share of the gain of the splits."""
     share: float = 1.0
@@ -37,8 +40,8 @@ class Trees:
     """For a numeric target, two rows: some sums of the trees, and the target's mean at each."""
 
     def fold(self, index: int) -> "Trees":
-        """Return the forest that did not train on a fold, or else the only one."""
-        return replace(self, forests=[self.forests[index % len(self.forests)]])
+        """Return the forest that did not train on a fold."""
+        return replace(self, forests=[self.forests[index]], last=None)
 
     def gap_shares(self, cells: Cells) -> np.ndarray:
         return (cells.codes == GAP) @ self.reliance
@@ -55,8 +58,8 @@ class Trees:
     def check(self, n_columns: int, n_folds: int, n_classes: int) -> None:
         """``n_classes`` is 0 for a numeric target."""
         check = Checker(self)
-        check.require(len(self.forests) in (1, n_folds), "forests", "does not match the folds")
-        for forest in self.forests:
+        check.require(len(self.forests) == n_folds, "forests", "does not match the folds")
+        for forest in filter(None, [*self.forests, self.last]):
             forest.check(n_columns, n_classes if n_classes > 2 else 1)
         check.array("reliance", np.float64, n_columns)
         check.numbers("share")
@@ -109,6 +112,10 @@ class Pool:
         """Return the mean of the forests' sums. Each gets its fills from its own fold's mixture."""
         assert self.trees
         assert self.features
-        pairs = zip(self.trees.forests, self.mixtures.members, strict=False)
-        sums = [forest(self.features(members[FILLING_KIND], cells)) for forest, members in pairs]
-        return np.mean(sums, axis=0)
+        forests, last = self.trees.forests, self.trees.last
+        n_fills = len(forests) if self.trees.gap_shares(cells).any() else 1
+        fills = [
+            self.features(each[FILLING_KIND], cells) for each in self.mixtures.members[:n_fills]
+        ]
+        sums = np.mean([forest(own) for forest, own in zip(forests, cycle(fills))], axis=0)
+        return sums + last(fills[0]) if last else sums
