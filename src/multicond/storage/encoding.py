@@ -42,6 +42,7 @@ RECORDS = {
     "tables.Gaussians": "multicond.models.tables.ensemble.member:Gaussians",
     "tables.Indicators": "multicond.models.tables.chained_equations.features:Indicators",
     "tables.Levels": "multicond.models.tables.ensemble.member:Levels",
+    "tables.Line": "multicond.models.tables.trees.line:Line",
     "tables.MeanCalibration": "multicond.models.tables.training.mean_calibration:MeanCalibration",
     "tables.Member": "multicond.models.tables.ensemble.member:Member",
     "tables.Noise": "multicond.models.tables.chained_equations.noise:Noise",

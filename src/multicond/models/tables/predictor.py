@@ -39,7 +39,7 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
     @property
     def _pool(self) -> Pool:
         mixtures = replace(self.ensemble_, weights=self.blend_)
-        return Pool.of(mixtures, self.trees_, self.schema_.columns)
+        return Pool.of(mixtures, self.trees_, self.schema_)
 
     def _name_target(self, field: Field, y: Any) -> Field:
         """Name the target after ``y``, with underscores added if a column already has that name."""
@@ -127,6 +127,6 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
         check.array("blend_", np.float64, len(self.ensemble_.weights))
         check.array("feature_importances_", np.float64, self.n_features_in_)
         if self.trees_ is not None:
-            self.trees_.check(len(self.schema_.columns), len(self.ensemble_.members), n_classes)
+            self.trees_.check(self.schema_.columns, len(self.ensemble_.members), n_classes)
         if self.forecast_ is not None:
             self.forecast_.check(len(self.schema_.modelled), max(n_classes, 1))

@@ -184,7 +184,7 @@ class SupervisedEstimator(BaseTablePredictor):
         )
         if trees is None:
             return None, np.zeros((2, len(held_out.rows)))
-        pool = Pool.of(self.ensemble_, trees, problem.columns)
+        pool = Pool.of(self.ensemble_, trees, self.schema_)
 
         def of_fold(cells: Cells, fold: int, rows: np.ndarray) -> np.ndarray:
             return in_blocks(pool.fold(fold).tree_sums, cells[rows], None)
@@ -215,7 +215,7 @@ class SupervisedEstimator(BaseTablePredictor):
                 Ensemble([fit.scoring_members[part]], blends[quarter]),
                 trees[quarter],
             )
-            pool = Pool.of(mixtures, own_trees and own_trees.fold(fold), self.schema_.columns)
+            pool = Pool.of(mixtures, own_trees and own_trees.fold(fold), self.schema_)
             own = cells[parts == part].hiding(~is_kept[fold])
             predictions.append(pool.predict(self._member_prediction, own, self.n_jobs))
         return np.vstack(predictions)[np.argsort(parts, kind="stable").argsort()]

@@ -1,4 +1,4 @@
-"""What the trees see of a row: its warped numbers and its levels, with a mixture's fill in a gap."""
+"""What the trees see of a row: its warped numbers and levels, with a mixture's fill in each gap."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ OFFSET = f32(LARGEST_Z_SCORE + 2)
 
 
 class Features:
-    """Reads the columns for which ``is_used`` is true. The others are left arbitrary."""
+    """Reads the columns for which ``is_used`` is true. The others are 0."""
 
     def __init__(self, columns: list[Column], is_used: np.ndarray) -> None:
         self.is_used = is_used
@@ -26,7 +26,7 @@ class Features:
         ]
 
     def __call__(self, member: Member, cells: Cells) -> np.ndarray:
-        """Give a missing number its conditional mean, and a missing category its likeliest level."""
+        """A missing number gets its conditional mean, and a category its likeliest level."""
         features = np.where(self.is_number, cells.warped, cells.codes)
         is_wanted = (cells.codes == GAP) & self.is_used
         if (rows := is_wanted.any(axis=1)).any():

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from multicond.models.tables.encoding.columns import Categories
+from multicond.models.tables.encoding.columns import Categories, Column
 from multicond.models.tables.ensemble.average import Ensemble, in_blocks
 from multicond.models.tables.training.problem import Problem
 from multicond.models.tables.trees.features import Features
@@ -15,7 +15,7 @@ from multicond.models.tables.trees.pooled import FILLING_KIND, Trees
 
 SHARES = np.linspace(0, 1, 41)
 REACHES = (0.15, 0.3, 0.5, 0.75, 1.0)
-USUAL_SHARE, SHARE_PENALTY = 0.45, 8.0
+USUAL_SHARE, SHARE_PENALTY = 0.35, 16.0
 """An L2 penalty, in nats, on the distance from the usual share. It matters only with few rows."""
 
 
@@ -28,29 +28,30 @@ def fit_trees(
     random: np.random.Generator,
     n_jobs: int | None,
 ) -> Trees | None:
-    """Grow a forest for each of the first folds. Return None if no tree has a split.
+    """Grow a forest for each of the first folds. Return None if they ignore every column.
 
     A row's gaps are filled by the mixture that did not train on it, so they are as a new row's.
     """
     read, labelled = Features(problem.columns, ~problem.is_muted), problem.labelled
     features = np.empty(problem.cells.codes.shape, np.float32)
-    for fold in np.unique(folds):
+    for fold in np.unique(folds[labelled]):
         (members,), rows = mixtures.fold(fold).members, labelled & (folds == fold)
         features[rows] = in_blocks(
             partial(read, members[FILLING_KIND]), problem.cells[rows], n_jobs
         )
-    categories = [
-        j
-        for j, column in enumerate(problem.columns)
-        if isinstance(column, Categories) and not column.ordered and len(column.shares) > 2
-    ]
+    n_levels = np.array([_unordered_levels(column) for column in problem.columns]) * read.is_used
     n_classes = 0 if problem.n_numeric_targets else problem.n_owners
     task = Task(
-        features[labelled], categories, targets[labelled], problem.weights[labelled], n_classes
+        features[labelled], n_levels, targets[labelled], problem.weights[labelled], n_classes
     )
     held_out = [folds[labelled] == fold for fold in range(n_forests)]
-    forests, last, gains = grow(task, held_out, int(random.integers(2**30)), n_jobs)
-    return Trees(forests, last, gains / gains.sum()) if gains.any() else None
+    trees = grow(task, held_out, int(random.integers(2**30)), n_jobs)
+    return trees if trees.reliance.any() else None
+
+
+def _unordered_levels(column: Column) -> int:
+    is_unordered = isinstance(column, Categories) and not column.ordered and len(column.shares) > 2
+    return len(column.shares) if is_unordered else 0
 
 
 def with_best_shares(

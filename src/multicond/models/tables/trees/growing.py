@@ -2,7 +2,8 @@
 
 There is a forest for each fold, and they all stop together, on their mean held-out loss. A last and
 shorter forest then learns what their mean leaves, from all the rows. A mean of forests overfits
-later than one does, and each of them has missed some rows.
+later than one does, and each of them has missed some rows. For classes, the last forest draws its
+thresholds at random, which smooths the probabilities.
 """
 
 import math
@@ -13,6 +14,8 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from multicond.models.tables.trees.forest import Forest
+from multicond.models.tables.trees.line import Line
+from multicond.models.tables.trees.pooled import Trees
 from multicond.utils.threads import map_in_threads
 
 SETTINGS: dict[str, Any] = {
@@ -20,8 +23,6 @@ SETTINGS: dict[str, Any] = {
     "min_data_in_leaf": 3,
     "path_smooth": 10,
     "feature_fraction_bynode": 0.45,
-    "bagging_fraction": 0.8,
-    "bagging_freq": 1,
     "max_bin": 63,
     "min_data_in_bin": 1,
     "min_data_per_group": 20,
@@ -30,7 +31,8 @@ SETTINGS: dict[str, Any] = {
     "deterministic": True,
     "verbosity": -1,
 }
-FOR_LARGE_TABLES = {"min_data_in_leaf": 10, "feature_fraction_bynode": 0.8, "bagging_freq": 0}
+FOR_LARGE_TABLES = {"min_data_in_leaf": 10, "feature_fraction_bynode": 0.8}
+FOR_SMALL_REGRESSIONS = {"bagging_fraction": 0.8, "bagging_freq": 1}
 LARGE_TABLE_ROWS = 10_000
 ROWS_PER_LEAF = 700
 LEAVES = 12, 63
@@ -39,19 +41,24 @@ BINS, BINS_IN_ALL = (63, 511), 3200
 ROUNDS_PER_STEP = 5
 MAX_STEPS = 60
 PATIENCE = 3
-FINISHING_SHARE = 0.6
+ROWS_FOR_VARIANCES = 5000
+FINISHING_SHARE = 0.7
 """The last forest has this many rounds for each round of the others."""
 
 
 @dataclass(frozen=True)
 class Task:
     features: np.ndarray
-    categories: list[int]
-    """The columns whose levels have no order."""
+    n_levels: np.ndarray
+    """Each column's number of unordered levels, or 0 if it is split as a number."""
     targets: np.ndarray
     weights: np.ndarray
     n_classes: int
     """0 for a numeric target."""
+
+    def line(self, rows: np.ndarray) -> Line:
+        targets, weights = self.targets[rows], self.weights[rows]
+        return Line.fit(self.features[rows], self.n_levels, targets, weights, self.n_classes)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -61,33 +68,52 @@ class Task:
             settings |= FOR_LARGE_TABLES | {
                 "max_bin": int(np.clip(BINS_IN_ALL // n_columns, *BINS))
             }
+        elif not self.n_classes:
+            settings |= FOR_SMALL_REGRESSIONS
         if self.n_classes > 2:
             return settings | {"objective": "multiclass", "num_class": self.n_classes}
         return settings | {"objective": "binary" if self.n_classes else "l2"}
 
 
-def grow(
-    task: Task, held_out: list[np.ndarray], seed: int, n_jobs: int | None
-) -> tuple[list[Forest], Forest, np.ndarray]:
-    """Return a forest for each mask of held-out rows, the last forest, and the columns' gains."""
+def grow(task: Task, held_out: list[np.ndarray], seed: int, n_jobs: int | None) -> Trees:
+    """Return the trees, with a forest for each mask of held-out rows."""
     import lightgbm  # Here, because only `fit` needs it, and it is slow to import.
 
     n_threads = effective_n_jobs(n_jobs) if len(held_out) == 1 else 1
-    settings = task.settings | {"seed": seed, "num_threads": n_threads}
+    settings, features = task.settings | {"num_threads": n_threads}, task.features
+    categories = np.flatnonzero(task.n_levels).tolist()
     everything = lightgbm.Dataset(
-        task.features,
-        task.targets,
-        weight=task.weights,
-        categorical_feature=task.categories,
-        params=settings,
+        features, task.targets, weight=task.weights, categorical_feature=categories, params=settings
     )
-    boosters = []
-    for fold, is_held in enumerate(held_out):
+    lines, boosters = [task.line(~is_held) for is_held in held_out], []
+    for fold, (line, is_held) in enumerate(zip(lines, held_out, strict=True)):
         training, validation = (
-            everything.subset(np.flatnonzero(rows).tolist()) for rows in (~is_held, is_held)
+            everything.subset(rows.tolist()).construct().set_init_score(line(features[rows]))
+            for rows in (np.flatnonzero(~is_held), np.flatnonzero(is_held))
         )
         booster = lightgbm.Booster(settings | {"seed": seed + fold}, training)
         boosters.append(booster.add_valid(validation, "held out"))
+    n_rounds = _boost_together(boosters, n_jobs)
+    forests = [Forest.from_lightgbm(each.model_to_string(n_rounds)) for each in boosters]
+    gains = np.mean([each.feature_importance("gain", n_rounds) for each in boosters], axis=0)
+
+    of_forests = sum(forest(features) for forest in forests) / len(forests)
+    everything.set_init_score(of_forests + sum(line(features) for line in lines) / len(lines))
+    last = lightgbm.Booster(
+        settings | {"seed": seed, "extra_trees": task.n_classes > 0}, everything
+    )
+    for _ in range(math.ceil(FINISHING_SHARE * n_rounds)):
+        last.update()
+    gains += last.feature_importance("gain")
+
+    variances = gains / (gains.sum() or 1) * np.var(of_forests, axis=0).sum()
+    variances += np.mean([line.variances(features[:ROWS_FOR_VARIANCES]) for line in lines], axis=0)
+    reliance = variances / (variances.sum() or 1)
+    return Trees(lines, forests, Forest.from_lightgbm(last.model_to_string()), reliance)
+
+
+def _boost_together(boosters: list[Any], n_jobs: int | None) -> int:
+    """Return the number of rounds with the least total loss on the held-out rows."""
 
     def step(booster: Any) -> float:
         for _ in range(ROUNDS_PER_STEP):
@@ -95,15 +121,6 @@ def grow(
         return booster.eval_valid()[0][2]
 
     losses = [sum(map_in_threads(step, boosters, n_jobs))]
-    while len(losses) < min(np.argmin(losses) + 1 + PATIENCE, MAX_STEPS):
+    while len(losses) < min(int(np.argmin(losses)) + 1 + PATIENCE, MAX_STEPS):
         losses.append(sum(map_in_threads(step, boosters, n_jobs)))
-    n_rounds = int(np.argmin(losses) + 1) * ROUNDS_PER_STEP
-    forests = [Forest.from_lightgbm(each.model_to_string(n_rounds)) for each in boosters]
-    gains = np.mean([each.feature_importance("gain", n_rounds) for each in boosters], axis=0)
-
-    everything.set_init_score(np.mean([forest(task.features) for forest in forests], axis=0))
-    last = lightgbm.Booster(settings, everything)
-    for _ in range(math.ceil(FINISHING_SHARE * n_rounds)):
-        last.update()
-    gains += last.feature_importance("gain")
-    return forests, Forest.from_lightgbm(last.model_to_string()), gains
+    return int(np.argmin(losses) + 1) * ROUNDS_PER_STEP

@@ -1,7 +1,7 @@
 """The trees' part in a prediction.
 
 A fill hides how uncertain its cell is, so the trees are overconfident in a row with gaps. Their
-share of the prediction therefore falls with g, the part of their gain that is in the row's gaps:
+share of the prediction therefore falls with g, their reliance on the row's missing cells:
 
     prediction = mixtures + share · max(0, 1 − g / reach) · (trees − mixtures)
 """
@@ -15,10 +15,12 @@ from scipy.special import softmax
 
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import GAP, Column
+from multicond.models.tables.encoding.schema import Schema
 from multicond.models.tables.ensemble.average import Ensemble, Question, in_blocks
 from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.trees.features import Features
 from multicond.models.tables.trees.forest import Forest
+from multicond.models.tables.trees.line import Line
 from multicond.utils.state import SOME, Checker
 
 FILLING_KIND = -1
@@ -27,12 +29,13 @@ FILLING_KIND = -1
 
 @dataclass(frozen=True)
 class Trees:
+    lines: list[Line]
     forests: list[Forest]
-    """One for each fold that has mixtures."""
+    """For each fold that has mixtures, a linear model and the forest that adds to it."""
     last: Forest | None
     """It trained on all rows, and adds to the mean of the others."""
     reliance: np.ndarray
-    """Each column's share of the gain of the splits."""
+    """Each column's share of the variance of the sums."""
     share: float = 1.0
     reach: float | None = None
     """None if the share does not fall with gaps."""
@@ -41,7 +44,7 @@ class Trees:
 
     def fold(self, index: int) -> "Trees":
         """Return the forest that did not train on a fold."""
-        return replace(self, forests=[self.forests[index]], last=None)
+        return replace(self, lines=[self.lines[index]], forests=[self.forests[index]], last=None)
 
     def gap_shares(self, cells: Cells) -> np.ndarray:
         return (cells.codes == GAP) @ self.reliance
@@ -55,12 +58,15 @@ class Trees:
             return np.interp(sums, *self.means)
         return softmax(np.hstack([0 * sums, sums]) if sums.shape[1] == 1 else sums, axis=1)
 
-    def check(self, n_columns: int, n_folds: int, n_classes: int) -> None:
+    def check(self, columns: list[Column], n_folds: int, n_classes: int) -> None:
         """``n_classes`` is 0 for a numeric target."""
-        check = Checker(self)
-        check.require(len(self.forests) == n_folds, "forests", "does not match the folds")
+        check, n_columns, n_outputs = Checker(self), len(columns), n_classes if n_classes > 2 else 1
+        check.length("lines", n_folds)
+        check.length("forests", n_folds)
+        for line in self.lines:
+            line.check(np.array([len(column.shares) for column in columns]), n_outputs)
         for forest in filter(None, [*self.forests, self.last]):
-            forest.check(n_columns, n_classes if n_classes > 2 else 1)
+            forest.check(n_columns, n_outputs)
         check.array("reliance", np.float64, n_columns)
         check.numbers("share")
         check.numbers("reach", optional=True)
@@ -77,8 +83,8 @@ class Pool:
     features: Features | None
 
     @classmethod
-    def of(cls, mixtures: Ensemble, trees: Trees | None, columns: list[Column]) -> Self:
-        return cls(mixtures, trees, trees and Features(columns, trees.reliance > 0))
+    def of(cls, mixtures: Ensemble, trees: Trees | None, schema: Schema) -> Self:
+        return cls(mixtures, trees, trees and Features(schema.columns, ~schema.is_muted))
 
     def fold(self, index: int) -> "Pool":
         """Return the members that did not train on one fold."""
@@ -112,10 +118,13 @@ class Pool:
         """Return the mean of the forests' sums. Each gets its fills from its own fold's mixture."""
         assert self.trees
         assert self.features
-        forests, last = self.trees.forests, self.trees.last
+        lines, forests, last = self.trees.lines, self.trees.forests, self.trees.last
         n_fills = len(forests) if self.trees.gap_shares(cells).any() else 1
         fills = [
             self.features(each[FILLING_KIND], cells) for each in self.mixtures.members[:n_fills]
         ]
-        sums = np.mean([forest(own) for forest, own in zip(forests, cycle(fills))], axis=0)
+        sums = np.mean(
+            [line(own) + forest(own) for line, forest, own in zip(lines, forests, cycle(fills))],
+            axis=0,
+        )
         return sums + last(fills[0]) if last else sums
