@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
+from multicond.models.tables.backtesting import BacktestingEstimator
 from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
@@ -18,7 +19,6 @@ from multicond.models.tables.ensemble.average import Ensemble
 from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.forecast import CLASS_FORMS
 from multicond.models.tables.queries.surprise import LEAST_PROBABILITY
-from multicond.models.tables.supervised_fitting import SupervisedEstimator
 from multicond.models.tables.training.blending import blend_likelihoods
 from multicond.models.tables.training.preparation import Label, Prepared
 from multicond.models.tables.training.problem import ClassProblem
@@ -39,7 +39,7 @@ from multicond.utils.validation import Seed, fit_method, generators, warn_user
 NEW_CLASS_CHANCE = 1e-4
 
 
-class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
+class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
     """A classifier for raw tables, which can also impute, sample rows and find unusual cells.
 
     It pools boosted trees with mixture models of the whole table. The mixtures are trained to
@@ -166,7 +166,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
 
     _recipes, _problem, _trend_forms = FOR_CLASSES, ClassProblem, CLASS_FORMS
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **SupervisedEstimator._parameter_constraints,
+        **BacktestingEstimator._parameter_constraints,
         "class_weight": [Mapping, StrOptions({"balanced"}), None],
         "pos_label": [object],
     }
@@ -257,7 +257,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
             fit = self._fit_members(prepared, np.nan_to_num(label.numbers).astype(np.intp), random)
             pooled = self._pool_members(fit, strata)
         predictions = self._in_target_units(pooled, prepared.cells[fit.judged])
-        guess = shares * self.class_weight_ / (shares @ self.class_weight_)
+        (guess,) = self._weighted(shares[None])
         self._score(predictions, label.numbers[fit.judged], rows.weights[fit.judged], guess)
         self.base_value_ = self._base_value()
         self.target_ = self._name_target(self._label_field(target_series(y)), y)
@@ -295,7 +295,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
     def _score(
         self, predictions: np.ndarray, labels: np.ndarray, weights: np.ndarray, guess: np.ndarray
     ) -> None:
-        average = partial(np.average, weights=weights * self.class_weight_[np.intp(labels)])
+        average = partial(np.average, weights=self._row_weights(labels, weights))
         both = predictions, np.broadcast_to(guess, predictions.shape)
         self.oof_score_, self.oof_baseline_ = (
             float(average(-np.log(np.maximum(self._outcomes(own, labels), 1e-15)))) for own in both
@@ -311,12 +311,14 @@ class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
         # The earlier rows may lack a class that these parameters name.
         return clone(self).set_params(class_weight=None, pos_label=None)
 
-    def _predict_like(self, past: Self, cells: Cells, distances: np.ndarray | None) -> np.ndarray:
+    def _in_own_outputs(self, past: Self, predictions: np.ndarray) -> np.ndarray:
         # A class that the earlier rows lack gets a small chance, so that the loss stays finite.
-        chances = np.full((len(cells), len(self.classes_)), NEW_CLASS_CHANCE)
-        known = self._class_indices(past.classes_, len(past.classes_))
-        chances[:, known] = past._predict_cells(cells, distances)
-        return self._in_target_units(chances, cells)
+        chances = np.full((len(predictions), len(self.classes_)), NEW_CLASS_CHANCE)
+        chances[:, self._class_indices(past.classes_, len(past.classes_))] = predictions
+        return self._weighted(chances)
+
+    def _row_weights(self, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return weights * self.class_weight_[np.intp(labels)]
 
     def _read_labels(self, y: Any, n_rows: int) -> np.ndarray:
         if y is None:
@@ -345,7 +347,10 @@ class TableClassifier(PartlyLabelledClassifierMixin, SupervisedEstimator):
         return np.where(np.isnan(labels), np.nan, -np.log(np.clip(beyond, LEAST_PROBABILITY, 1)))
 
     def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
-        weighted = predictions * self.class_weight_
+        return self._weighted(predictions)
+
+    def _weighted(self, probabilities: np.ndarray) -> np.ndarray:
+        weighted = probabilities * self.class_weight_
         return weighted / weighted.sum(axis=1, keepdims=True)
 
     def _encode_target(self, number: float) -> float:

@@ -66,7 +66,10 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
                 f"In {counted(excess.is_far.any(axis=1).sum(), 'row')}, a value is far beyond the "
                 f"training range of {listed(names)}. Such predictions are less certain."
             )
-        return schema.encode(numbers, derive=True, frame=frame), excess
+        cells = schema.encode(numbers, derive=True, frame=frame)
+        if self.forecast_ is not None:
+            cells = self.forecast_.anchored(cells, schema, excess.distances)
+        return cells, excess
 
     def out_of_range(self, X: Any) -> Any:
         """Return which cells are far beyond the range that their column had in training.
@@ -87,7 +90,7 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
         return frames.cell_frame(is_far.astype(bool), self._names_in(X), X)
 
     def _predict_cells(self, cells: Cells, distances: np.ndarray | None = None) -> np.ndarray:
-        """``distances`` are those of ``Excess``. Without them, a trend ends with its range."""
+        """``distances`` are those of ``Excess``. They are needed only for later rows."""
         pooled = self._pool.predict(self._member_prediction, cells, self.n_jobs)
         return self._extended(self._in_target_units(pooled, cells), distances)
 
@@ -129,4 +132,4 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
         if self.trees_ is not None:
             self.trees_.check(self.schema_.columns, len(self.ensemble_.members), n_classes)
         if self.forecast_ is not None:
-            self.forecast_.check(len(self.schema_.modelled), max(n_classes, 1))
+            self.forecast_.check(self.schema_, max(n_classes, 1))

@@ -9,10 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.interpolate import make_interp_spline
 from scipy.special import ndtr
-from sklearn.base import RegressorMixin, clone
+from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils import check_consistent_length
 
+from multicond.models.tables.backtesting import BacktestingEstimator
 from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.encoding.columns import GAP, Numbers, centre_and_scale
 from multicond.models.tables.encoding.fields import Field
@@ -23,10 +24,9 @@ from multicond.models.tables.ensemble.average import Ensemble, in_blocks
 from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.fitting import Fit
 from multicond.models.tables.forecast import NUMBER_FORMS
-from multicond.models.tables.queries.extrapolation import Excess, slopes_beyond, widened
+from multicond.models.tables.queries.extrapolation import slopes_beyond, widened
 from multicond.models.tables.queries.quantiles import TargetDistribution, Window, calibration_curve
 from multicond.models.tables.queries.surprise import LEAST_PROBABILITY, beyond_range
-from multicond.models.tables.supervised_fitting import SupervisedEstimator
 from multicond.models.tables.training.blending import HeldOut, blend_errors
 from multicond.models.tables.training.mean_calibration import MeanCalibration
 from multicond.models.tables.training.preparation import Label, Prepared
@@ -50,7 +50,7 @@ TIME_DOUBT = 0.1
 """The share of ``slopes_beyond`` that remains for a column of times, once it was backtested."""
 
 
-class TableRegressor(RegressorMixin, SupervisedEstimator):
+class TableRegressor(RegressorMixin, BacktestingEstimator):
     """A regressor for raw tables, with intervals that widen as cells go missing.
 
     It pools boosted trees with mixture models of the whole table. Within each mixture component,
@@ -308,21 +308,14 @@ class TableRegressor(RegressorMixin, SupervisedEstimator):
             for own in (predictions[:, 0], guess)
         )
 
-    def _copy_for_backtest(self) -> Self:
-        return clone(self)
-
-    def _predict_like(self, past: Self, cells: Cells, distances: np.ndarray | None) -> np.ndarray:
-        return past._predict_cells(cells, distances)
-
     def _drift(
-        self, past: Self, cells: Cells, excess: Excess, labels: np.ndarray, weights: np.ndarray
+        self, cells: Cells, distances: np.ndarray, labels: np.ndarray, weights: np.ndarray
     ) -> float:
-        """Return the least drift with which the backtest's intervals cover enough of its rows."""
         levels = _ends_of(LEVEL_FOR_DRIFT)
-        within = past._quantiles_within_range(cells, np.append(levels, 0.5))
-        greatest = np.abs(labels - past._extended(within[:, -1:], excess.distances)[:, 0]).max()
+        within = self._quantiles_within_range(cells, np.append(levels, 0.5))
+        greatest = np.abs(labels - self._extended(within[:, -1:], distances)[:, 0]).max()
         for drift in 0.0, *(greatest * np.geomspace(1e-3, 1, 80)):
-            low, high = past._carried_beyond(within, levels, excess.distances, drift).T
+            low, high = self._carried_beyond(within, levels, distances, drift).T
             if np.average((low <= labels) & (labels <= high), weights=weights) >= LEVEL_FOR_DRIFT:
                 break
         return float(drift)

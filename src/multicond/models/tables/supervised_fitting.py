@@ -1,27 +1,19 @@
-"""What the table classifier and regressor share in ``fit``: pooling, scoring and the backtest."""
+"""What the table classifier and regressor share in ``fit``: trees, pooling and importances."""
 
-import warnings
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from sklearn.utils import gen_batches
 
-from multicond.models.tables import forecast
-from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.cells import Cells
-from multicond.models.tables.encoding.rows import hash_rows
-from multicond.models.tables.encoding.targets import read_labels
 from multicond.models.tables.ensemble.average import Ensemble, in_blocks
-from multicond.models.tables.fitting import Fit, read_groups, read_weights
-from multicond.models.tables.forecast import Forecast, Timeline
+from multicond.models.tables.fitting import Fit
 from multicond.models.tables.predictor import BaseTablePredictor
-from multicond.models.tables.queries.extrapolation import Excess, deviation_of
 from multicond.models.tables.queries.shapley import CELLS_AT_ONCE, covariance_shares
 from multicond.models.tables.training.blending import HeldOut
 from multicond.models.tables.training.folds import N_QUARTERS
@@ -46,7 +38,6 @@ class SupervisedEstimator(BaseTablePredictor):
         **BaseTablePredictor._parameter_constraints,
         "tree_share": [Interval(Real, 0, 1, closed="both"), None],
     }
-    _trend_forms: ClassVar[tuple[str, ...]]
 
     def __init__(
         self,
@@ -76,10 +67,6 @@ class SupervisedEstimator(BaseTablePredictor):
         self.tree_share = tree_share
 
     @abstractmethod
-    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> None:
-        """Fit with folds that take no account of time."""
-
-    @abstractmethod
     def _blend(self, whole: np.ndarray, masked: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return the shares of the kinds of mixture, from their ``_outcomes`` as columns."""
 
@@ -95,20 +82,6 @@ class SupervisedEstimator(BaseTablePredictor):
     def _errors(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Return what each output should have been, minus what it was."""
 
-    @abstractmethod
-    def _score(
-        self, predictions: np.ndarray, labels: np.ndarray, weights: np.ndarray, guess: np.ndarray
-    ) -> None:
-        """Set the scores of some held-out predictions, and of a guess that ignores the columns."""
-
-    @abstractmethod
-    def _copy_for_backtest(self) -> Self:
-        """Return an unfitted copy."""
-
-    @abstractmethod
-    def _predict_like(self, past: Self, cells: Cells, distances: np.ndarray | None) -> np.ndarray:
-        """Return the predictions of the backtest's copy, in this model's outputs."""
-
     def _n_trained_folds(self, problem: Problem, n_folds: int) -> int:
         wanted = n_folds * ROWS_FOR_ALL_FOLDS // np.count_nonzero(problem.labelled)
         return int(np.clip(wanted, 1, n_folds))
@@ -119,11 +92,6 @@ class SupervisedEstimator(BaseTablePredictor):
     def _with_link(self, trees: Trees, fit: Fit, held_out: HeldOut, sums: np.ndarray) -> Trees:
         """Return the trees with anything that turns their held-out sums into predictions."""
         return trees
-
-    def _drift(
-        self, past: Self, cells: Cells, excess: Excess, labels: np.ndarray, weights: np.ndarray
-    ) -> float:
-        return 0.0
 
     def _pool_members(self, fit: Fit, strata: np.ndarray) -> np.ndarray:
         """Add the trees, pool all the members, and measure the importances.
@@ -248,96 +216,3 @@ class SupervisedEstimator(BaseTablePredictor):
     def _base_value(self) -> np.ndarray:
         nothing = np.full((1, self.n_features_in_), np.nan)
         return self._predict_cells(self.schema_.encode(nothing, False))[0]
-
-    def _fit_in_time(self, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any) -> None:
-        """Fit to all the rows. If they have times, the scores come from a backtest."""
-        if times is None:
-            self._fit_rows(X, y, sample_weight, groups, min_cycles=1)
-            return
-        frame = frames.as_frame(X)
-        timeline, weights = Timeline.read(times, frame), read_weights(sample_weight, len(frame))
-        groups = read_groups(groups, len(frame))
-        is_labelled, _ = read_labels(y, len(frame))
-        earlier, later = timeline.split(is_labelled, weights > 0, groups)
-        past = self._copy_for_backtest()
-        # Within less than two cycles, a season could not be told from a trend.
-        self._fit_rows(
-            X, y, weights, timeline.periods(weights > 0) if groups is None else groups, 2
-        )
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # They would repeat.
-            past._fit_rows(
-                X, y, weights * earlier, timeline.periods(earlier) if groups is None else groups, 2
-            )
-            self._backtest(
-                past,
-                frame,
-                self._read_labels(y, len(frame))[:, 0],
-                weights,
-                timeline,
-                earlier,
-                later,
-            )
-
-    def _backtest(
-        self,
-        past: Self,
-        frame: pd.DataFrame,
-        labels: np.ndarray,
-        weights: np.ndarray,
-        timeline: Timeline,
-        earlier: np.ndarray,
-        later: np.ndarray,
-    ) -> None:
-        """Score a model of the earlier rows on the later ones, and learn from it how to forecast."""
-        (cells, excess), labels, later_weights = (
-            past._read(frame[later]),
-            labels[later],
-            weights[later],
-        )
-        past_column = timeline.column_in(past.schema_, past.schema_.read(frame))
-        column = timeline.column_in(self.schema_, self.schema_.read(frame))
-        has_axis = column is not None and past_column is not None
-        forms = [None, *self._trend_forms] if has_axis else [None]
-        candidates = [past._trend(frame[earlier], past_column, form) for form in forms]
-        predictions = []
-        for past.forecast_ in candidates:
-            predictions.append(self._predict_like(past, cells, excess.distances))
-        losses = np.array(
-            [later_weights @ (self._errors(own, labels) ** 2).sum(axis=1) for own in predictions]
-        )
-        best = int(
-            np.argmin(losses * np.where(np.arange(len(forms)), 1, 1 - forecast.MIN_TREND_GAIN))
-        )
-        self._score(
-            predictions[best],
-            labels,
-            later_weights,
-            self._predict_like(past, cells[:1].hiding(np.array(True)), None)[0],
-        )
-
-        past.forecast_, self.forecast_ = (
-            candidates[best],
-            self._trend(frame[weights > 0], column, forms[best]),
-        )
-        horizon = 1.0
-        if has_axis:
-            ahead = excess.distances[:, past_column].max() or 1.0
-            past.forecast_ = replace(past.forecast_, horizon=ahead)
-            horizon = (
-                ahead
-                * deviation_of(past.schema_.columns[past_column])
-                / deviation_of(self.schema_.columns[column])
-            )
-        drift = self._drift(past, cells, excess, labels, later_weights)
-        self.forecast_ = replace(self.forecast_, drift=drift, horizon=float(horizon))
-
-    def _trend(self, frame: pd.DataFrame, column: int | None, form: str | None) -> Forecast:
-        """Return the trend of one form, from the predictions for some of the training rows."""
-        if form is None or column is None:
-            return Forecast(column)
-        order = np.argsort(hash_rows(*self.schema_.read(frame).T))
-        cells, _ = self._read(frame.iloc[order[: forecast.TREND_ROWS]])
-        axis = self.schema_.columns[column]
-        return Forecast(
-            column, form, forecast.trend_slopes(self._predict_cells, cells, column, axis, form)
-        )

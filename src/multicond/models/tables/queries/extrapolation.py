@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from multicond.models.tables.encoding.columns import Numbers, centre_and_scale
+from multicond.models.tables.encoding.columns import Column, Numbers, centre_and_scale
 from multicond.models.tables.encoding.schema import Schema
 
 TAIL_SHARE = 0.1
@@ -44,7 +44,8 @@ class Excess:
         return cls(distances, is_far)
 
 
-def deviation_of(column: Numbers) -> float:
+def deviation_of(column: Column) -> float:
+    assert isinstance(column, Numbers)
     return centre_and_scale(column.means, column.shares)[1]
 
 

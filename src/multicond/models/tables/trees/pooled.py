@@ -7,7 +7,6 @@ share of the prediction therefore falls with g, their reliance on the row's miss
 """
 
 from dataclasses import dataclass, replace
-from itertools import cycle
 from typing import Self
 
 import numpy as np
@@ -115,16 +114,9 @@ class Pool:
         return self.trees.shares_at(self.trees.gap_shares(cells))
 
     def tree_sums(self, cells: Cells) -> np.ndarray:
-        """Return the mean of the forests' sums. Each gets its fills from its own fold's mixture."""
+        """Return the mean of the forests' sums. One mixture fills the gaps for all of them."""
         assert self.trees
         assert self.features
-        lines, forests, last = self.trees.lines, self.trees.forests, self.trees.last
-        n_fills = len(forests) if self.trees.gap_shares(cells).any() else 1
-        fills = [
-            self.features(each[FILLING_KIND], cells) for each in self.mixtures.members[:n_fills]
-        ]
-        sums = np.mean(
-            [line(own) + forest(own) for line, forest, own in zip(lines, forests, cycle(fills))],
-            axis=0,
-        )
-        return sums + last(fills[0]) if last else sums
+        trees, filled = self.trees, self.features(self.mixtures.members[0][FILLING_KIND], cells)
+        sums = sum(part(filled) for part in (*trees.lines, *trees.forests)) / len(trees.forests)
+        return sums + trees.last(filled) if trees.last else sums

@@ -1,0 +1,143 @@
+"""Fitting a predictor to rows that have times.
+
+A copy of the model is fitted to the earlier rows, and predicts the latest. That backtest gives the
+scores, decides whether a trend goes on, and measures how much wider the intervals must be.
+"""
+
+import warnings
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from multicond.models.tables.encoding import frames
+from multicond.models.tables.encoding.cells import Cells
+from multicond.models.tables.encoding.targets import read_labels
+from multicond.models.tables.fitting import read_groups, read_weights
+from multicond.models.tables.forecast import Forecast, at_anchor, fit_trend
+from multicond.models.tables.queries.extrapolation import deviation_of
+from multicond.models.tables.supervised_fitting import SupervisedEstimator
+from multicond.models.tables.timeline import Timeline
+
+MIN_CYCLES = 2
+"""Within fewer cycles than this, a season could not be told from a trend."""
+MIN_TREND_GAIN = 0.02
+"""A trend goes on only if it lowers the backtest's squared error by this share."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some labelled rows, as the user gave them."""
+
+    frame: pd.DataFrame
+    y: np.ndarray
+    weights: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "Sample":
+        return Sample(self.frame[rows], self.y[rows], self.weights[rows])
+
+
+class BacktestingEstimator(SupervisedEstimator):
+    _trend_forms: ClassVar[tuple[str, ...]]
+
+    @abstractmethod
+    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> None:
+        """Fit with folds that take no account of the order in time."""
+
+    @abstractmethod
+    def _score(
+        self, predictions: np.ndarray, labels: np.ndarray, weights: np.ndarray, guess: np.ndarray
+    ) -> None:
+        """Set the scores of some held-out predictions, and of a guess that ignores the columns."""
+
+    def _copy_for_backtest(self) -> Self:
+        return clone(self)
+
+    def _in_own_outputs(self, past: Self, predictions: np.ndarray) -> np.ndarray:
+        """Convert the predictions of the backtest's copy."""
+        return predictions
+
+    def _row_weights(self, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return weights
+
+    def _drift(
+        self, cells: Cells, distances: np.ndarray, labels: np.ndarray, weights: np.ndarray
+    ) -> float:
+        """Return the least ``Forecast.drift`` with which intervals cover enough of some rows."""
+        return 0.0
+
+    def _fit_in_time(self, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any) -> None:
+        """Fit to all the rows. If they have times, the scores come from a backtest."""
+        if times is None:
+            self._fit_rows(X, y, sample_weight, groups, min_cycles=1)
+            return
+        frame = frames.as_frame(X)
+        timeline, weights = Timeline.read(times, frame), read_weights(sample_weight, len(frame))
+        groups, (is_labelled, labels) = read_groups(groups, len(frame)), read_labels(y, len(frame))
+        earlier, later = timeline.split(is_labelled, weights > 0, groups)
+
+        def fit(model: Self, rows: np.ndarray) -> None:
+            units = timeline.periods(rows) if groups is None else groups
+            model._fit_rows(X, y, weights * rows, units, MIN_CYCLES)
+            model.forecast_ = Forecast(timeline.column_in(model.schema_, model.schema_.read(frame)))
+
+        past, rows = (
+            self._copy_for_backtest(),
+            Sample(frame[is_labelled], labels, weights[is_labelled]),
+        )
+        fit(self, weights > 0)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # They would repeat.
+            fit(past, earlier)
+            form = self._backtest(past, rows[earlier[is_labelled]], rows[later[is_labelled]])
+            self.forecast_ = self._with_trend(rows[rows.weights > 0], form)
+
+    def _backtest(self, past: Self, earlier: Sample, later: Sample) -> str | None:
+        """Set the scores and the drift from a model of the earlier rows. Return the best trend."""
+        assert self.forecast_
+        assert past.forecast_
+        column, past_column = self.forecast_.column, past.forecast_.column
+        forms = [None] if column is None or past_column is None else [None, *self._trend_forms]
+        labels, trials = self._read_labels(later.y, len(later.y))[:, 0], []
+        for past.forecast_ in [past._with_trend(earlier, form) for form in forms]:
+            cells, excess = past._read(later.frame)
+            predictions = self._in_own_outputs(past, past._predict_cells(cells, excess.distances))
+            loss = later.weights @ (self._errors(predictions, labels) ** 2).sum(axis=1)
+            handicap = 1 if past.forecast_.form else 1 - MIN_TREND_GAIN
+            trials.append((loss * handicap, past.forecast_, cells, predictions))
+        _, past.forecast_, cells, predictions = min(trials, key=lambda trial: trial[0])
+        guess = self._in_own_outputs(past, np.atleast_2d(past.base_value_))[0]
+        self._score(predictions, labels, later.weights, guess)
+
+        if column is not None and past_column is not None:
+            ahead = float(excess.distances[:, past_column].max()) or 1.0
+            units = past.schema_.columns[past_column], self.schema_.columns[column]
+            past.forecast_ = replace(past.forecast_, horizon=ahead)
+            ahead *= deviation_of(units[0]) / deviation_of(units[1])
+            self.forecast_ = replace(self.forecast_, horizon=ahead)
+        drift = past._drift(cells, excess.distances, labels, later.weights)
+        self.forecast_ = replace(self.forecast_, drift=drift)
+        return past.forecast_.form
+
+    def _with_trend(self, rows: Sample, form: str | None) -> Forecast:
+        """Fit a trend to how the labels differ from what the rows would have had at one time."""
+        forecast, schema = self.forecast_, self.schema_
+        assert forecast
+        if form is None or forecast.column is None:
+            return forecast
+        numbers, axis = schema.read(rows.frame), schema.columns[forecast.column]
+        times = numbers[:, schema.modelled[forecast.column]]
+        ahead = (np.clip(times, *axis.quantiles[[0, -1]]) - axis.quantiles[-1]) / deviation_of(axis)
+        has_time = ~np.isnan(times)
+        cells = schema.encode(numbers, derive=True, frame=rows.frame)[has_time]
+        anchored = self._predict_cells(at_anchor(cells, schema, forecast.column, np.array(True)))
+        labels = self._read_labels(rows.y, len(rows.y))[has_time, 0]
+        errors, weights = (
+            self._errors(anchored, labels),
+            self._row_weights(labels, rows.weights[has_time]),
+        )
+        return replace(
+            forecast, form=form, trend=fit_trend(form, anchored, errors, ahead[has_time], weights)
+        )
