@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -36,7 +37,7 @@ def main(
     models = [fit.model() for fit in kept]
     if label := job.source.params.get("label"):
         for each in models:
-            name_target(each, label)
+            name_target(each, label, data.positive)
     try:
         save(models[0] if len(models) == 1 else PosteriorAverage(models), model)
     except TypeError as error:
@@ -48,13 +49,15 @@ def main(
     write(record, Exported(name, len(data.y), importances))
 
 
-def name_target(model: Pipeline, label: str) -> None:
+def name_target(model: Pipeline, label: str, positive: Any) -> None:
     """Name the target of ``compare``'s table model, by which the commands find it in a file.
 
     The fit saw its labels as a bare array. Any other experiment's model keeps the name "target".
     """
     if isinstance(model[0], ColumnMatcher) and hasattr(model[-1], "target_"):
         model[-1].target_ = replace(model[-1].target_, name=label)
+        if positive is not None:
+            model[-1].set_params(pos_label=positive)
 
 
 if __name__ == "__main__":

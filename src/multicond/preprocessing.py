@@ -18,6 +18,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from multicond.utils.errors import InputError, listed
+from multicond.utils.identifiers import holds_documents
 from multicond.utils.words import ENGLISH, split_words
 
 
@@ -90,7 +91,7 @@ class ColumnMatcher(TransformerMixin, BaseEstimator):
     columns_ : list of str
         The columns that are read.
     categories_ : dict
-        For each column that holds neither numbers nor dates, its categories.
+        For each column that holds no numbers, dates or free text, its categories.
 
     See Also
     --------
@@ -122,7 +123,9 @@ class ColumnMatcher(TransformerMixin, BaseEstimator):
         self.categories_ = {
             name: sorted(set(map(as_text, cells.dropna().unique())))
             for name, cells in zip(self.columns_, _columns(X, self.columns_), strict=True)
-            if not (pd.api.types.is_numeric_dtype(cells) or _is_date(cells))
+            if not (
+                pd.api.types.is_numeric_dtype(cells) or _is_date(cells) or holds_documents(cells)
+            )
         }
         return self
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from multicond.cli.score_lines import class_to_find
 from multicond.files.roles import Table
 from multicond.study.spec.experiment import (
     Experiment,
@@ -14,6 +15,7 @@ from multicond.study.spec.experiment import (
     TuningRule,
 )
 from multicond.study.spec.migrations import COMPARED_FILE
+from multicond.utils.identifiers import holds_documents
 
 TABLE_FILE, MODEL_FILE = COMPARED_FILE, "model.npz"
 OBJECTIVES = ("hybrid", "joint", "conditional")
@@ -23,6 +25,7 @@ MIN_ROWS_OF_LARGE_TABLE = 1500
 MAX_ONE_HOT_CATEGORIES = 100
 """For the baselines, this many of a column's commonest categories are one-hot encoded."""
 MIN_DOCUMENTS_TO_STOP_EARLY = 20
+AT_THRESHOLDS = "flagged_at", "precision_at", "recall_at"
 BASELINES = "logistic", "ridge", "boosting", "majority", "mean"
 
 
@@ -30,7 +33,7 @@ def comparison(table: Table, text: str | None, title: str, quick: bool) -> Exper
     """Return the experiment: our models, a linear one, boosting, and the majority or the mean."""
     assert table.labels is not None
     has_classes, is_large = table.task == "classes", table.labels.count() >= MIN_ROWS_OF_LARGE_TABLE
-    methods = _text_methods(table, text) if text else _table_methods(has_classes, is_large)
+    methods = _text_methods(table, text) if text else _table_methods(table, is_large)
     dummy, kind = ("majority", "Classifier") if has_classes else ("mean", "Regressor")
     methods[dummy] = Method(
         label=f"Always the {dummy}",
@@ -40,10 +43,14 @@ def comparison(table: Table, text: str | None, title: str, quick: bool) -> Exper
     if quick:
         methods = {name: _with_default_setting(method) for name, method in methods.items()}
 
+    positive = class_to_find(table)
     if has_classes:
         gap_metric = "error_without_words" if text else "error_with_gaps"
         metrics = ["accuracy", "error", "auc", "log_loss", "brier", "calibration", gap_metric]
         metrics += ["recall_of", "auc_of"] if table.labels.nunique() > 2 else ["recall_of"]
+        if positive is not None:
+            leading = ["auc", "average_precision"]
+            metrics = list(dict.fromkeys([*leading, *metrics, *AT_THRESHOLDS]))
         criterion, in_words = "brier", "the Brier score"
     else:
         gap_metric = "rmse_without_words" if text else "rmse_with_gaps"
@@ -53,23 +60,33 @@ def comparison(table: Table, text: str | None, title: str, quick: bool) -> Exper
             "the squared error",
         )
     chosen = "Each method had only its default setting. The saved model was chosen"
+    quarter = "A quarter" if table.times is None else "The latest quarter"
     protocol = (
-        "A quarter of the labelled rows were held out for testing. "
+        f"{quarter} of the labelled rows were held out for testing. "
         f"{chosen if quick else 'Settings were chosen'} on the rest, by {in_words} in validation."
     )
-    group = None if table.groups is None else table.groups.name
+    if positive is not None:
+        protocol += f" Average precision and the thresholds are about {positive!r}."
+    data = FileData(
+        file=TABLE_FILE,
+        label=table.labels.name,
+        group=None if table.groups is None else table.groups.name,
+        time=None if table.times is None else table.times.name,
+        positive=None if table.positive is None else str(table.positive),
+        keep="all",
+    )
     return Experiment(
         format=1,
         title=title,
         description="\n".join([*table.notices, protocol]),
-        data=[FileData(file=TABLE_FILE, label=table.labels.name, group=group, keep="all")],
+        data=[data],
         split=Split(test=0.25, validation=0.25) if is_large or quick else Split(test=0.25, folds=3),
         tuning=TuningRule(metric=criterion, restarts=1),
         methods={**methods},
         metrics=metrics,
         conclude=True,
         export=Export(file=MODEL_FILE, methods=[name for name in methods if name not in BASELINES]),
-        figures=_figures(has_classes, gap_metric, [name for name in methods if name != dummy]),
+        figures=_figures(metrics, gap_metric, [name for name in methods if name != dummy]),
     )
 
 
@@ -79,7 +96,8 @@ def _with_default_setting(method: Method) -> Method:
     return method.model_copy(update={"grid": grid}) if grid else method
 
 
-def _table_methods(has_classes: bool, is_large: bool) -> dict[str, Method]:
+def _table_methods(table: Table, is_large: bool) -> dict[str, Method]:
+    has_classes = table.task == "classes"
     kind = "Classifier" if has_classes else "Regressor"
     # Table models need no tuning. A grid of one setting gives each a validation score, by which
     # the model to save is chosen.
@@ -97,6 +115,9 @@ def _table_methods(has_classes: bool, is_large: bool) -> dict[str, Method]:
         estimator="multicond.preprocessing.TableEncoder",
         params={"max_categories": MAX_ONE_HOT_CATEGORIES, "split_dates": True},
     )
+    if texts := [name for name, values in table.features.items() if holds_documents(values)]:
+        encoder = "multicond.baselines.words_in_tables.with_words"
+        encode = Step(estimator=encoder, params={"texts": texts, "others": encode.model_dump()})
     fill = Step(estimator="sklearn.impute.SimpleImputer")
     boosting = Method(
         label="Gradient boosting",
@@ -173,7 +194,7 @@ def _linear(has_classes: bool, steps: list[Step]) -> dict[str, Method]:
     return {"ridge": ridge}
 
 
-def _figures(has_classes: bool, gap_metric: str, learners: list[str]) -> list[FigureSpec]:
+def _figures(metrics: list[str], gap_metric: str, learners: list[str]) -> list[FigureSpec]:
     curve = partial(FigureSpec, kind="curves", bands=False)
     removal = curve(
         id="gaps",
@@ -181,7 +202,7 @@ def _figures(has_classes: bool, gap_metric: str, learners: list[str]) -> list[Fi
         caption="Test error as a growing share of the input is removed at random. The "
         "baselines were not trained on such gaps, and would lose less if they were.",
     )
-    if not has_classes:
+    if "auc" not in metrics:
         caption = "Test errors with 95% intervals, in the label's units. Lower is better."
         scores = FigureSpec(id="scores", kind="intervals", metrics=["rmse", "mae"], caption=caption)
         return [scores, removal]
@@ -191,14 +212,14 @@ def _figures(has_classes: bool, gap_metric: str, learners: list[str]) -> list[Fi
     )
     calibration = (
         "How often a class was the true one, against the probability given to it. With two "
-        "classes, this is about the rarer one. Trustworthy probabilities follow the diagonal; a "
+        "classes, this is about the positive one. Trustworthy probabilities follow the diagonal; a "
         "flatter line is overconfident."
     )
     confusions = (
         "Test rows by true and predicted class, for the 15 commonest classes. Counts off the "
         "diagonal are mistakes."
     )
-    shown = ["accuracy", "auc", "log_loss"]
+    shown = [*metrics[:2], "log_loss"] if metrics[0] == "auc" else ["accuracy", "auc", "log_loss"]
     return [
         FigureSpec(id="scores", kind="intervals", metrics=shown, caption=caption),
         curve(id="calibration", metrics=["calibration"], methods=learners, caption=calibration),

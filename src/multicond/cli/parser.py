@@ -5,6 +5,7 @@ import codecs
 import io
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -86,6 +87,13 @@ def _integer_between(least: int, most: int) -> Callable[[str], int]:
     return count
 
 
+def _probability(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a probability between 0 and 1, such as 0.2")
+
+
 def _add_training_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     repeatable: dict[str, Any] = {"metavar": "COLUMN", "action": "append", "default": []}
@@ -97,6 +105,15 @@ def _add_training_options(command: argparse.ArgumentParser) -> None:
     add("--cores", metavar="N", type=_cores, default="all", help="default: all")
     add("--keep", **repeatable, help="use a column that looks like row numbers; may be repeated")
     add("--task", choices=["classes", "numbers"], help="what the label holds; default: a guess")
+    add("--time", metavar="COLUMN", help="dates or numbers; validate on the latest rows")
+    add("--positive", metavar="CLASS", help="the class to find; default: a rare one")
+
+
+def _add_prediction_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--explain", action="store_true", help="add each row's three main reasons")
+    add("--positive", metavar="CLASS", help="the class that --explain and --threshold are about")
+    add("--threshold", metavar="P", type=_probability, help="predict that class from this chance")
 
 
 def _add_shared_options(command: _Parser) -> None:
@@ -177,7 +194,7 @@ def _parser() -> argparse.ArgumentParser:
     for each in fit, predict, impute, sample, outliers, compare:
         _add_shared_options(each)
     compare.set_defaults(seed=None)  # A rerun then keeps the seed of its experiment.
-    predict.add_argument("--explain", action="store_true", help="add each row's three main reasons")
+    _add_prediction_options(predict)
 
     command(
         "reproduce",

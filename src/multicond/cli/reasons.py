@@ -12,11 +12,13 @@ from multicond.models.topics.texts import count_known_words
 from multicond.preprocessing import TextColumn, as_text
 
 N_REASONS = 3
+MAX_CHARACTERS = 60
 
 
-def reasons_from_cells(model: Any, rows: InputRows) -> dict[str, np.ndarray]:
-    """Return the cells with the largest Shapley values, for the predicted class or number."""
-    effects = model.explain(rows.features)
+def reasons_from_cells(model: Any, rows: InputRows, positive: Any) -> dict[str, np.ndarray]:
+    """Return the cells with the largest Shapley values, for a class or else the prediction."""
+    label = {} if positive is None else {"label": positive}
+    effects = model.set_params(verbose=True).explain(rows.features, **label)
     names, cells = [as_text(name) for name in effects], rows.sheet.cells.loc[rows.features.index]
     written = {name: cells[name].to_numpy(object) for name in names if name in cells}
     reasons = []
@@ -24,16 +26,15 @@ def reasons_from_cells(model: Any, rows: InputRows) -> dict[str, np.ndarray]:
         largest = [(names[j], row_effects[j]) for j in _top_positions(row_effects)]
         reasons.append(
             [
-                f"{name} = {as_text(written[name][row]) or 'empty'} "
-                f"({_format_effect(effect, model)})"
+                f"{name} = {_shortened(written[name][row])} ({_format_effect(effect, model)})"
                 for name, effect in largest
             ]
         )
     return _as_columns(reasons)
 
 
-def reasons_from_words(model: Pipeline, rows: InputRows) -> dict[str, np.ndarray]:
-    """Return the words whose removal most changes the predicted number or class's score."""
+def reasons_from_words(model: Pipeline, rows: InputRows, positive: Any) -> dict[str, np.ndarray]:
+    """Return the words whose removal most changes the score of a class, or else the prediction."""
     counts, final = model[0].transform(rows.features), model[1:]
     if isinstance(model[0], TextColumn):
         vocabulary = list(model[-1].vocabulary_)
@@ -42,6 +43,7 @@ def reasons_from_words(model: Pipeline, rows: InputRows) -> dict[str, np.ndarray
         vocabulary = model[0].vocabulary_
     methods = "predict_proba", "decision_function", "predict"
     score = getattr(final, next(name for name in methods if hasattr(final, name)))
+    index = None if positive is None else final.classes_.tolist().index(positive)
     reasons = []
     for row in range(counts.shape[0]):
         document = counts[[row]]
@@ -51,14 +53,19 @@ def reasons_from_words(model: Pipeline, rows: InputRows) -> dict[str, np.ndarray
         copies.eliminate_zeros()
         scores = score(copies)
         if scores.ndim > 1:
-            scores = scores[:, scores[0].argmax()]
-        elif is_classifier(final) and scores[0] < 0:
+            scores = scores[:, scores[0].argmax() if index is None else index]
+        elif is_classifier(final) and (scores[0] < 0 if index is None else index == 0):
             scores = -scores
         effects, words = scores[0] - scores[1:], document.indices
         reasons.append(
             [f"{vocabulary[words[j]]} ({effects[j]:+.2g})" for j in _top_positions(effects)]
         )
     return _as_columns(reasons)
+
+
+def _shortened(cell: Any) -> str:
+    text = as_text(cell) or "empty"
+    return text if len(text) <= MAX_CHARACTERS else f"{text[: MAX_CHARACTERS - 1]}…"
 
 
 def _top_positions(effects: np.ndarray) -> list[int]:

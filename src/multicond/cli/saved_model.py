@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from multicond.cli.arguments import print_notices, reading_options
+from multicond.files.labels import spelt_alike
 from multicond.files.reading import read_sheet
 from multicond.files.roles import check_usable
 from multicond.files.sheet import Sheet
@@ -108,6 +109,12 @@ class SavedModel:
             raise InputError("This model has no column names to match. Fit it on a DataFrame.")
         return {as_text(schema.fields[j].name): schema.fields[j] for j in schema.fillable}
 
+    @property
+    def texts(self) -> dict[str, Field]:
+        """The columns whose words a table model reads."""
+        schema = self.model.schema_
+        return {as_text(schema.fields[j].name): schema.fields[j] for j in sorted(schema.texts)}
+
     def _needed_kinds(self) -> dict[str, Kind]:
         """Return the columns that the model reads, and the type in which to read each."""
         if self.is_table_model:
@@ -115,7 +122,7 @@ class SavedModel:
             modelled = {schema.names[j] for j in schema.modelled}
             return {
                 name: COLUMN_KINDS[f.kind] for name, f in self.fields.items() if f.name in modelled
-            }
+            } | dict.fromkeys(self.texts, "text")
         model = self.model.models[0] if isinstance(self.model, PosteriorAverage) else self.model
         first = model[0] if isinstance(model, Pipeline) else model
         if isinstance(first, TextColumn | TextEncoder):
@@ -149,10 +156,19 @@ class SavedModel:
             return InputRows(sheet, typed, typed.frame[list(needed)])
 
         columns = {f.name: as_model_values(typed.frame[name], f) for name, f in fields.items()}
+        if target and target.kind == "category" and (name := as_text(target.name)) in fields:
+            # A word such as NA is a gap, unless an older model took it for a class.
+            known, cells = columns[target.name], spelt_alike(typed.frame[name], sheet, options)
+            columns[target.name] = known.where(
+                known.isin(target.values), as_model_values(cells, target)
+            )
+        columns |= {
+            f.name: typed.frame[name] for name, f in self.texts.items() if name not in fields
+        }
         unseen = {
             name: new
             for name, field in fields.items()
-            if len(new := unseen_categories(columns[field.name], field))
+            if name not in self.texts and len(new := unseen_categories(columns[field.name], field))
         }
         if unseen:
             examples = (f"{new.iloc[0]!r} in {name!r}" for name, new in unseen.items())

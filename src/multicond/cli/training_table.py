@@ -18,18 +18,22 @@ from multicond.utils.errors import counted
 
 def read_training(arguments: Namespace) -> tuple[Table, Roles]:
     """Read the user's file, and print the role and type of its columns."""
-    label, text, group = (
+    label, text, group, time = (
         None if name is None else as_text(name)
-        for name in (arguments.label, arguments.text, arguments.group)
+        for name in (arguments.label, arguments.text, arguments.group, arguments.time)
     )
     ignore, categorical, keep = (
         [as_text(name) for name in names]
         for names in (arguments.ignore, arguments.categorical, arguments.keep)
     )
-    roles = Roles(label, text, group, ignore, categorical, keep, arguments.task)
+    roles = Roles(
+        label, text, group, ignore, categorical, keep, arguments.task, time, arguments.positive
+    )
     options = reading_options(arguments)
     sheet = read_sheet(arguments.data, [name for name, _ in roles.named()], options)
-    table = with_copies_grouped(assign_roles(sheet, roles, options), is_text=bool(roles.text))
+    table = assign_roles(sheet, roles, options)
+    if table.times is None:  # A split by time keeps the copies of one time together anyway.
+        table = with_copies_grouped(table, is_text=bool(roles.text))
     print(*table.notices, sep="\n", flush=True)
     return table, roles
 

@@ -1,23 +1,33 @@
 """From a sheet to the features, labels and groups of a fit, with notices for the user."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from multicond.files.sheet import ReadingOptions, Sheet, as_trimmed_text
+from multicond.files.identifiers import as_groups, kind_of_identifier
+from multicond.files.labels import (
+    Task,
+    class_labels,
+    label_lines,
+    likely_task,
+    named_class,
+    numeric_labels,
+    spelt_alike,
+)
+from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.types.one_column import Kind, is_nested
-from multicond.files.types.whole_sheet import type_columns, would_be_numbers
+from multicond.files.types.whole_sheet import type_columns
 from multicond.preprocessing import as_text
-from multicond.utils.errors import InputError, counted, joined, listed
-from multicond.utils.identifiers import is_identifier, is_row_numbers
+from multicond.utils.errors import InputError, counted, listed
+from multicond.utils.identifiers import holds_documents, is_identifier
 
-MAX_CLASSES = 100
-MIN_LABELLED_ROWS = 10
-Task = Literal["classes", "numbers"]
+REASONS = {
+    "row numbers": "row numbers, which could give the label away; --keep overrides this",
+    "repeated": "an identifier that repeats; --keep overrides this",
+}
 
 
 @dataclass(frozen=True)
@@ -31,15 +41,18 @@ class Roles:
     categorical: Collection[str] = ()
     keep: Collection[str] = ()
     task: Task | None = None
+    time: str | None = None
+    positive: str | None = None
 
     def named(self) -> list[tuple[str, str]]:
         """Return each column that was named, with the option that named it."""
         single = [(self.label, "--label"), (self.text, "--text"), (self.group, "--group")]
+        single.append((self.time, "--time"))
         return [
             *((name, option) for name, option in single if name is not None),
             *((name, "--ignore") for name in self.ignore),
             *((name, "--categorical") for name in self.categorical),
-            *((name, "--keep") for name in self.keep if name not in self.categorical),
+            *((name, "--keep") for name in self.keep if name not in (*self.categorical, self.time)),
         ]
 
 
@@ -52,35 +65,56 @@ class Table:
     groups: pd.Series | None
     task: Task | None
     notices: list[str]
+    times: pd.Series | None = None
+    positive: Any = None
+    """The class that the user named as the one to find."""
 
 
 def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
     """Type a sheet's columns, and choose the features among them."""
     option_of = _checked_options(sheet, roles, options)
-    task = roles.label and (roles.task or _likely_task(sheet, roles.label, options))
-    candidates = [n for n in sheet.cells if option_of.get(n) in (None, "--categorical", "--keep")]
+    task = roles.label and (roles.task or likely_task(sheet, roles.label, options))
+    for_features = None, "--categorical", "--keep", "--time"
+    candidates = [name for name in sheet.cells if option_of.get(name) in for_features]
     kinds: dict[str, Kind] = dict.fromkeys(sheet.cells if roles.text else roles.ignore, "any")
     kinds |= {name: "text" for name in (roles.text, roles.group, *roles.categorical) if name}
+    kinds = {name: kind for name, kind in kinds.items() if name != roles.time}
     if roles.label:
         kinds[roles.label] = "number" if task == "numbers" else "text"
     typed = type_columns(sheet, options, kinds)
     frame = typed.frame
 
-    labels = None
-    if roles.label:
-        labels = (numeric_labels if task == "numbers" else class_labels)(frame[roles.label])
+    labels = positive = None
+    if task == "numbers":
+        labels = numeric_labels(frame[roles.label])
+    elif task:
+        labels = class_labels(spelt_alike(frame[roles.label], sheet, options))
+    if roles.positive is not None:
+        if labels is None or task != "classes":
+            raise InputError(f"--positive names a class, but {roles.label!r} holds numbers.")
+        positive = named_class(
+            roles.positive, sorted(labels.dropna().unique().tolist()), "--positive"
+        )
+    times = times_in(frame[roles.time], "--time") if roles.time else None
+
+    guessed = [name for name in candidates if option_of.get(name) is None]
+    identifiers = {name: kind_of_identifier(name, frame, labels, sheet) for name in guessed}
+    if roles.time:  # The later rows are then about the same people.
+        identifiers = {n: "code" if kind == "repeated" else kind for n, kind in identifiers.items()}
     groups = group_labels(sheet, frame[roles.group]) if roles.group else None
+    if groups is None and (repeated := [n for n, k in identifiers.items() if k == "repeated"]):
+        groups = as_groups(frame[min(repeated, key=lambda name: frame[name].nunique())])
     if roles.text:
-        features = frame[[roles.text]]
-        left_out = [f"Left out {listed(candidates)}: only the text is used."] if candidates else []
+        features, unused = frame[[roles.text]], [name for name in candidates if name != roles.time]
+        left_out = [f"Left out {listed(unused)}: only the text is used."] if unused else []
     else:
-        features, left_out = _features(frame[candidates], sheet, roles.keep)
+        features, left_out = _features(frame[candidates], sheet, roles, identifiers)
 
     has_no_feature = frame[features.columns].isna().all(axis=1)
     if labels is not None and (is_blank := has_no_feature & labels.isna()).any():
         left_out.append(f"Left out {counted(is_blank.sum(), 'row')} with no label and no feature.")
         features, labels = features[~is_blank], labels[~is_blank]
-        groups = None if groups is None else groups[~is_blank]
+        groups, times = (None if own is None else own[~is_blank] for own in (groups, times))
 
     notices = [
         f"Read {sheet.path.name} ({sheet.form}): {counted(len(features), 'row')}.",
@@ -91,10 +125,14 @@ def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
     if not roles.text:
         notices += _feature_lines(features)
     if labels is not None:
-        notices += _label_lines(labels, task, is_guess=not roles.task)
+        notices += label_lines(labels, task, is_guess=not roles.task)
     if groups is not None:
-        notices.append(f"{groups.nunique():,} groups, by {roles.group!r}.")
-    return Table(features, labels, groups, task or None, notices)
+        notices.append(f"{groups.nunique():,} groups, by {groups.name!r}.")
+    if times is not None:
+        notices.append(f"Time: {times.name!r}. The scores are on the latest rows.")
+        if n_untimed := times.isna().sum():
+            notices.append(f"Took {counted(n_untimed, 'row')} with no time for the earliest.")
+    return Table(features, labels, groups, task or None, notices, times, positive)
 
 
 def _checked_options(sheet: Sheet, roles: Roles, options: ReadingOptions) -> dict[str, str]:
@@ -108,8 +146,9 @@ def _checked_options(sheet: Sheet, roles: Roles, options: ReadingOptions) -> dic
             )
         if option != "--ignore":
             check_usable(sheet, name)
-    if not roles.label and (roles.text or roles.task):
-        raise InputError(f"{'--text' if roles.text else '--task'} needs a --label to predict.")
+    for option in "text", "task", "time", "positive":
+        if not roles.label and getattr(roles, option) is not None:
+            raise InputError(f"--{option} needs a --label to predict.")
     return option_of
 
 
@@ -124,44 +163,16 @@ def check_usable(sheet: Sheet, name: str) -> None:
         )
 
 
-def _likely_task(sheet: Sheet, label: str, options: ReadingOptions) -> Task:
-    """Guess the task. Numbers are classes, unless they have too many values or too few repeats."""
-    texts = as_trimmed_text(sheet.cells[label]).to_pandas()
-    counts = texts[texts != ""].value_counts()
-    could_be_classes = len(counts) <= MAX_CLASSES and (counts > 2).sum() >= 2
-    if could_be_classes or len(counts) < 3 or not would_be_numbers(sheet, label, options):
-        return "classes"
-    return "numbers"
-
-
-def class_labels(texts: pd.Series) -> pd.Series:
-    """Return a column of classes, as whole numbers if they all are, and otherwise as text."""
-    labels = texts.astype(object).where(texts.notna(), None)
-    if labels.dropna().str.fullmatch(r"(0|-?[1-9][0-9]{0,14})(\.0+)?").all():
-        labels = labels.astype(float).astype("Int64")
-    counts = labels.value_counts()
-    if len(counts) > MAX_CLASSES:
+def times_in(values: pd.Series, option: str) -> pd.Series:
+    """Return a column of times, if it holds dates or numbers that vary."""
+    if values.dtype.kind not in "iufM":
         raise InputError(
-            f"The column {texts.name!r} has {len(counts):,} different labels, and the limit is "
-            f"{MAX_CLASSES} classes. Is it a measurement or an identifier?"
+            f"{option} needs dates or numbers, but {values.name!r} holds text. Write its dates in "
+            "one form, such as 2024-03-31."
         )
-    if counts.sum() < MIN_LABELLED_ROWS or (counts > 2).sum() < 2:
-        raise InputError(
-            f"The column {texts.name!r} has {len(counts)} classes in {counts.sum()} labelled rows. "
-            f"A model needs {MIN_LABELLED_ROWS} such rows, and two classes of three or more."
-        )
-    return labels
-
-
-def numeric_labels(numbers: pd.Series) -> pd.Series:
-    """Return a column of numbers to predict, if there is something to learn from it."""
-    if numbers.count() < MIN_LABELLED_ROWS or numbers.nunique() < 2:
-        raise InputError(
-            f"The column {numbers.name!r} has {counted(numbers.nunique(), 'different number')} in "
-            f"{counted(numbers.count(), 'labelled row')}. A model needs {MIN_LABELLED_ROWS} such "
-            "rows, whose numbers vary."
-        )
-    return numbers
+    if values.nunique() < 3:
+        raise InputError(f"{option} needs three different times or more in {values.name!r}.")
+    return values
 
 
 def group_labels(sheet: Sheet, groups: pd.Series) -> pd.Series:
@@ -177,22 +188,25 @@ def group_labels(sheet: Sheet, groups: pd.Series) -> pd.Series:
 
 
 def _features(
-    frame: pd.DataFrame, sheet: Sheet, keep: Collection[str]
+    frame: pd.DataFrame, sheet: Sheet, roles: Roles, identifiers: dict[str, Any]
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the columns that can be features, and a notice for each reason to leave some out."""
     kept, left_out = {}, dict[str, list[str]]()
     for name, values in frame.items():
         if not is_nested(values) and values.nunique() == 1 and values.dtype.kind != "M":
             values = _as_checkbox(values, sheet.cells[name].loc[values.index])
-        if reason := _reason_to_leave_out(values, sheet, name in keep):
+        elif identifiers.get(name) == "code":
+            values = values.astype("string").astype("str").where(values.notna())
+        reason = REASONS.get(identifiers.get(name, "")) or _reason_to_leave_out(values, roles)
+        if reason:
             left_out.setdefault(reason, []).append(name)
         else:
             kept[name] = values
     notices = [f"Left out {listed(names)}: {reason}." for reason, names in left_out.items()]
-    if not kept:
-        raise InputError(
-            " ".join(["No column can be a feature.", *notices, "For documents, use --text."])
-        )
+    if all(map(holds_documents, kept.values())):
+        start = f"{listed(kept)}: free text needs another column beside it." if kept else None
+        lines = [start or "No column can be a feature.", *notices, "For documents, use --text."]
+        raise InputError(" ".join(lines))
     return pd.DataFrame(kept), notices
 
 
@@ -202,43 +216,25 @@ def _as_checkbox(values: pd.Series, cells: pd.Series) -> pd.Series:
     return pd.Series(np.where(values.notna(), mark, ""), values.index, name=values.name)
 
 
-def _reason_to_leave_out(values: pd.Series, sheet: Sheet, is_wanted: bool) -> str | None:
+def _reason_to_leave_out(values: pd.Series, roles: Roles) -> str | None:
     if is_nested(values):
         return "lists or records"
     if (n_distinct := values.nunique()) < 2:
         return "the same in every row" if n_distinct else "empty"
-    if is_wanted:
+    if values.name in roles.keep or (roles.label and holds_documents(values)):
         return None
-    if numbers_the_rows(values, sheet):
-        return "row numbers, which could give the label away; --keep overrides this"
     if values.dtype.kind == "O" and is_identifier(values):
         return "identifiers or free text, with a different value in most rows"
     return None
 
 
-def numbers_the_rows(values: pd.Series, sheet: Sheet) -> bool:
-    """pandas and R save row numbers, in any order, in a first column that has no name."""
-    is_unnamed = values.name == "column 1" and sheet.has_header
-    return (is_unnamed and values.dtype.kind == "i" and values.is_unique) or is_row_numbers(values)
-
-
 def _feature_lines(features: pd.DataFrame) -> list[str]:
-    kinds = {"Numbers": "iuf", "Dates": "M", "Categories": "Ob"}
-    lines = []
-    for title, codes in kinds.items():
-        if names := [name for name, values in features.items() if values.dtype.kind in codes]:
-            lines.append(f"{title} ({len(names):,}): {listed(names, 12)}.")
+    titles = dict.fromkeys("iuf", "Numbers") | {"M": "Dates"}
+    by_title: dict[str, list[str]] = {"Numbers": [], "Dates": [], "Categories": [], "Texts": []}
+    for name, values in features.items():
+        title = "Texts" if holds_documents(values) else titles.get(values.dtype.kind, "Categories")
+        by_title[title].append(name)
+    lines = [
+        f"{title} ({len(own):,}): {listed(own, 12)}." for title, own in by_title.items() if own
+    ]
     return [*lines, f"Gaps: {counted(features.isna().sum().sum(), 'cell')}."]
-
-
-def _label_lines(labels: pd.Series, task: str | None, is_guess: bool) -> list[str]:
-    if task == "numbers":
-        line = f"Task: numbers. {labels.name!r} runs from {labels.min():g} to {labels.max():g}."
-    else:
-        counts = Counter(sorted(labels.dropna().tolist()))
-        classes = joined((f"{label!r} ({count:,})" for label, count in counts.items()), 12)
-        line = f"Task: classes. {labels.name!r} has {len(counts)}: {classes}."
-        if is_guess and len(counts) > 2 and all(str(each)[-1].isdigit() for each in counts):
-            line += " If they are amounts, give --task numbers."
-    n_unlabelled = labels.isna().sum()
-    return [line, *([f"Unlabelled: {counted(n_unlabelled, 'row')}."] if n_unlabelled else [])]

@@ -73,8 +73,8 @@ def migrate(name: str, params: Named, learnt: Named) -> tuple[Named, Named]:
         params = {key: params[key] for key in params.keys() & signature(Pipeline).parameters}
     if name == "TableRegressor" and "target_mean_" in learnt and "target_warp_" not in learnt:
         learnt = learnt | _unwarped_target(learnt)
-    if name.startswith("Table") and hasattr(ensemble := learnt.get("ensemble_"), "members"):
-        learnt = {"n_folds_": len(ensemble.members)} | learnt
+    if name.startswith("Table") and hasattr(learnt.get("ensemble_"), "members"):
+        learnt = {"n_folds_": len(learnt["ensemble_"].members)} | learnt
     if name == "TableClassifier" and "classes_" in learnt:
         learnt = {"class_weight_": np.ones(np.shape(learnt["classes_"]))} | learnt
     added = ADDED_LATER.get(name, {})

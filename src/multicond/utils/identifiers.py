@@ -1,7 +1,6 @@
-"""Which columns only identify rows. The commands, the experiments and the estimators all ask here.
+"""Which columns of text only identify rows, and which are prose.
 
-Such a column cannot help on a new row, would put real names in a model file, and gives the label
-away if the rows are sorted by it.
+An identifier cannot help on a new row, and would put real names in a model file.
 """
 
 from collections.abc import Sequence
@@ -13,7 +12,6 @@ import pandas as pd
 from multicond.utils.words import PLAIN_WORD
 
 MIN_IDENTIFIERS = 6
-MIN_ROW_NUMBERS = 10
 MIN_WORDS_IN_A_TEXT = 3
 TEXTS_TO_CHECK = 200
 
@@ -31,15 +29,10 @@ def is_free_text(values: Sequence[Any]) -> bool:
     return len(values) >= MIN_IDENTIFIERS and bool(np.median(lengths) >= MIN_WORDS_IN_A_TEXT)
 
 
-def is_row_numbers(values: pd.Series) -> bool:
-    """Whether integers are monotonic, or are a permutation of a consecutive range.
-
-    This is asked only of a file. An estimator's fit does not depend on the order of its rows.
-    """
-    if values.dtype.kind not in "iu" or values.count() < MIN_ROW_NUMBERS:
-        return False
-    numbers = values.dropna().to_numpy(np.int64)
-    steps = np.diff(numbers)
-    is_monotonic = (steps >= 0).all() or (steps <= 0).all()
-    is_in_order = is_monotonic and np.count_nonzero(steps) + 1 >= MIN_ROW_NUMBERS
-    return bool(is_in_order or (np.diff(np.sort(numbers)) == 1).all())
+def holds_documents(values: pd.Series) -> bool:
+    """Whether a column is free text that seldom repeats, so that only its words can be of use."""
+    return (
+        values.dtype.kind == "O"
+        and is_identifier(values)
+        and is_free_text(values.dropna().unique())
+    )

@@ -100,9 +100,8 @@ def _write_experiment(arguments: Namespace, folder: Path) -> Path:
         with replacing(path) as temporary:
             temporary.write_bytes(text)
         with replacing(folder / TABLE_FILE) as temporary, temporary.open("wb") as file:
-            pd.concat([table.features, table.labels, table.groups], axis=1).to_parquet(
-                file, index=False
-            )
+            columns = pd.concat([table.features, table.labels, table.groups, table.times], axis=1)
+            columns.loc[:, ~columns.columns.duplicated()].to_parquet(file, index=False)
     return path
 
 

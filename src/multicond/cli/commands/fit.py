@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import entropy
 from sklearn.base import clone
 from sklearn.model_selection import GroupKFold
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -15,10 +14,13 @@ from tqdm import tqdm
 
 import multicond
 from multicond.cli.arguments import check_output_path, reporting_model_problems
+from multicond.cli.score_lines import class_lines, error_line, hidden_cell_line, trend_line
 from multicond.cli.training_table import read_training
 from multicond.files.roles import Table
+from multicond.models.tables.timeline import Timeline
 from multicond.preprocessing import TextColumn
 from multicond.utils.errors import InputError
+from multicond.utils.rare_classes import ranking_scores
 
 N_FOLDS = 5
 N_CHAINS = 5
@@ -50,76 +52,73 @@ def _fit_table(table: Table, seed: int, n_jobs: int) -> tuple[Any, list[str]]:
     """Fit a table model, and return it with the lines that describe its scores."""
     name = {"classes": "TableClassifier", "numbers": "TableRegressor", None: "TableModel"}
     model = getattr(multicond, name[table.task])(random_state=seed, n_jobs=n_jobs, verbose=True)
-    model.fit(table.features, table.labels, groups=table.groups).set_params(verbose=False)
+    if table.positive is not None:
+        model.set_params(pos_label=table.positive)
+    times = {} if table.times is None else {"times": table.times}
+    model.fit(table.features, table.labels, groups=table.groups, **times).set_params(verbose=False)
     if table.labels is None:
-        return model, [_hidden_cell_line(model)]
-    labels = table.labels.dropna()
+        return model, [hidden_cell_line(model)]
     if table.task == "numbers":
-        lines = [_error_line(model.oof_score_, labels)]
+        lines = [error_line(table, model.oof_score_, model.oof_baseline_)]
     else:
-        lines = _class_lines(model.oof_accuracy_, model.oof_score_, labels)
+        rankings = zip(model.oof_auc_, model.oof_average_precision_, strict=True)
+        lines = class_lines(
+            table,
+            (model.oof_accuracy_, model.oof_baseline_accuracy_),
+            (model.oof_score_, model.oof_baseline_),
+            dict(zip(model.classes_.tolist(), rankings, strict=True)),
+        )
+    if table.times is not None:
+        lines.append(trend_line(table, model.forecast_.form is not None))
     shares = pd.Series(model.feature_importances_, table.features.columns)
     top = (f"{name!r} {share:.0%}" for name, share in shares.nlargest(N_COLUMNS_SHOWN).items())
     return model, [*lines, f"Columns that matter most: {', '.join(top)}."]
 
 
-def _hidden_cell_line(model: Any) -> str:
-    """Describe the log-loss of a hidden cell, and that of its column's frequencies alone."""
-    return (
-        f"Out-of-fold log-loss of a hidden cell: {model.oof_score_:.3f}, against "
-        f"{model.oof_baseline_:.3f} from its column alone."
-    )
-
-
-def _error_line(error: float, labels: pd.Series) -> str:
-    return (
-        f"Out-of-fold root mean squared error: {error:,.{_decimal_places(labels)}f}, against "
-        f"{labels.std(ddof=0):,.{_decimal_places(labels)}f} for always predicting the mean."
-    )
-
-
-def _decimal_places(labels: pd.Series) -> int:
-    """Return the decimal places that give the labels' spread four significant digits."""
-    return max(0, 3 - int(np.floor(np.log10(labels.std(ddof=0)))))
-
-
-def _class_lines(accuracy: float, log_loss: float, labels: pd.Series) -> list[str]:
-    shares = labels.value_counts(normalize=True)
-    majority = shares.index.tolist()[0]
-    return [
-        f"Out-of-fold accuracy: {accuracy:.3f}, against {shares.max():.3f} for always predicting "
-        f"the majority, {majority!r}.",
-        f"Out-of-fold log-loss: {log_loss:.3f}, against {entropy(shares):.3f} for the classes' "
-        "shares alone.",
-    ]
-
-
 def _fit_documents(table: Table, column: str, seed: int, n_jobs: int) -> tuple[Pipeline, list[str]]:
-    """Cross-validate MedLDA, and then fit it to every labelled document."""
+    """Validate MedLDA, and then fit it to every labelled document."""
     assert table.labels is not None
     is_labelled = table.labels.notna().to_numpy()
-    X, labels = table.features[is_labelled], table.labels[is_labelled]
-    y = np.array(labels.tolist())
-    groups = np.arange(len(y)) if table.groups is None else table.groups[is_labelled].to_numpy()
+    X, y = table.features[is_labelled], np.array(table.labels[is_labelled].tolist())
     kind = multicond.MedLDAClassifier if table.task == "classes" else multicond.MedLDARegressor
     medlda = kind(n_chains=N_CHAINS, n_jobs=n_jobs, random_state=seed)
     model = make_pipeline(TextColumn(column), medlda)
 
-    folds = GroupKFold(min(N_FOLDS, len(set(groups))), shuffle=True, random_state=seed)
-    predictions, true_class_probability = y.astype(object), np.zeros(len(y))
-    with tqdm(total=folds.n_splits + 1, unit="fit", desc=type(model[-1]).__name__) as bar:
-        for train, test in folds.split(X, y, groups):
+    splits, classes, answers = _document_splits(table, is_labelled, seed), np.unique(y), []
+    with tqdm(total=len(splits) + 1, unit="fit", desc=type(model[-1]).__name__) as bar:
+        for train, test in splits:
             fitted = clone(model).fit(X.iloc[train], y[train])
-            predictions[test] = fitted.predict(X.iloc[test])
             if table.task == "classes":
-                is_true = y[test, None] == fitted.classes_
-                true_class_probability[test] = (fitted.predict_proba(X.iloc[test]) * is_true).sum(
-                    axis=1
-                )
+                chances = pd.DataFrame(fitted.predict_proba(X.iloc[test]), columns=fitted.classes_)
+                answers.append(chances.reindex(columns=classes, fill_value=0))
+            else:
+                answers.append(fitted.predict(X.iloc[test]))
             bar.update()
         model.fit(X, y)
         bar.update()
+    predictions, truth = np.concatenate(answers), np.concatenate([y[test] for _, test in splits])
+    trained_on = y if table.times is None else y[splits[0][0]]
     if table.task == "numbers":
-        return model, [_error_line(float(np.mean((predictions - y) ** 2)) ** 0.5, labels)]
-    log_loss = -np.log(np.maximum(true_class_probability, 1e-15)).mean()
-    return model, _class_lines(np.mean(predictions == y), log_loss, labels)
+        errors = (np.sqrt(np.mean((own - truth) ** 2)) for own in (predictions, trained_on.mean()))
+        return model, [error_line(table, *errors)]
+    is_true = truth[:, None] == classes
+    both = predictions, np.broadcast_to((trained_on[:, None] == classes).mean(0), is_true.shape)
+    return model, class_lines(
+        table,
+        [np.mean(classes[own.argmax(axis=1)] == truth) for own in both],
+        [-np.log(np.maximum(own[is_true], 1e-15)).mean() for own in both],
+        dict(zip(classes.tolist(), map(ranking_scores, is_true.T, predictions.T), strict=True)),
+    )
+
+
+def _document_splits(table: Table, is_labelled: np.ndarray, seed: int) -> list[tuple[Any, Any]]:
+    """Return the positions, among the labelled rows, to train on and to score in each round."""
+    n_rows = np.count_nonzero(is_labelled)
+    groups = None if table.groups is None else pd.factorize(table.groups[is_labelled])[0]
+    if table.times is not None:
+        timeline = Timeline.read(table.times[is_labelled], table.features[is_labelled])
+        earlier, later = timeline.split(np.ones(n_rows, bool), np.ones(n_rows, bool), groups)
+        return [(np.flatnonzero(earlier), np.flatnonzero(later))]
+    groups = np.arange(n_rows) if groups is None else groups
+    folds = GroupKFold(min(N_FOLDS, len(set(groups))), shuffle=True, random_state=seed)
+    return list(folds.split(groups, groups=groups))

@@ -80,3 +80,12 @@ def would_be_numbers(sheet: Sheet, name: str, options: ReadingOptions) -> bool:
     if column.stored is not None or column.kind == "text":
         return column.numbers is not None
     return bool(column.readings) or parse_durations(column.values_as_text) is not None
+
+
+def numbers_in(sheet: Sheet, name: str, options: ReadingOptions) -> pd.Series | None:
+    """Return a column's values if every cell is a number or a gap, and otherwise None."""
+    column = Column(sheet, name, "any", options)
+    if column.readings:
+        column.choose_mark(set())
+    values = column.converted(np.ones(len(sheet.cells), bool))
+    return values.set_axis(sheet.cells.index).astype(float) if values.dtype.kind in "iuf" else None

@@ -15,6 +15,7 @@ from sklearn.base import clone
 
 from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.cells import Cells
+from multicond.models.tables.encoding.columns import Numbers
 from multicond.models.tables.encoding.targets import read_labels
 from multicond.models.tables.fitting import read_groups, read_weights
 from multicond.models.tables.forecast import Forecast, at_anchor, fit_trend
@@ -128,6 +129,7 @@ class BacktestingEstimator(SupervisedEstimator):
         if form is None or forecast.column is None:
             return forecast
         numbers, axis = schema.read(rows.frame), schema.columns[forecast.column]
+        assert isinstance(axis, Numbers)
         times = numbers[:, schema.modelled[forecast.column]]
         ahead = (np.clip(times, *axis.quantiles[[0, -1]]) - axis.quantiles[-1]) / deviation_of(axis)
         has_time = ~np.isnan(times)

@@ -263,7 +263,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         self.target_ = self._name_target(self._label_field(target_series(y)), y)
 
     def _class_weights(self, shares: np.ndarray) -> np.ndarray:
-        if self.class_weight == "balanced":
+        if isinstance(self.class_weight, str):  # "balanced"
             return 1 / (len(shares) * shares)
         factors, given = np.ones(len(shares)), dict(self.class_weight or {})
         for label, factor in given.items():

@@ -29,7 +29,7 @@ class Forecast:
     column: int | None
     """The modelled column that holds the time, if any does."""
     form: str | None = None
-    """The trend is added to a prediction ("line"), to its factor ("proportion") or to log-"odds"."""
+    """A trend adds to a prediction ("line"), to its factor ("proportion") or to log-"odds"."""
     trend: np.ndarray | None = None
     """Two rows: the correction of each output at the end of the range, and its slope."""
     drift: float = 0.0
@@ -45,9 +45,9 @@ class Forecast:
 
     def extended(self, predictions: np.ndarray, distances: np.ndarray) -> np.ndarray:
         """Carry predictions from the anchor to the rows' own times."""
-        if self.trend is None:
+        if self.trend is None or self.column is None:
             return predictions
-        ahead = distances[:, [self.column]]
+        ahead = distances[:, self.column, None]
         steps = (self.trend[0] + ahead * self.trend[1]) * (ahead > 0)
         if self.form == "odds":
             return softmax(np.log(predictions + TINY) + steps, axis=1)

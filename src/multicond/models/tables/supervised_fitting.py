@@ -112,7 +112,7 @@ class SupervisedEstimator(BaseTablePredictor):
         # The first weighting is for the model. Each of the others is for scoring one quarter.
         is_used = held_out.quarters[:, None] != np.arange(-1, N_QUARTERS)
         weightings = held_out.weights[:, None] * is_used
-        blends = [self._blend(*by_kind, weights) for weights in weightings.T]
+        blends = [self._blend(by_kind[0], by_kind[1], weights) for weights in weightings.T]
         self.blend_, self.trees_ = blends[0], None
         trees = self._trees(fit, held_out, by_kind @ self.blend_, weightings)
         self.trees_, self.tree_share_ = trees[0], trees[0].share if trees[0] else 0.0

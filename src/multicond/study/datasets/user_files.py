@@ -8,19 +8,26 @@ from typing import Any
 import pandas as pd
 
 from multicond.files.formats import parquet
+from multicond.files.identifiers import as_groups, kind_of_identifier
+from multicond.files.labels import class_labels, named_class, spelt_alike
 from multicond.files.reading import read_sheet
-from multicond.files.roles import class_labels, group_labels, numbers_the_rows
+from multicond.files.roles import group_labels, times_in
 from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.types.one_column import Kind
 from multicond.files.types.whole_sheet import type_columns
 from multicond.study.datasets.dataset import Dataset
 from multicond.utils.errors import InputError, listed
 
+NUMBERS_ROWS = "row numbers, which could give the label away"
+REPEATS = "an identifier that repeats"
+
 
 def read_file(
     file: str,
     label: str,
     group: str | None = None,
+    time: str | None = None,
+    positive: str | None = None,
     ignore: Collection[str] = (),
     keep: Collection[str] = (),
     has_numeric_target: bool = False,
@@ -34,45 +41,65 @@ def read_file(
         if is_typed := path.suffix.lower() in parquet.SUFFIXES:
             sheet = Sheet(path, pd.read_parquet(path), "Parquet")
         else:
-            sheet = read_sheet(path, roles, options)
+            sheet = read_sheet(path, [*roles, *filter(None, [time])], options)
         named = {name: sheet.column(name, f"data.{role}", options) for name, role in roles.items()}
+        if time:
+            sheet.column(time, "data.time", options)
         if is_typed:
             frame, y, groups = sheet.cells, named[label], named[group] if group else None
         else:
-            kinds: dict[str, Kind] = dict.fromkeys(roles, "text")
+            kinds: dict[str, Kind] = dict.fromkeys(roles.keys() - {time}, "text")
             kinds[label] = "number" if has_numeric_target else "text"
             typed = type_columns(sheet, options, kinds)
             print(*sheet.notices, *typed.notices, sep="\n")
             frame = typed.frame
-            y = frame[label].astype(float) if has_numeric_target else class_labels(frame[label])
+            if has_numeric_target:
+                y = frame[label].astype(float)
+            else:
+                y = class_labels(spelt_alike(frame[label], sheet, options))
             groups = group_labels(sheet, frame[group]) if group else None
-        X, notices = _without_row_numbers(frame.drop(columns=list(roles)), sheet, keep, options)
+        X, notices = frame.drop(columns=list(roles)), dict[str, str]()
+        if keep != "all":
+            notices = _identifiers(X, y, sheet, [*keep, *filter(None, [time])], options)
+            repeated = [name for name, reason in notices.items() if reason == REPEATS]
+            if repeated and groups is None and not time:
+                groups = as_groups(X[min(repeated, key=lambda name: X[name].nunique())])
+            X = X.drop(columns=list(notices))
+        lines = tuple(
+            f"Left out {listed(n for n in notices if notices[n] == reason)} of {path.name}: "
+            f"{reason}; data.keep overrides this."
+            for reason in dict.fromkeys(notices.values())
+        )
+        if X.columns.empty:
+            raise InputError(" ".join([f"{sheet.path} has no features.", *lines]))
         if not is_typed:  # The reader's nullable integers would not suit every estimator.
             X = X.astype(dict.fromkeys(X.select_dtypes("number"), float)).reset_index(drop=True)
-        return replace(Dataset.from_columns(X, y, groups), notices=notices)
+        data = replace(Dataset.from_columns(X, y, groups), notices=lines)
+        if time:
+            data = replace(
+                data, times=pd.factorize(times_in(frame[time], "data.time"), sort=True)[0]
+            )
+        if positive is not None:
+            classes = sorted(pd.Series(data.y).dropna().unique().tolist())
+            data = replace(data, positive=named_class(positive, classes, "data.positive"))
+        return data
     except InputError:
         raise
     except (LookupError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
 
 
-def _without_row_numbers(
-    X: pd.DataFrame, sheet: Sheet, keep: Collection[str], options: ReadingOptions
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """Return the features, and any notice. All text stays, since a method may read documents."""
-    if keep == "all":
-        return X, ()
+def _identifiers(
+    X: pd.DataFrame, y: pd.Series, sheet: Sheet, keep: list[str], options: ReadingOptions
+) -> dict[str, str]:
+    """Return why some columns are left out. Other text stays, since a method may read documents."""
     for name in keep:
         sheet.column(name, "data.keep", options)
-    names = [
-        name
-        for name in X.columns.difference(list(keep), sort=False)
-        if numbers_the_rows(X[name], sheet) or (sheet.row_names and name == "column 1")
-    ]
-    notice = (
-        f"Left out {listed(names)} of {sheet.path.name}: row numbers, which could give the label "
-        "away; data.keep overrides this."
-    )
-    if len(names) == X.shape[1]:
-        raise InputError(f"{sheet.path} has no features. {notice if names else ''}")
-    return X.drop(columns=names), (notice,) if names else ()
+    reasons = {}
+    for name in X.columns.difference(keep, sort=False):
+        kind = kind_of_identifier(name, X, y, sheet)
+        if kind == "row numbers" or (sheet.row_names and name == "column 1"):
+            reasons[name] = NUMBERS_ROWS
+        elif kind == "repeated":
+            reasons[name] = REPEATS
+    return reasons

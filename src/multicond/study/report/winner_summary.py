@@ -19,8 +19,16 @@ def takeaway(result: Tables, exported: Exported | None) -> str | None:
     if not (result.conclusion and exported and guesses and exported.method in scores):
         return result.conclusion
     saved, guess = exported.method, guesses[0]
+    precisions = {
+        row.method: as_figure(row.value)
+        for row in result.table("metrics")
+        if (row.metric, row.case) == ("average_precision", "")
+    }
+    more = ""
+    if metric != "average_precision" and {saved, guess} <= precisions.keys():
+        more = f" Their average precisions are {precisions[saved]} and {precisions[guess]}."
     return (
         f"{result.conclusion} The saved model, {experiment.labels[saved]}, scores "
         f"{as_figure(scores[saved])}, where a guess that ignores the columns scores "
-        f"{as_figure(scores[guess])}."
+        f"{as_figure(scores[guess])}.{more}"
     )

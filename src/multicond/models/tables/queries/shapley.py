@@ -56,7 +56,7 @@ def _sampled(n_columns: int) -> tuple[np.ndarray, sparse.csr_array]:
     """
     n_pairs = max(MIN_PAIRS, N_SAMPLED // (2 * n_columns))
     random, columns = np.random.default_rng(0), np.arange(n_columns)
-    # positions[i, j] is the step at which ordering i reveals column j. The orderings are the rows of
+    # positions[i, j] is the step at which ordering i reveals column j. The orderings are rows of
     # random Latin squares, so a column comes at each step about equally often.
     squares = [
         random.permutation(n_columns)[

@@ -34,7 +34,6 @@ MIN_TEXTS_PER_WORD = 3
 """Rarer words say little, and might be names, which a model file should not hold."""
 MAX_WORDS = 30_000
 MAX_ROWS_FOR_RESIDUALS = 10_000
-KINDS = ("marginal", "partial")
 
 
 @dataclass(frozen=True)
@@ -83,10 +82,9 @@ def learn_effects(
     centred = responses - np.average(responses, axis=0, weights=weights)
     residuals = _residuals(schema, cells, centred, weights)
     for design in designs:
-        for kind, own in zip(("marginal", "partial"), (centred, residuals), strict=True):
-            if kind in KINDS and (
-                learnt := _cross_fit(design, own, weights * ~design.is_gap, folds)
-            ):
+        # The effect beside the other columns predicts best, but the plain one is needed with gaps.
+        for own in centred, residuals:
+            if learnt := _cross_fit(design, own, weights * ~design.is_gap, folds):
                 yield learnt
 
 

@@ -134,7 +134,7 @@ def _with_effects(
 ) -> tuple[Schema, Cells]:
     """Replace many-level columns and text by their effects. Return the training rows' cells too."""
     weights = rows.weights * ~np.isnan(rows.targets)
-    is_muted = [has_many_levels(each, np.count_nonzero(weights)) for each in schema.columns]
+    is_muted = [has_many_levels(each, int(np.count_nonzero(weights))) for each in schema.columns]
     schema = replace(schema, muted=np.flatnonzero(is_muted))
     cells, responses = schema.encode(rows.numbers, derive=True), label.responses(rows.weights)
     learnt = list(

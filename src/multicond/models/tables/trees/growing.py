@@ -88,7 +88,7 @@ def grow(task: Task, held_out: list[np.ndarray], seed: int, n_jobs: int | None) 
     lines, boosters = [task.line(~is_held) for is_held in held_out], []
     for fold, (line, is_held) in enumerate(zip(lines, held_out, strict=True)):
         training, validation = (
-            everything.subset(rows.tolist()).construct().set_init_score(line(features[rows]))
+            everything.subset(rows.tolist()).construct().set_init_score(_flat(line(features[rows])))
             for rows in (np.flatnonzero(~is_held), np.flatnonzero(is_held))
         )
         booster = lightgbm.Booster(settings | {"seed": seed + fold}, training)
@@ -98,7 +98,8 @@ def grow(task: Task, held_out: list[np.ndarray], seed: int, n_jobs: int | None) 
     gains = np.mean([each.feature_importance("gain", n_rounds) for each in boosters], axis=0)
 
     of_forests = sum(forest(features) for forest in forests) / len(forests)
-    everything.set_init_score(of_forests + sum(line(features) for line in lines) / len(lines))
+    of_lines = sum(line(features) for line in lines) / len(lines)
+    everything.set_init_score(_flat(of_lines + of_forests))
     last = lightgbm.Booster(
         settings | {"seed": seed, "extra_trees": task.n_classes > 0}, everything
     )
@@ -110,6 +111,11 @@ def grow(task: Task, held_out: list[np.ndarray], seed: int, n_jobs: int | None) 
     variances += np.mean([line.variances(features[:ROWS_FOR_VARIANCES]) for line in lines], axis=0)
     reliance = variances / (variances.sum() or 1)
     return Trees(lines, forests, Forest.from_lightgbm(last.model_to_string()), reliance)
+
+
+def _flat(sums: Any) -> np.ndarray:
+    """LightGBM wants a single output as a vector."""
+    return sums[:, 0] if sums.shape[1] == 1 else sums
 
 
 def _boost_together(boosters: list[Any], n_jobs: int | None) -> int:

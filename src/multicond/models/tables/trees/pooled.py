@@ -79,11 +79,11 @@ class Pool:
 
     mixtures: Ensemble
     trees: Trees | None
-    features: Features | None
+    features: Features
 
     @classmethod
     def of(cls, mixtures: Ensemble, trees: Trees | None, schema: Schema) -> Self:
-        return cls(mixtures, trees, trees and Features(schema.columns, ~schema.is_muted))
+        return cls(mixtures, trees, Features(schema.columns, ~schema.is_muted))
 
     def fold(self, index: int) -> "Pool":
         """Return the members that did not train on one fold."""
@@ -116,7 +116,7 @@ class Pool:
     def tree_sums(self, cells: Cells) -> np.ndarray:
         """Return the mean of the forests' sums. One mixture fills the gaps for all of them."""
         assert self.trees
-        assert self.features
         trees, filled = self.trees, self.features(self.mixtures.members[0][FILLING_KIND], cells)
-        sums = sum(part(filled) for part in (*trees.lines, *trees.forests)) / len(trees.forests)
+        pairs = zip(trees.lines, trees.forests, strict=True)
+        sums = np.mean([line(filled) + forest(filled) for line, forest in pairs], axis=0)
         return sums + trees.last(filled) if trees.last else sums
