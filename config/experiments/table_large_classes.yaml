@@ -29,3 +29,4 @@ claims:
     method: ours
     divided_by: lightgbm
     at_most: 1
+    threshold_reason: A ratio of 1 is a tie.

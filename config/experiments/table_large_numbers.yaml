@@ -31,4 +31,5 @@ claims:
     method: ours
     divided_by: lightgbm
     at_most: 1
+    threshold_reason: A ratio of 1 is a tie.
     each: [{data: diamonds}, {data: log_diamonds}, {data: large_table}]

@@ -168,7 +168,7 @@ def test_numbers_are_compared_and_a_rerun_goes_where_it_is_told(tmp_path, monkey
     assert list(errors.index[-3:]) == ["ridge", "boosting", "mean"]
     assert errors[:-1].max() < errors["mean"] / 4
     header, *_ = predictions(capsys, "b/model.npz", "a.csv")
-    assert header[-3:] == ["prediction", "lower", "upper"]
+    assert header[-4:] == ["prediction", "lower", "upper", "out_of_range"]
     assert main(["impute", "b/model.npz", "a.csv", "--out", "filled.csv"]) == 0
     assert pd.read_csv("filled.csv").b.notna().all()
 

@@ -49,7 +49,7 @@ ON_COUNTS = [
 ]
 ANY_PRECISION = {"history_", "frequencies_", "topic_shares_", "coherence_"}
 """No kernel reads these as they are."""
-ANY_LENGTH = {"constant_features_", "unseen_words_", "known"}
+ANY_LENGTH = {"constant_features_", "unseen_words_", "known", "muted"}
 """Lists of columns or values, which are safe at any length if their entries are in range."""
 
 
@@ -72,6 +72,7 @@ VARIANTS = {
     },
     **{f"{name}-words": fit for name, fit in stored_models.NEWER_MODELS.items()},
     **{e.__name__: on_table(e) for e in (mc.TableClassifier, mc.TableRegressor, mc.TableModel)},
+    **stored_models.TABLE_PREDICTORS,
 }
 
 
@@ -160,7 +161,9 @@ def test_the_refusal_is_one_line_whatever_the_header_lists(lists_shapes, tmp_pat
     )
 
 
-@pytest.mark.parametrize("name", ["TableClassifier", "TableRegressor", "MixtureClassifier-0-3"])
+@pytest.mark.parametrize(
+    "name", [*stored_models.TABLE_PREDICTORS, "TableRegressor", "MixtureClassifier-0-3"]
+)
 @pytest.mark.parametrize("index", [-2, 1000])
 def test_every_index_is_checked(name, index):
     header, arrays = encoded(variant(name))

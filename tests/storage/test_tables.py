@@ -1,6 +1,7 @@
 """Files of table models. ``test_column_types`` saves and loads each type of column."""
 
 import json
+import sys
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -40,6 +41,18 @@ def test_files_of_format_2_still_open_and_answer_the_same(estimator, suffix):
         assert_allclose(found[question], answer, rtol=2e-3, atol=2e-3, err_msg=question)
     types = stored_models.rows(60).dtypes
     assert model.sample(2).dtypes[: len(types)].to_dict() == types.to_dict()
+
+
+@pytest.mark.parametrize("name", stored_models.TABLE_PREDICTORS)
+def test_files_with_trees_effects_and_a_trend_answer_the_same_without_lightgbm(name, monkeypatch):
+    monkeypatch.setitem(sys.modules, "lightgbm", None)
+    model = load(stored_models.FOLDER / f"{name}.npz")
+    assert model.trees_
+    assert model.forecast_.form
+    assert {each.vocabulary is None for each in model.schema_.effects} == {True, False}
+    found = stored_models.predictor_answers(model)
+    for question, answer in json.loads((stored_models.FOLDER / f"{name}.json").read_text()).items():
+        assert_allclose(found[question], answer, rtol=2e-3, atol=2e-3, err_msg=question)
 
 
 def test_column_names_of_any_type_survive(path):

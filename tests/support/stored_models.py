@@ -72,6 +72,41 @@ def answers(model):
     return {name: np.asarray(answer, float).round(6).tolist() for name, answer in found.items()}
 
 
+def sales(start=0, stop=400):
+    """Rows with a time, a many-level column and a text, and an amount that follows them all."""
+    i = np.arange(start, stop)
+    shop, is_broken, wave = i * 7 % 23, i * i % 7 < 2, np.sin(i * i)
+    notes = [
+        f"parcel {j} came {'broken' if b else 'intact'} today"
+        for j, b in zip(i, is_broken, strict=True)
+    ]
+    X = pd.DataFrame({"day": i, "shop": [f"s{j}" for j in shop], "note": notes, "wave": wave})
+    X["size"] = np.array(["S", "M", "L"])[i % 3]
+    y = i / 40 + 2 * (shop % 4) - 5 * is_broken + 3 * (wave > 0.3) + (i % 3 == 1) + np.cos(i**3)
+    return X, y
+
+
+def on_sales(estimator, **parameters):
+    X, y = sales()
+    y = np.digitize(y, [5, 10]) if estimator is TableClassifier else y
+    model = estimator(8, n_folds=2, max_iter=3, tree_share=0.5, random_state=0, **parameters)
+    return model.fit(X, y, times="day")
+
+
+TABLE_PREDICTORS = {
+    "TableClassifier-trees": lambda: on_sales(TableClassifier, class_weight="balanced"),
+    "TableRegressor-trees": lambda: on_sales(TableRegressor),
+}
+
+
+def predictor_answers(model):
+    """What a predictor says of the last training rows and the first later ones, with some gaps."""
+    X = sales(397, 403)[0].mask(np.eye(6, 5, dtype=bool))
+    names = "predict", "predict_proba", "predict_interval", "explain"
+    found = {name: getattr(model, name)(X) for name in names if hasattr(model, name)}
+    return {name: np.asarray(answer, float).round(6).tolist() for name, answer in found.items()}
+
+
 PLACES, PEOPLE = ["Oslo", "Lima", "New York"], ["Ann Lee", "Bo"]
 SUBJECTS = [["rain", "wind", "cloud"], ["goal", "team", "match"], ["bread", "salt", "soup"]]
 TEXTS = [f"The {SUBJECTS[i % 3][i // 3 % 3]} and {SUBJECTS[i % 3][i // 9 % 3]}" for i in range(36)]
@@ -181,6 +216,8 @@ if __name__ == "__main__":
         model = estimator(8, n_folds=2, max_iter=3, random_state=0).fit(X, y)
         write(estimator.__name__, model, answers)
         write(f"{estimator.__name__}-regressions", model, answers)
+    for name, fit in TABLE_PREDICTORS.items():
+        write(name, fit(), predictor_answers)
     for name, fit in NEWER_MODELS.items():
         write(name, fit(), newer_answers)
     version = ".".join(sklearn.__version__.split(".")[:2])

@@ -57,7 +57,14 @@ def tiny_problem(target, mask_share=0.6):
     labelled = np.arange(len(X)) % 4 > 0
     cells, objective = Cells.encode(columns, numbers), Objective(1, 0.5, mask_share)
     return TARGETS[target](
-        columns, np.arange(5), cells, weights, targets[target], labelled, objective
+        columns,
+        np.arange(5),
+        np.zeros(5, bool),
+        cells,
+        weights,
+        targets[target],
+        labelled,
+        objective,
     )
 
 

@@ -267,7 +267,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
             return 1 / (len(shares) * shares)
         factors, given = np.ones(len(shares)), dict(self.class_weight or {})
         for label, factor in given.items():
-            if not (isinstance(factor, Real) and 0 < factor < np.inf):
+            if not (isinstance(factor, Real) and 0 < float(factor) < np.inf):
                 raise ValueError(f"class_weight must be positive, but has {label!r}: {factor!r}.")
             factors[self._class_indices(label, 1)] = factor
         return factors
@@ -305,7 +305,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         )
         self.oof_auc_, self.oof_average_precision_ = np.array(
             [ranking_scores(labels == k, own, weights) for k, own in enumerate(predictions.T)]
-        ).T
+        ).T.copy()
 
     def _copy_for_backtest(self) -> Self:
         # The earlier rows may lack a class that these parameters name.
@@ -452,3 +452,5 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         self._check_predictor(check, n_classes)
         check.array("base_value_", np.float64, n_classes)
         check.array("class_weight_", np.float64, n_classes)
+        for name in "oof_auc_", "oof_average_precision_":
+            check.array(name, np.float64, n_classes, optional=True)

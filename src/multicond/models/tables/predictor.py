@@ -83,7 +83,7 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
         -------
         is_far : DataFrame of shape (n_samples, n_features)
             True for a number or a date that is beyond its range by over a tenth of that range, and
-            by more than the outermost tenth of the training values spanned.
+            by more than the outermost tenth of the training values, or at least 15, spanned.
         """
         frame, schema = self._named_frame(X), self.schema_
         is_far = schema.by_field(Excess.of(schema, schema.read(frame)).is_far, 0)

@@ -39,6 +39,7 @@ class Schema:
     muted: np.ndarray = with_default(default_factory=lambda: np.empty(0, np.int64))
     """The columns that have too many levels to predict from. They are gaps in a prediction."""
     effects: list[Effects] = with_default(default_factory=list)
+    n_rows: int | None = None
 
     @classmethod
     def choose(cls, fields: list[Field], rows: Rows, derived: list[Derived] | None) -> Self:
@@ -82,7 +83,9 @@ class Schema:
         derived = [each for each in derived if each.field in modelled]
         # An identifier's values would identify the training rows, so they are not stored.
         fields = [replace(f, values=[]) if j in identifiers else f for j, f in enumerate(fields)]
-        return cls(fields, np.array(modelled), derived, [], constants, gaps.any(axis=0))
+        return cls(
+            fields, np.array(modelled), derived, [], constants, gaps.any(axis=0), n_rows=len(gaps)
+        )
 
     def with_columns(self, rows: Rows, completed: np.ndarray) -> Self:
         """Learn the levels and bins from a completion of the modelled columns."""
@@ -229,6 +232,7 @@ class Schema:
         check.require((np.diff(self.modelled) > 0).all(), "modelled", "is not in increasing order")
         is_modelled = {each.field for each in self.derived} <= set(self.modelled.tolist())
         check.require(is_modelled, "derived", "refers to a field that is not modelled")
+        check.numbers("n_rows", optional=True)
         check.array("muted", np.int64, ANY)
         check.indices("muted", len(self.modelled))
         for each in self.effects:

@@ -11,6 +11,8 @@ from multicond.models.tables.encoding.schema import Schema
 
 TAIL_SHARE = 0.1
 """A cell is far if it is further out than this share of the range, and than this tail is long."""
+MIN_TAIL_ROWS = 15
+"""In a small table the tail is longer, since new rows often pass its extremes by chance."""
 MAX_DISTANCE = 100.0
 MIN_IMPORTANCE = 0.01
 """A column that did not matter within its range may matter beyond it."""
@@ -29,6 +31,7 @@ class Excess:
     def of(cls, schema: Schema, numbers: np.ndarray) -> Self:
         shape = len(numbers), len(schema.modelled)
         distances, is_far = np.zeros(shape, order="F"), np.zeros(shape, bool, order="F")
+        tail = np.clip(MIN_TAIL_ROWS / (schema.n_rows or np.inf), TAIL_SHARE, 0.5)
         for position, (j, column) in enumerate(zip(schema.modelled, schema.columns, strict=False)):
             if not isinstance(column, Numbers):
                 continue
@@ -36,7 +39,7 @@ class Excess:
             if not (rows := (numbers[:, j] < low) | (numbers[:, j] > high)).any():
                 continue
             beyond = numbers[rows, j] - np.clip(numbers[rows, j], low, high)
-            inner = np.quantile(column.quantiles, [TAIL_SHARE, 1 - TAIL_SHARE])
+            inner = np.quantile(column.quantiles, [tail, 1 - tail])
             below, above = np.maximum(np.abs(inner - [low, high]), TAIL_SHARE * (high - low))
             is_far[rows, position] = (beyond < -below) | (beyond > above)
             limit = MAX_DISTANCE * deviation_of(column)

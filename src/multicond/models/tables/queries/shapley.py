@@ -12,7 +12,7 @@ from scipy import sparse
 from multicond.models.tables.encoding.cells import Cells
 
 MOST_ENUMERATED = 10
-N_SAMPLED = 700
+N_COALITIONS = 2**MOST_ENUMERATED
 MIN_PAIRS = 4
 CELLS_AT_ONCE = 2_000_000
 
@@ -33,9 +33,10 @@ def shapley_values(
     n_at_once = max(1, CELLS_AT_ONCE // hidden.size)
     for start in range(0, len(cells), n_at_once):
         rows = np.arange(start, min(start + n_at_once, len(cells)))
-        copied = rows.repeat(len(hidden))
-        payoffs = value(cells[copied].hiding(np.tile(hidden, (len(rows), 1))), copied)
-        values.append(payoffs.reshape(len(rows), -1) @ weights)
+        # Copies with the same gaps are neighbours, so that they share a Gaussian's factorisation.
+        copied = np.tile(rows, len(hidden))
+        payoffs = value(cells[copied].hiding(hidden.repeat(len(rows), axis=0)), copied)
+        values.append(payoffs.reshape(-1, len(rows)).T @ weights)
         on_rows(len(rows))
     return np.vstack(values)
 
@@ -54,17 +55,10 @@ def _sampled(n_columns: int) -> tuple[np.ndarray, sparse.csr_array]:
 
     The orderings are fixed, so a row's explanation never depends on the other rows.
     """
-    n_pairs = max(MIN_PAIRS, N_SAMPLED // (2 * n_columns))
-    random, columns = np.random.default_rng(0), np.arange(n_columns)
-    # positions[i, j] is the step at which ordering i reveals column j. The orderings are rows of
-    # random Latin squares, so a column comes at each step about equally often.
-    squares = [
-        random.permutation(n_columns)[
-            (columns[:n_pairs, None] + random.permutation(n_columns)) % n_columns
-        ]
-        for _ in range(-(-n_pairs // n_columns))
-    ]
-    positions = np.vstack(squares)[:n_pairs]
+    n_pairs = max(MIN_PAIRS, N_COALITIONS // (2 * n_columns))
+    random = np.random.default_rng(0)
+    # positions[i, j] is the step at which ordering i reveals column j.
+    positions = random.permuted(np.tile(np.arange(n_columns), (n_pairs, 1)), axis=1)
     positions = np.vstack([positions, n_columns - 1 - positions])
     sizes = np.arange(n_columns + 1)[:, None]
     coalitions = (positions[:, None] < sizes).reshape(-1, n_columns)

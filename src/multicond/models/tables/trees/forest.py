@@ -55,14 +55,14 @@ class Forest:
 
         # A child below 0 is the leaf with the complement of that index.
         children = np.array(
-            [numbers(f"{side}_child", np.int32, "-1") for side in ("left", "right")]
+            [numbers(f"{side}_child", np.int64, "-1") for side in ("left", "right")]
         )
         leaf_of = (n_leaves.cumsum() - n_leaves)[tree_of] + ~np.minimum(children, -1)
         leaves = np.where(children < 0, numbers("leaf_value", np.float32)[leaf_of], 0)
         return cls(
             int(numbers("num_tree_per_iteration", np.int64)[0]),
             np.append(0, sizes.cumsum()),
-            numbers("split_feature", np.int32),
+            numbers("split_feature", np.int64),
             thresholds,
             left_levels,
             np.maximum(children, LEAF).T.copy(),
@@ -77,12 +77,12 @@ class Forest:
     def check(self, n_columns: int, n_outputs: int) -> None:
         check = Checker(self)
         check.require(self.n_outputs == n_outputs, "n_outputs", f"is not {n_outputs}")
-        (n_splits,) = check.array("columns", np.int32, SOME)
+        (n_splits,) = check.array("columns", np.int64, SOME)
         check.indices("columns", n_columns)
         check.array("starts", np.int64, ANY)
         check.array("thresholds", np.float32, n_splits)
         check.array("left_levels", np.uint64, n_splits)
-        check.array("children", np.int32, n_splits, 2)
+        check.array("children", np.int64, n_splits, 2)
         check.array("leaves", np.float32, n_splits, 2)
         sizes = np.diff(self.starts)
         is_divided = len(sizes) and self.starts[0] == 0 and self.starts[-1] == n_splits

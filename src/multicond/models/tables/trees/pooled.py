@@ -15,12 +15,13 @@ from scipy.special import softmax
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import GAP, Column
 from multicond.models.tables.encoding.schema import Schema
+from multicond.models.tables.encoding.target_warp import TABLE_SHAPE
 from multicond.models.tables.ensemble.average import Ensemble, Question, in_blocks
 from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.trees.features import Features
 from multicond.models.tables.trees.forest import Forest
 from multicond.models.tables.trees.line import Line
-from multicond.utils.state import SOME, Checker
+from multicond.utils.state import Checker
 
 FILLING_KIND = -1
 """The kind of mixture that fills the trees' gaps: the Gaussian one."""
@@ -70,7 +71,7 @@ class Trees:
         check.numbers("share")
         check.numbers("reach", optional=True)
         check.require((self.means is None) == (n_classes > 1), "means", "does not suit the target")
-        check.array("means", np.float64, 2, SOME, optional=True)
+        check.array("means", np.float64, 2, TABLE_SHAPE[1], optional=True)
 
 
 @dataclass(frozen=True)
