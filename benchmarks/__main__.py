@@ -17,7 +17,9 @@ CASES = {
     case.__name__: case
     for case in (
         tables.table_fits,
+        tables.large_table_fits,
         tables.table_predictions,
+        tables.table_explanations,
         tables.table_draws,
         files.reading,
         multi_conditional.mixture,

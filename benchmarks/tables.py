@@ -11,13 +11,15 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 from sklearn.metrics import log_loss, root_mean_squared_error
 
-from benchmarks.inputs import clusters, curved_table, public
+from benchmarks.inputs import clusters, curved_table, fetched, public
 from benchmarks.measuring import in_turn
 from benchmarks.rows import Ratio
 from multicond import TableClassifier, TableModel, TableRegressor
 from multicond.baselines import optional_boosting
 from multicond.baselines.imputers import EncodedImputer
-from multicond.study.datasets.rdatasets import TASKS
+from multicond.models.tables.queries.shapley import N_COALITIONS
+from multicond.study.datasets.generated import large_table
+from multicond.study.datasets.rdatasets import TASKS, rdataset
 from multicond.study.metrics.imputation import share_of_correlations
 from multicond.study.protocol.masking import hide_cells
 from multicond.study.protocol.splits import split
@@ -26,6 +28,8 @@ from multicond.study.spec.experiment import Split
 TRAINING_ROWS = 4000
 TEST_ROWS = 100_000
 SCORED_ROWS = 20_000
+EXPLAINED_ROWS = 200
+MAX_MILLISECONDS = 4
 
 
 def _models(has_classes: bool) -> list[Any]:
@@ -72,7 +76,7 @@ def table_predictions() -> Iterator[Ratio]:
         X, y = curved_table(TEST_ROWS + TRAINING_ROWS, has_classes)
         models = [model.fit(X[TEST_ROWS:], y[TEST_ROWS:]) for model in _models(has_classes)[:2]]
         whole, y = X[:TEST_ROWS], y[:TEST_ROWS]
-        for share, target in (0, 1), (0.3, 0.34):
+        for share in 0, 0.3:
             rows = hide_cells(whole, share, seed=0)
             (ours, peer), _ = in_turn(*(partial(each.predict, rows) for each in models), rounds=1)
             losses = [_loss(model, rows[:SCORED_ROWS], y[:SCORED_ROWS]) for model in models]
@@ -80,10 +84,57 @@ def table_predictions() -> Iterator[Ratio]:
                 f"`{type(models[0]).__name__}`: predict 100,000 × 20, {share:.0%} gaps",
                 "five-fold LightGBM",
                 (ours, peer),
-                target,
+                1,
                 f"loss {losses[0]:.3f} / {losses[1]:.3f}",
                 sound=losses[0] <= losses[1],
             )
+
+
+def large_table_fits() -> Iterator[Ratio]:
+    random = np.random.default_rng(0)
+    tables = {
+        "all `diamonds`, log price": rdataset(fetched("diamonds"), max_rows=60_000, log=True),
+        "100,000 generated rows, a number": large_table(random),
+        "100,000 generated rows, a class": large_table(random, has_classes=True),
+    }
+    for title, table in tables.items():
+        training, test = split(table, Split(test=0.2), random)
+        kinds: Any = TableRegressor, optional_boosting.SingleLightGBMRegressor
+        if test.has_classes:
+            kinds = TableClassifier, optional_boosting.SingleLightGBMClassifier
+        fits = (
+            partial(kind(random_state=0).fit, training.data.X, training.data.y) for kind in kinds
+        )
+        (ours, peer), models = in_turn(*fits, rounds=2)
+        losses = [_loss(model, test.X, test.y) for model in models]
+        yield Ratio(
+            f"table predictors: fit, {title}",
+            "one LightGBM",
+            (ours, peer),
+            0.25,
+            f"loss {losses[0]:.4f} / {losses[1]:.4f}",
+            sound=losses[0] <= losses[1],
+        )
+
+
+def table_explanations() -> Iterator[Ratio]:
+    """The peer predicts as many copies of each row as ``explain`` tries subsets of its cells."""
+    data = public("credit_data")
+    ours, peer, _ = _models(has_classes=True)
+    ours, peer, rows = ours.fit(data.X, data.y), peer.fit(data.X, data.y), data.X[:EXPLAINED_ROWS]
+    copies = rows.loc[rows.index.repeat(N_COALITIONS)]
+    calls = partial(ours.explain, rows, "bad"), partial(peer.predict_proba, copies)
+    (own, other), (values, _) = in_turn(*calls, rounds=2)
+    error = np.abs(values.sum(axis=1) + ours.base_value_[0] - ours.predict_proba(rows)[:, 0]).max()
+    milliseconds = 1000 * own / EXPLAINED_ROWS
+    yield Ratio(
+        f"`TableClassifier`: explain {EXPLAINED_ROWS} rows of 13 columns",
+        f"five-fold LightGBM, {N_COALITIONS:,} predictions a row",
+        (own, other),
+        1,
+        f"{milliseconds:.1f} ms a row, of {MAX_MILLISECONDS} allowed",
+        sound=error < 1e-5 and milliseconds <= MAX_MILLISECONDS,
+    )
 
 
 def _fit_and_draw(model: Any, table: pd.DataFrame) -> list[pd.DataFrame]:

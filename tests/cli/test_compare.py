@@ -112,11 +112,12 @@ def test_predict_matches_columns_by_name_and_keeps_every_row(compared, tmp_path,
         "a",
         "prediction",
         *(f"p_{c}" for c in sorted(CLASSES)),
+        "out_of_range",
     ]
     assert [row[0] for row in rows] == table.id.tolist()
     assert {row[7] for row in rows} == {"NA", "'=1+1", CLASSES[2]}
     expected = multicond.load(model).predict_proba(table)
-    assert_allclose(np.array([row[8:] for row in rows], dtype=float), expected, atol=1e-6)
+    assert_allclose(np.array([row[8:-1] for row in rows], dtype=float), expected, atol=1e-6)
 
 
 def test_the_saved_model_knows_its_label_by_name(compared, tmp_path):

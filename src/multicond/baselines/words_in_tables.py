@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 from sklearn.compose import ColumnTransformer
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -15,9 +15,9 @@ MAX_WORDS = 1000
 
 
 def with_words(texts: list[str], others: Any) -> ColumnTransformer:
-    """Return a step that gives the tf-idf of each text's commonest words, and encodes the rest."""
-    weigh = TfidfVectorizer(analyzer=split_words, sublinear_tf=True, max_features=MAX_WORDS)
-    words = make_pipeline(FunctionTransformer(_as_texts), weigh)
+    """Return a step that marks which of the commonest words each text has, and encodes the rest."""
+    mark = CountVectorizer(analyzer=split_words, binary=True, max_features=MAX_WORDS)
+    words = make_pipeline(FunctionTransformer(_as_texts), mark)
     steps = [(f"text{position}", words, name) for position, name in enumerate(texts)]
     return ColumnTransformer(steps, remainder=others, sparse_threshold=0)
 

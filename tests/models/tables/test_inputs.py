@@ -1,5 +1,7 @@
 """What table models make of awkward tables, weights and groups, and what they refuse."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -16,6 +18,12 @@ pytestmark = pytest.mark.filterwarnings("error")
 X = customers(120)
 SPEND, TIER = spending(X), tiers(X)
 IDLE = {"blank": None, "year": 2024, "id": [f"c{i}" for i in range(120)], "tags": [["a"]] * 120}
+
+
+@pytest.fixture
+def odd_rows():
+    """Allow the warnings about unseen categories and far values, which have their own tests."""
+    warnings.filterwarnings("ignore", "Column .* has values such as|.* far beyond the training")
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +47,7 @@ def test_a_model_of_an_array_answers_a_frame_under_the_frames_names():
         assert_array_equal(question(frame), question(frame.to_numpy()))
 
 
-@pytest.mark.filterwarnings("ignore:Column .* has values such as")
+@pytest.mark.usefixtures("odd_rows")
 def test_an_unseen_level_is_a_gap_but_is_not_overwritten(regressor):
     unseen, gap = X.assign(plan="student"), X.assign(plan=None)
     assert_array_equal(regressor.predict(unseen), regressor.predict(gap))
@@ -60,7 +68,7 @@ def test_text_that_was_read_as_numbers_gets_a_warning(regressor):
     assert set(filled[1::2]) <= set(X["plan"])
 
 
-@pytest.mark.filterwarnings("ignore:Column .* has values such as")
+@pytest.mark.usefixtures("odd_rows")
 def test_a_categorical_gains_the_levels_that_fill_it(regressor):
     filled = regressor.impute(X.assign(plan=pd.Categorical(["student", None] * 60)))["plan"]
     assert filled.dtype == "category"
@@ -107,7 +115,7 @@ def test_a_tick_or_a_blank_is_two_categories():
     assert model.score(ticked, X["retired"]) == 1
 
 
-@pytest.mark.filterwarnings("ignore:.* far beyond the training range")
+@pytest.mark.usefixtures("odd_rows")
 def test_infinity_counts_as_the_most_extreme_finite_value():
     low, high = X["age"].min(), X["age"].max()
     endless = X.assign(age=X["age"].astype(float).replace({low: -np.inf, high: np.inf}))
@@ -119,7 +127,7 @@ def test_infinity_counts_as_the_most_extreme_finite_value():
 
 
 @pytest.mark.parametrize("huge", [1e200, np.inf])
-@pytest.mark.filterwarnings("ignore:.* far beyond the training range")
+@pytest.mark.usefixtures("odd_rows")
 def test_a_huge_cell_has_a_finite_prediction_and_a_very_low_density(regressor, huge):
     row = X[:1].assign(income=huge)
     assert np.isfinite(regressor.predict_interval(row)).all()
@@ -127,7 +135,7 @@ def test_a_huge_cell_has_a_finite_prediction_and_a_very_low_density(regressor, h
 
 
 @pytest.mark.parametrize("coded", [["age"], [0], X.columns == "age", X.columns[:1]])
-@pytest.mark.filterwarnings("ignore:Column .* has values such as")
+@pytest.mark.usefixtures("odd_rows")
 def test_categorical_features_takes_names_positions_or_a_mask(coded):
     codes = X.assign(age=np.where(X["retired"], 10, 30))
     model = tiny(TableModel, categorical_features=coded).fit(codes)
@@ -182,7 +190,7 @@ def test_rows_with_no_label_teach_the_columns_and_not_the_target(estimator):
 
 @pytest.mark.parametrize("estimator", TABLE_MODELS)
 @pytest.mark.parametrize("shape", [(20, 3), (30, 1), (24, 500)], ids=str)
-@pytest.mark.filterwarnings("ignore:.* far beyond the training range")
+@pytest.mark.usefixtures("odd_rows")
 def test_short_narrow_and_wide_tables_work(estimator, shape, random):
     side = np.arange(shape[0]) % 2
     rows, new = 6 * side[:, None] + random.normal(size=(2, *shape))

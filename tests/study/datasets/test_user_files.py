@@ -179,3 +179,23 @@ def test_export_saves_an_average_that_predict_can_use(tmp_path):
     files = run.work / "model.npz", tmp_path / "wine.csv", "--out", tmp_path / "out.csv"
     assert main(["predict", *map(str, files)]) == 0
     assert_array_equal(pd.read_csv(tmp_path / "out.csv").prediction, expected.argmax(axis=1))
+
+
+@pytest.mark.parametrize("split", [{"folds": 3}, {"validation": 0.3}])
+def test_with_a_time_every_held_out_row_is_later_than_those_fitted(tmp_path, houses, split):
+    houses.assign(month=np.arange(120) * 7 % 24).to_csv(tmp_path / "a.csv", index=False)
+    data = {"file": "a.csv", "label": "price", "time": "month"}
+    run = staged(tmp_path, data=data, split=split, methods=RIDGE, metrics=["r2"])
+    training, test = read(run.work / "train", dict)["a"], read(run.work / "test", dict)["a"]
+    assert sorted(set(test.X.month)) == list(range(18, 24))
+    assert len(training.folds) == split.get("folds", 1)
+    for fitted, held_out in (training.data, test), *map(training.without, training.folds):
+        assert fitted.X.month.max() + 1 == held_out.X.month.min()
+
+
+def test_an_identifier_that_repeats_stays_on_one_side(tmp_path, houses):
+    houses.assign(customer_id=np.arange(120) % 30).to_csv(tmp_path / "a.csv", index=False)
+    run = staged(tmp_path, data={"file": "a.csv", "label": "price"}, methods=RIDGE, metrics=["r2"])
+    train, test = read(run.work / "train", dict)["a"].data, read(run.work / "test", dict)["a"]
+    assert "customer_id" not in train.X
+    assert not set(train.row_numbers % 30) & set(test.row_numbers % 30)

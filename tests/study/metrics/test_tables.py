@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, mean_pinball_loss
 
-from multicond.baselines.mixed_tables import ShuffledColumns
+from multicond.baselines.mixed_tables import ShuffledColumns, without_random_codes
 from multicond.study.datasets.dataset import Dataset
-from multicond.study.metrics import drawn_rows, imputation, regression, wrong_rows
+from multicond.study.metrics import drawn_rows, importances, imputation, regression, wrong_rows
 from multicond.study.protocol.damage import damaged
 from multicond.study.protocol.trial import Trial
 from multicond.study.spec.experiment import Damage
@@ -149,3 +149,11 @@ def test_training_rows_are_tested_only_if_they_have_labels_and_tune_nothing(tmp_
             metrics=["error"],
             **keys,
         )
+
+
+def test_random_codes_are_added_dropped_and_their_importance_summed():
+    data = damaged(made_up(n_rows=300), Damage(codes=[50, 3]), 0)
+    assert data.X.iloc[:, -2:].nunique().tolist() == [50, 3]
+    assert without_random_codes().fit_transform(data.X).equals(data.clean.X)
+    shares = np.append(np.ones(data.clean.X.shape[1]), [0.25, 0.5])
+    assert importances.importance_of_codes.score(trial(data, feature_importances_=shares)) == 0.75

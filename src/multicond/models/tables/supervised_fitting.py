@@ -14,7 +14,7 @@ from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.ensemble.average import Ensemble, in_blocks
 from multicond.models.tables.fitting import Fit
 from multicond.models.tables.predictor import BaseTablePredictor
-from multicond.models.tables.queries.shapley import CELLS_AT_ONCE, covariance_shares
+from multicond.models.tables.queries.shapley import CELLS_AT_ONCE, beyond_chance, covariance_shares
 from multicond.models.tables.training.blending import HeldOut
 from multicond.models.tables.training.folds import N_QUARTERS
 from multicond.models.tables.training.problem import Problem
@@ -210,7 +210,7 @@ class SupervisedEstimator(BaseTablePredictor):
                 ]
             )
 
-        importances = np.maximum(held_out.weights @ held_out.by_fold(of_fold), 0)
+        importances = beyond_chance(held_out.weights[:, None] * held_out.by_fold(of_fold))
         return self.schema_.by_input(importances[None])[0] / (importances.sum() or 1)
 
     def _base_value(self) -> np.ndarray:

@@ -97,3 +97,11 @@ def covariance_shares(
     steps = np.diff(paths, axis=1)
     terms = (steps * (steps + errors(paths[:, -1])[:, None])).sum(axis=2)
     return np.take_along_axis(terms, positions, axis=1)
+
+
+def beyond_chance(terms: np.ndarray) -> np.ndarray:
+    """Sum each column and shrink it by 1 − 1/z², or chance sums would add up in a wide table."""
+    sums = np.maximum(terms.sum(axis=0), 0)
+    variances = len(terms) * terms.var(axis=0)
+    shrunk = np.maximum(sums - np.divide(variances, sums, np.zeros(len(sums)), where=sums > 0), 0)
+    return shrunk if shrunk.any() else sums
