@@ -93,7 +93,7 @@ def test_a_comparison_tests_on_the_latest_rows_and_tabulates_thresholds(run, tmp
     run("compare old.csv --label kind --time day --positive fraud --quick")
     folder = tmp_path / "comparison"
     page, scores = (folder / "report.html").read_text(), pd.read_csv(folder / "metrics.csv")
-    assert re.search(r'class="lead">[^<]*test AUC[^<]*average precisions are', page)
+    assert re.search(r'class="lead">[^<]*test AUC[^<]*In average precision', page)
     assert re.search(r"Threshold, for \w+ table model.*?precision.*?recall", page)
     # The rivals read the notes too.
     assert scores.query("metric == 'auc' and method != 'majority'").value.min() > 0.7

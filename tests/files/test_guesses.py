@@ -74,7 +74,7 @@ def test_a_sorted_measurement_is_kept(tmp_path, values, label):
 @pytest.mark.parametrize(
     "columns",
     [
-        {"n": np.sort(RANDOM.choice(10**6, 300, replace=False)), "y": np.sort(COIN)},
+        {"n": np.sort(RANDOM.choice(3000, 300, replace=False)), "y": np.sort(COIN)},
         {"orderID": RANDOM.choice(10**6, 300, replace=False)},
     ],
     ids=["sorted like the label", "by its name"],
@@ -90,7 +90,7 @@ def test_an_identifier_that_is_no_counter_is_left_out(tmp_path, columns):
         {"n": PERSON + 1, "y": COIN[PERSON]},
         {"n": PERSON + 1, "y": np.where(PERSON < 30, "u", "v")},
         {"Patient": [f"P{each}" for each in PERSON[SHUFFLED]]},
-        {"customer_no": PERSON[SHUFFLED]},
+        {"patientid": PERSON[SHUFFLED]},
         {"sample_id": PERSON[SHUFFLED], "y": COIN[PERSON[SHUFFLED]]},
         {"n": [f"k{each % 200}" for each in SHUFFLED]},
     ],
@@ -104,17 +104,36 @@ def test_an_identifier_that_repeats_groups_the_rows(tmp_path, columns):
     assert prepared(tmp_path, roles={"keep": [name]}, **columns).groups is None
 
 
-def test_a_shops_number_is_a_category_and_so_is_a_person_who_is_followed_in_time(tmp_path):
-    for name, roles in ("shop_id", {}), ("patient", {"time": "day"}):
-        table = prepared(tmp_path, roles=roles, day=np.arange(300), **{name: PERSON})
-        assert table.features[name].tolist() == PERSON.astype(str).tolist()
-        assert table.groups is None
-        assert "day" in table.features
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"income_per_person": RANDOM.choice(10**5, 300, replace=False)},
+        {"body_mass_index": np.rint(25 + 4 * X)},
+        {"n_employee": RANDOM.integers(40, size=300)},
+        {"subject": RANDOM.choice(list("abcdefghijkl"), 300)},
+        {"n": 2000 + np.arange(300) // 10, "x": X[np.arange(300) // 10]},
+        {"n": np.sort(RANDOM.choice(10**5, 300, replace=False)), "y": np.sort(COIN)},
+    ],
+    ids=["per person", "an index", "a count", "courses", "years", "decides the label"],
+)
+def test_a_measurement_that_resembles_an_identifier_is_kept_as_it_is(tmp_path, columns):
+    (name, values), table = next(iter(columns.items())), prepared(tmp_path, **columns)
+    assert table.features[name].tolist() == values.tolist()
+    assert table.groups is None
+
+
+def test_a_shops_number_is_a_category_and_a_time_groups_nothing(tmp_path):
+    assert prepared(tmp_path, shop_id=PERSON).features.shop_id.tolist() == list(map(str, PERSON))
+    columns = {"t": np.arange(300), "shop": PERSON + 1, "patient": PERSON[SHUFFLED], "x": OF_PERSON}
+    table = prepared(tmp_path, roles={"time": "t"}, **columns)
+    assert list(table.features) == ["x", "t", "shop"]
+    assert table.features.shop.tolist() == list(map(str, PERSON + 1))
+    assert table.groups is None
 
 
 def test_free_text_is_kept_only_beside_a_label_and_another_column(tmp_path):
     notes, mails = [f"it came in {i} days" for i in range(300)], [f"a.b{i}@c.org" for i in SHUFFLED]
-    table = prepared(tmp_path, note=notes, mail=mails)
+    table = prepared(tmp_path, note=notes, mail=mails, who=[f"Lee{i}, Ann Marie" for i in SHUFFLED])
     assert list(table.features) == ["x", "note"]
     assert "Texts (1): 'note'." in table.notices
     assert "note" not in prepared(tmp_path, None, note=notes).features

@@ -31,9 +31,9 @@ def class_lines(
     table: Table,
     accuracies: Sequence[float],
     log_losses: Sequence[float],
-    rankings: Mapping[Any, tuple[float, float]],
+    rankings: Mapping[Any, tuple[float, float, float]],
 ) -> list[str]:
-    """The pairs hold our score and a guess's. ``rankings`` has each class's AUC and precision.
+    """The pairs hold our score and a guess's. ``rankings`` are those of ``ranking_scores``.
 
     Accuracy says little about a rare class, so the scores of its ranking then come first.
     """
@@ -48,13 +48,13 @@ def class_lines(
     ]
     if (positive := class_to_find(table)) is None:
         return lines
-    auc, precision = rankings[positive]
+    auc, precision, of_guess = rankings[positive]
     if np.isnan(auc):
         return [f"The held-out rows have too few of {positive!r} to judge how it is found.", *lines]
     return [
         f"{rows} AUC for {positive!r}: {auc:.3f}, against 0.500 for a guess.",
-        f"{rows} average precision for {positive!r}: {precision:.3f}, against its share of all "
-        f"rows, {shares[positive]:.3f}.",
+        f"{rows} average precision for {positive!r}: {precision:.3f}, against "
+        f"{of_guess:.3f} for a guess.",
         *lines,
     ]
 

@@ -6,7 +6,9 @@ measurement by which the file happens to be sorted is neither.
 """
 
 import re
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -15,34 +17,74 @@ from multicond.files.sheet import Sheet
 from multicond.utils.identifiers import is_free_text, is_identifier
 
 MIN_VALUES = 10
-MAX_STEP_OF_ROW_NUMBERS = 5
-"""Row numbers may have gaps from a filter, but their mean step is at most this."""
+MANY_VALUES = 20
+"""With fewer, a column needs a second sign that it is an identifier, such as digits in its text."""
+MAX_STEP, MAX_STEP_IF_LEAKING = 2, 20
+"""Row numbers may have gaps from a filter. These are the limits on their mean step."""
 MIN_SHARE_OF_REPEATS = 0.05
-CODE_WORDS = {"id", "uuid", "key", "index", "no", "nr"}
-PERSON_WORDS = {"patient", "subject", "participant", "respondent", "person"}
-PERSON_WORDS |= {"customer", "client", "user", "student", "employee"}
-MEASURE_WORDS = {"age", "year", "month", "week", "day", "hour"}
+YEARS = 1900, 2100
+_PEOPLE = "patient|subject|participant|respondent|person|customer|client|user|student|employee"
+PERSON = re.compile(rf"[psu]?id|{_PEOPLE}|(.* )?({_PEOPLE}) ?(id|no|nr|number|code|key|name)")
+CODE = re.compile(r"index|(.* )?(id|uuid|key|no|nr)")
+MEASURE = re.compile(r"(.* )?(age|year|month|week|day|hour)")
+REASONS = {
+    "row numbers": "row numbers, which could give the label away",
+    "person": "an identifier that repeats",
+    "repeated": "an identifier that repeats",
+}
 
-Identifier = Literal["row numbers", "repeated", "code"]
+Kind = Literal["row numbers", "person", "repeated", "code"]
 """A code, such as a shop's number, names something that new rows will have too."""
 
 
-def kind_of_identifier(
+@dataclass(frozen=True)
+class Identifiers:
+    left_out: dict[str, str]
+    """Each column that must not be a feature, with the reason."""
+    codes: list[str]
+    groups: pd.Series | None
+
+    @classmethod
+    def among(
+        cls,
+        names: Iterable[str],
+        columns: pd.DataFrame,
+        labels: pd.Series | None,
+        sheet: Sheet,
+        has_time: bool,
+    ) -> Self:
+        """With a time, the later rows are about the same things, so nothing is grouped."""
+        kinds = {name: _kind_of(name, columns, labels, sheet) for name in names}
+        if has_time:
+            kinds = {name: "code" if kind == "repeated" else kind for name, kind in kinds.items()}
+        repeated = [columns[name] for name, kind in kinds.items() if kind in ("person", "repeated")]
+        return cls(
+            {name: REASONS[kind] for name, kind in kinds.items() if kind and kind != "code"},
+            [name for name, kind in kinds.items() if kind == "code"],
+            _as_groups(min(repeated, key=pd.Series.nunique)) if repeated and not has_time else None,
+        )
+
+
+def _kind_of(
     name: str, columns: pd.DataFrame, labels: pd.Series | None, sheet: Sheet
-) -> Identifier | None:
+) -> Kind | None:
     """Judge one of a file's columns by its values, its name, and the rows that share a value."""
     values, words = columns[name].dropna(), _words_of(name)
     is_integer = values.dtype.kind in "iu"
     # pandas and R save row numbers, in any order, in a first column that has no name.
-    if name == "column 1" and sheet.has_header and is_integer and values.is_unique:
+    if name == "column 1" and (
+        sheet.row_names or (sheet.has_header and is_integer and values.is_unique)
+    ):
         return "row numbers"
     is_text = pd.api.types.is_string_dtype(values)
-    if not (is_integer or is_text) or values.nunique() < MIN_VALUES or words[-1] in MEASURE_WORDS:
+    if not (is_integer or is_text) or values.nunique() < MIN_VALUES or MEASURE.fullmatch(words):
         return None
     if is_text and is_free_text(values.unique()):
         return None
-    is_code = words[-1] in CODE_WORDS
-    is_person = words == ["id"] or (len(words) > is_code and words[-1 - is_code] in PERSON_WORDS)
+    is_code, has_many = bool(CODE.fullmatch(words)), values.nunique() >= MANY_VALUES
+    is_person = PERSON.fullmatch(words) and (
+        is_integer or has_many or values.str.contains(r"\d").all()
+    )
     is_sorted = is_integer and (values.is_monotonic_increasing or values.is_monotonic_decreasing)
     labels = None if labels is None else labels.loc[values.index]
 
@@ -50,35 +92,39 @@ def kind_of_identifier(
         if not is_integer:
             return None
         step = (int(values.max()) - int(values.min())) / (len(values) - 1)
-        is_counter = values.is_unique and step <= (MAX_STEP_OF_ROW_NUMBERS if is_sorted else 1)
-        gives_label_away = is_sorted and _is_sorted_by(labels)
-        return "row numbers" if is_code or is_person or is_counter or gives_label_away else None
+        limit = 1 if not is_sorted else MAX_STEP_IF_LEAKING if _is_sorted_by(labels) else MAX_STEP
+        return (
+            "row numbers" if is_code or is_person or (values.is_unique and step <= limit) else None
+        )
 
-    if is_person or (is_text and is_identifier(values)):
+    if is_person:
+        return "person"
+    if is_text and is_identifier(values):
         return "repeated"
     if is_code:
         has_one_label = labels is not None and labels.groupby(values).nunique().max() == 1
         return "repeated" if has_one_label else "code"
-    if is_sorted:
-        others = [own.loc[values.index] for other, own in columns.items() if other != name]
-        is_counter = values.min() in (0, 1) and values.max() - values.min() < values.nunique()
-        if is_counter and (is_identifier(values) or _is_sorted_by(labels)):
-            return "repeated"
-        if any(_changes_with(values, own) for own in [*others, labels] if own is not None):
-            return "repeated"
+    if not is_sorted or values.between(*YEARS).all():
+        return None
+    is_counter = values.min() in (0, 1) and values.max() - values.min() < values.nunique()
+    if is_counter and (is_identifier(values) or _is_sorted_by(labels)):
+        return "repeated"
+    others = (own.loc[values.index] for other, own in columns.items() if other != name)
+    if (is_counter or has_many) and any(_changes_with(values, own) for own in others):
+        return "repeated"
     return None
 
 
-def as_groups(identifiers: pd.Series) -> pd.Series:
+def _as_groups(identifiers: pd.Series) -> pd.Series:
     """Number the groups of a repeated identifier. A row that has none is a group by itself."""
     codes, _ = pd.factorize(identifiers)
     own = codes.max() + np.cumsum(codes < 0)
     return pd.Series(np.where(codes < 0, own, codes), identifiers.index, name=identifiers.name)
 
 
-def _words_of(name: str) -> list[str]:
-    """Split a name such as patient_id or PatientID."""
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name))] or [""]
+def _words_of(name: str) -> str:
+    """Return "patient id" for patient_id or PatientID."""
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name))).lower()
 
 
 def _is_sorted_by(labels: pd.Series | None) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from multicond.files.identifiers import as_groups, kind_of_identifier
+from multicond.files.identifiers import Identifiers
 from multicond.files.labels import (
     Task,
     class_labels,
@@ -23,11 +23,6 @@ from multicond.files.types.whole_sheet import type_columns
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, counted, listed
 from multicond.utils.identifiers import holds_documents, is_identifier
-
-REASONS = {
-    "row numbers": "row numbers, which could give the label away; --keep overrides this",
-    "repeated": "an identifier that repeats; --keep overrides this",
-}
 
 
 @dataclass(frozen=True)
@@ -98,12 +93,8 @@ def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
     times = times_in(frame[roles.time], "--time") if roles.time else None
 
     guessed = [name for name in candidates if option_of.get(name) is None]
-    identifiers = {name: kind_of_identifier(name, frame, labels, sheet) for name in guessed}
-    if roles.time:  # The later rows are then about the same people.
-        identifiers = {n: "code" if kind == "repeated" else kind for n, kind in identifiers.items()}
-    groups = group_labels(sheet, frame[roles.group]) if roles.group else None
-    if groups is None and (repeated := [n for n, k in identifiers.items() if k == "repeated"]):
-        groups = as_groups(frame[min(repeated, key=lambda name: frame[name].nunique())])
+    identifiers = Identifiers.among(guessed, frame, labels, sheet, has_time=bool(roles.time))
+    groups = group_labels(sheet, frame[roles.group]) if roles.group else identifiers.groups
     if roles.text:
         features, unused = frame[[roles.text]], [name for name in candidates if name != roles.time]
         left_out = [f"Left out {listed(unused)}: only the text is used."] if unused else []
@@ -188,17 +179,20 @@ def group_labels(sheet: Sheet, groups: pd.Series) -> pd.Series:
 
 
 def _features(
-    frame: pd.DataFrame, sheet: Sheet, roles: Roles, identifiers: dict[str, Any]
+    frame: pd.DataFrame, sheet: Sheet, roles: Roles, identifiers: Identifiers
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the columns that can be features, and a notice for each reason to leave some out."""
     kept, left_out = {}, dict[str, list[str]]()
     for name, values in frame.items():
         if not is_nested(values) and values.nunique() == 1 and values.dtype.kind != "M":
             values = _as_checkbox(values, sheet.cells[name].loc[values.index])
-        elif identifiers.get(name) == "code":
+        elif name in identifiers.codes:
             values = values.astype("string").astype("str").where(values.notna())
-        reason = REASONS.get(identifiers.get(name, "")) or _reason_to_leave_out(values, roles)
-        if reason:
+        if name in identifiers.left_out:
+            left_out.setdefault(f"{identifiers.left_out[name]}; --keep overrides this", []).append(
+                name
+            )
+        elif reason := _reason_to_leave_out(values, roles):
             left_out.setdefault(reason, []).append(name)
         else:
             kept[name] = values

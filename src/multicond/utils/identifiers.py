@@ -6,13 +6,12 @@ An identifier cannot help on a new row, and would put real names in a model file
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from multicond.utils.words import PLAIN_WORD
 
 MIN_IDENTIFIERS = 6
-MIN_WORDS_IN_A_TEXT = 3
+MIN_WORDS_IN_A_TEXT, MIN_WORDS_WITH_CAPITALS = 3, 7
 TEXTS_TO_CHECK = 200
 
 
@@ -25,8 +24,14 @@ def is_identifier(texts: pd.Series) -> bool:
 def is_free_text(values: Sequence[Any]) -> bool:
     """Whether a column's distinct values are mostly phrases, whose words could be informative."""
     sample = values[:: 1 + len(values) // TEXTS_TO_CHECK]
-    lengths = [len(PLAIN_WORD.findall(each)) if isinstance(each, str) else 0 for each in sample]
-    return len(values) >= MIN_IDENTIFIERS and bool(np.median(lengths) >= MIN_WORDS_IN_A_TEXT)
+    return len(values) >= MIN_IDENTIFIERS and 2 * sum(map(_is_phrase, sample)) >= len(sample)
+
+
+def _is_phrase(value: Any) -> bool:
+    """A few words that all have capitals are taken for a name or an address."""
+    starts = PLAIN_WORD.findall(value) if isinstance(value, str) else []
+    has_capitals = all(start[0].isupper() for start in starts)
+    return len(starts) >= (MIN_WORDS_WITH_CAPITALS if has_capitals else MIN_WORDS_IN_A_TEXT)
 
 
 def holds_documents(values: pd.Series) -> bool:

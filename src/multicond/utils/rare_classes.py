@@ -12,13 +12,14 @@ MAX_RARE_RATIO = 0.25
 
 def ranking_scores(
     is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
-) -> tuple[float, float]:
-    """Return the AUC and the average precision, or NaN unless both kinds of row are present."""
+) -> tuple[float, float, float]:
+    """Return the AUC, the average precision and a guess's, or NaN if one kind of row is absent."""
     if is_positive.all() or not is_positive.any():
-        return np.nan, np.nan
+        return np.nan, np.nan, np.nan
     return (
         roc_auc_score(is_positive, scores, sample_weight=weights),
         average_precision_score(is_positive, scores, sample_weight=weights),
+        float(np.average(is_positive, weights=weights)),
     )
 
 

@@ -73,6 +73,15 @@ def test_a_new_level_has_no_effect_and_a_gap_widens_the_interval(shops):
     assert unknown > 2 * known
 
 
+@pytest.mark.parametrize(("n_levels", "n_rows"), [(12, 700), (100, 3000)])
+def test_a_column_that_only_changes_a_slope_is_used(n_levels, n_rows, random):
+    shop, x = random.integers(n_levels, size=2 * n_rows), random.normal(size=2 * n_rows).clip(-3, 3)
+    X, y = pd.DataFrame({"shop": shop.astype(str), "x": x}), x * np.where(shop % 2, 2, -2)
+    model = TableRegressor(random_state=0).fit(X[:n_rows], random.normal(y, 0.3)[:n_rows])
+    assert model.schema_.muted.tolist() == [0]
+    assert model.score(X[n_rows:], y[n_rows:]) > 0.95
+
+
 def test_a_level_that_is_a_group_says_nothing_about_other_groups():
     X, y = orders(900, 1)
     model = tiny(TableRegressor).fit(X, y, groups=X["shop"])
@@ -111,6 +120,13 @@ def test_a_missing_text_is_marginalised_and_a_missing_column_is_named(refunds):
     assert refunds.predict_proba(row)[0, 1] == pytest.approx(0.5, abs=0.15)
     with pytest.raises(ValueError, match="lacks the columns 'note'"):
         refunds.predict(row[["amount"]])
+
+
+def test_a_text_that_does_not_help_is_named_and_not_needed():
+    X, _ = complaints(300, 0)
+    with pytest.warns(UserWarning, match="words in 'note' did not help"):
+        model = tiny(TableRegressor).fit(X, X["amount"])
+    assert model.score(X[["amount"]], X["amount"]) > 0.9
 
 
 def test_a_file_holds_common_words_and_no_text(refunds, tmp_path):

@@ -40,6 +40,7 @@ def test_the_scores_of_the_ranking_are_near_those_of_the_true_chances(plain):
     assert plain.oof_auc_[0] == pytest.approx(roc_auc_score(Y == "fraud", CHANCES), abs=0.03)
     precision = average_precision_score(Y == "fraud", CHANCES)
     assert plain.oof_average_precision_[0] == pytest.approx(precision, abs=0.05)
+    assert plain.oof_baseline_precision_[0] == pytest.approx(np.mean(Y == "fraud"))
     assert plain.oof_baseline_accuracy_ == pytest.approx(np.mean(Y == "ok"))
 
 
@@ -54,8 +55,8 @@ def test_explanations_and_plots_follow_the_positive_class(plain):
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"pos_label": "Fraud"}, "no class 'Fraud'"),
-        ({"class_weight": {"Fraud": 2}}, "no class 'Fraud'"),
+        ({"pos_label": "Fraud"}, "pos_label names 'Fraud'"),
+        ({"class_weight": {"Fraud": 2}}, "class_weight names 'Fraud'"),
         ({"class_weight": {"ok": -1}}, "must be positive"),
     ],
 )

@@ -22,7 +22,7 @@ NOISE = np.random.default_rng(1).normal(0, 4, 700)
 SALES = {
     "line": 100 + 0.3 * DAYS + 30 * X["promo"] + NOISE,
     "proportion": (1 + DAYS / 300) * (50 + 50 * X["promo"]) + NOISE,
-    None: 100 + 0.3 * np.minimum(DAYS, 250) + 30 * X["promo"] + NOISE,
+    "level": 100 + 0.3 * np.minimum(DAYS, 250) + 30 * X["promo"] + NOISE,
 }
 
 
@@ -40,7 +40,7 @@ def test_a_trend_goes_on_only_if_it_held_on_the_latest_rows(form):
     y = SALES[form]
     model = TableRegressor(random_state=0).fit(X[:500], y[:500], times=X["day"][:500])
     assert model.forecast_.form == form
-    assert root_mean_squared_error(y[500:], model.predict(X[500:])) < 7
+    assert root_mean_squared_error(y[500:], model.predict(X[500:])) < 5
     assert coverage(model, X[500:], y[500:]) > 0.85
 
 
@@ -52,7 +52,7 @@ def test_a_forecast_has_narrow_intervals_and_reasons_that_add_up(trending):
 
 
 def test_scores_and_intervals_come_from_later_rows_even_with_no_column_of_times():
-    y = SALES[None] + 25 * (DAYS >= 400)
+    y = SALES["level"] + 25 * (DAYS >= 400)
     y = y - 0.3 * np.minimum(DAYS, 250)
     timed = TableRegressor(random_state=0).fit(X[["promo"]][:500], y[:500], times=DAYS[:500])
     plain = TableRegressor(random_state=0).fit(X[["promo"]][:500], y[:500])
@@ -87,6 +87,21 @@ def test_the_order_of_the_rows_and_the_form_of_the_times_do_not_matter(random):
     assert_allclose(named.predict_interval(X), shuffled.predict_interval(X))
 
 
+def test_a_forecast_starts_from_the_latest_level_and_follows_the_named_column():
+    rows = pd.DataFrame({"invoice": DAYS**2, "t": DAYS})
+    y = 0.3 * DAYS + 30 * (DAYS >= 620) + NOISE / 10
+    model = TableRegressor(random_state=0).fit(rows, y, times="t")
+    assert model.forecast_.column == 1
+    model = TableRegressor(random_state=0).fit(rows[["t"]], y, times="t")
+    assert model.predict(pd.DataFrame({"t": [700, 750]})) == pytest.approx([240, 255], abs=3)
+
+
+def test_labels_may_be_on_the_latest_rows_alone():
+    y = SALES["line"].mask(DAYS < 675)
+    model = tiny(TableRegressor).fit(X, y, times=pd.period_range("2021", periods=700, freq="D"))
+    assert np.isfinite(model.oof_score_)
+
+
 def test_a_falling_amount_stops_at_zero():
     model = tiny(TableRegressor).fit(X[:500], (520 - DAYS + NOISE)[:500], times="day")
     assert_array_equal(model.predict(X[-20:]), 0)
@@ -114,7 +129,7 @@ def test_without_times_a_far_row_gets_a_warning_a_flag_and_a_wider_interval():
     with pytest.warns(UserWarning, match="In 151 rows, a value is far beyond .* of 'day'"):
         assert coverage(model, X[500:], y[500:]) > 0.85
     assert_array_equal(model.out_of_range(X), np.c_[DAYS >= 549, np.zeros(700, bool)])
-    assert coverage(model, X[:500], y[:500]) < 0.97
+    assert np.ptp(model.predict_interval(X[:500]), axis=1).mean() < 20
 
 
 def test_a_far_cell_widens_the_interval_even_in_a_column_that_did_not_matter(random):

@@ -185,6 +185,18 @@ def test_a_large_table_trains_one_fold_and_still_answers_everything(monkeypatch,
     assert one.surprise(new.assign(income=new["income"] * 100))["income"].min() > 10
 
 
+@pytest.mark.parametrize("n_rows", [2, 10])
+def test_a_few_rows_are_enough(n_rows):
+    X, y = steps(n_rows, 0)
+    assert np.isfinite(TableRegressor(n_folds=2).fit(X[["a"]], y).predict(X)).all()
+
+
+def test_a_large_table_with_a_very_rare_class_is_scored_on_every_fold(monkeypatch, random):
+    monkeypatch.setattr(supervised_fitting, "ROWS_FOR_ALL_FOLDS", 100)
+    model = tiny(TableClassifier, n_folds=5).fit(random.random((900, 2)), np.arange(900) < 8)
+    assert len(model.ensemble_.members) == 5
+
+
 def test_a_large_tables_means_are_not_scaled_to_its_held_out_rows(monkeypatch, random):
     monkeypatch.setattr(supervised_fitting, "ROWS_FOR_ALL_FOLDS", 100)
     X = random.normal(size=(1000, 2))

@@ -61,7 +61,9 @@ def _fit_table(table: Table, seed: int, n_jobs: int) -> tuple[Any, list[str]]:
     if table.task == "numbers":
         lines = [error_line(table, model.oof_score_, model.oof_baseline_)]
     else:
-        rankings = zip(model.oof_auc_, model.oof_average_precision_, strict=True)
+        rankings = zip(
+            model.oof_auc_, model.oof_average_precision_, model.oof_baseline_precision_, strict=True
+        )
         lines = class_lines(
             table,
             (model.oof_accuracy_, model.oof_baseline_accuracy_),
@@ -69,7 +71,7 @@ def _fit_table(table: Table, seed: int, n_jobs: int) -> tuple[Any, list[str]]:
             dict(zip(model.classes_.tolist(), rankings, strict=True)),
         )
     if table.times is not None:
-        lines.append(trend_line(table, model.forecast_.form is not None))
+        lines.append(trend_line(table, model.forecast_.has_slope))
     shares = pd.Series(model.feature_importances_, table.features.columns)
     top = (f"{name!r} {share:.0%}" for name, share in shares.nlargest(N_COLUMNS_SHOWN).items())
     return model, [*lines, f"Columns that matter most: {', '.join(top)}."]

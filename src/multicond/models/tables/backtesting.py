@@ -81,7 +81,7 @@ class BacktestingEstimator(SupervisedEstimator):
         earlier, later = timeline.split(is_labelled, weights > 0, groups)
 
         def fit(model: Self, rows: np.ndarray) -> None:
-            units = timeline.periods(rows) if groups is None else groups
+            units = timeline.periods(rows & is_labelled) if groups is None else groups
             model._fit_rows(X, y, weights * rows, units, MIN_CYCLES)
             model.forecast_ = Forecast(timeline.column_in(model.schema_, model.schema_.read(frame)))
 
@@ -91,7 +91,10 @@ class BacktestingEstimator(SupervisedEstimator):
         )
         fit(self, weights > 0)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # They would repeat.
-            fit(past, earlier)
+            try:
+                fit(past, earlier)
+            except ValueError as error:
+                raise ValueError(f"The earlier rows are too few for a backtest. {error}") from error
             form = self._backtest(past, rows[earlier[is_labelled]], rows[later[is_labelled]])
             self.forecast_ = self._with_trend(rows[rows.weights > 0], form)
 
@@ -101,14 +104,19 @@ class BacktestingEstimator(SupervisedEstimator):
         assert past.forecast_
         column, past_column = self.forecast_.column, past.forecast_.column
         forms = [None] if column is None or past_column is None else [None, *self._trend_forms]
-        labels, trials = self._read_labels(later.y, len(later.y))[:, 0], []
-        for past.forecast_ in [past._with_trend(earlier, form) for form in forms]:
+        labels = self._read_labels(later.y, len(later.y))[:, 0]
+
+        def predict(forecast: Forecast) -> np.ndarray:
+            past.forecast_ = forecast
             cells, excess = past._read(later.frame)
-            predictions = self._in_own_outputs(past, past._predict_cells(cells, excess.distances))
-            loss = later.weights @ (self._errors(predictions, labels) ** 2).sum(axis=1)
-            handicap = 1 if past.forecast_.form else 1 - MIN_TREND_GAIN
-            trials.append((loss * handicap, past.forecast_, cells, predictions))
-        _, past.forecast_, cells, predictions = min(trials, key=lambda trial: trial[0])
+            return self._in_own_outputs(past, past._predict_cells(cells, excess.distances))
+
+        def loss(forecast: Forecast) -> float:
+            squares = later.weights @ (self._errors(predict(forecast), labels) ** 2).sum(axis=1)
+            return squares if forecast.has_slope else (1 - MIN_TREND_GAIN) * squares
+
+        predictions = predict(min([past._with_trend(earlier, form) for form in forms], key=loss))
+        cells, excess = past._read(later.frame)
         guess = self._in_own_outputs(past, np.atleast_2d(past.base_value_))[0]
         self._score(predictions, labels, later.weights, guess)
 

@@ -94,13 +94,15 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
     oof_baseline_ : float
         The log-loss on the same rows from the classes' shares alone.
     oof_accuracy_ : float
-        The accuracy of the same predictions. Older model files do not have it, nor the next three.
+        The accuracy of the same predictions. Older model files do not have it, nor the next four.
     oof_baseline_accuracy_ : float
         The accuracy on the same rows from always predicting the commonest class.
     oof_auc_ : ndarray of shape (n_classes,)
         The area under the ROC curve of each class against the rest, from the same predictions.
     oof_average_precision_ : ndarray of shape (n_classes,)
         The average precision of each class. It is NaN if those rows lack the class.
+    oof_baseline_precision_ : ndarray of shape (n_classes,)
+        The average precision of a guess, which is each class's share of those rows.
     class_weight_ : ndarray of shape (n_classes,)
         The factor on each class's probability.
     base_value_ : ndarray of shape (n_classes,)
@@ -248,7 +250,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         shares = np.bincount(strata, rows.weights[labelled]) / rows.weights[labelled].sum()
         self.class_weight_ = self._class_weights(shares)
         if self.pos_label is not None:
-            self._class_indices(self.pos_label, 1)
+            self._class_named_by("pos_label", self.pos_label)
         label = Label(np.full(len(labelled), np.nan), strata, None, min_cycles)
         label.numbers[labelled] = strata
         (random,) = generators(self.random_state)
@@ -262,6 +264,11 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         self.base_value_ = self._base_value()
         self.target_ = self._name_target(self._label_field(target_series(y)), y)
 
+    def _class_named_by(self, parameter: str, label: Any) -> int:
+        if label not in (classes := self.classes_.tolist()):
+            raise ValueError(f"{parameter} names {label!r}, but the classes are {listed(classes)}.")
+        return classes.index(label)
+
     def _class_weights(self, shares: np.ndarray) -> np.ndarray:
         if isinstance(self.class_weight, str):  # "balanced"
             return 1 / (len(shares) * shares)
@@ -269,7 +276,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         for label, factor in given.items():
             if not (isinstance(factor, Real) and 0 < float(factor) < np.inf):
                 raise ValueError(f"class_weight must be positive, but has {label!r}: {factor!r}.")
-            factors[self._class_indices(label, 1)] = factor
+            factors[self._class_named_by("class_weight", label)] = factor
         return factors
 
     def _label_field(self, labels: pd.Series) -> Field:
@@ -303,7 +310,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         self.oof_accuracy_, self.oof_baseline_accuracy_ = (
             float(average(own.argmax(axis=1) == labels)) for own in both
         )
-        self.oof_auc_, self.oof_average_precision_ = np.array(
+        self.oof_auc_, self.oof_average_precision_, self.oof_baseline_precision_ = np.array(
             [ranking_scores(labels == k, own, weights) for k, own in enumerate(predictions.T)]
         ).T.copy()
 
@@ -452,5 +459,5 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         self._check_predictor(check, n_classes)
         check.array("base_value_", np.float64, n_classes)
         check.array("class_weight_", np.float64, n_classes)
-        for name in "oof_auc_", "oof_average_precision_":
+        for name in "oof_auc_", "oof_average_precision_", "oof_baseline_precision_":
             check.array(name, np.float64, n_classes, optional=True)

@@ -17,7 +17,8 @@ from multicond.models.tables.encoding.schema import Schema
 from multicond.utils.state import Checker
 
 ANCHOR_RANK = 0.6
-CLASS_FORMS, NUMBER_FORMS = ("odds",), ("line", "proportion")
+RECENT_SHARE = 0.1
+CLASS_FORMS, NUMBER_FORMS = ("odds",), ("level", "line", "proportion")
 ODDS_PENALTY = 1.0
 TINY = 1e-12
 
@@ -29,13 +30,20 @@ class Forecast:
     column: int | None
     """The modelled column that holds the time, if any does."""
     form: str | None = None
-    """A trend adds to a prediction ("line"), to its factor ("proportion") or to log-"odds"."""
+    """A trend adds to a prediction ("line"), to its factor ("proportion") or to log-"odds".
+
+    A "level" is a line with no slope. With None, a later time counts as the last one in training.
+    """
     trend: np.ndarray | None = None
     """Two rows: the correction of each output at the end of the range, and its slope."""
     drift: float = 0.0
     """The deviation of the error that later rows have, beyond that of the held-out folds."""
     horizon: float = 1.0
     """How far ahead the backtest looked."""
+
+    @property
+    def has_slope(self) -> bool:
+        return self.form not in (None, "level")
 
     def anchored(self, cells: Cells, schema: Schema, distances: np.ndarray) -> Cells:
         """Move to the anchor the rows that ``extended`` will correct."""
@@ -81,21 +89,35 @@ def fit_trend(
     form: str, anchored: np.ndarray, errors: np.ndarray, ahead: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """Return ``Forecast.trend``, from the training rows' predictions at the anchor."""
+    # The latest rows get a level of their own, since a forecast starts from where they are.
+    is_recent = ahead >= np.quantile(ahead, 1 - RECENT_SHARE)
     design, weights = (
-        np.column_stack([np.ones(len(ahead)), ahead]),
-        weights[:, None] / weights.mean(),
+        np.column_stack([np.ones(len(ahead)), ahead * (form != "level"), is_recent]),
+        weights / weights.mean(),
     )
-    if form != "odds":
-        design, roots = design * anchored if form == "proportion" else design, np.sqrt(weights)
-        return np.linalg.lstsq(roots * design, roots * errors)[0]
-    is_true, logs = anchored + errors, np.log(anchored + TINY)
+    if form == "odds":
+        level, slope, step = _fit_odds(design, anchored, anchored + errors, weights[:, None])
+    else:
+        design, roots = (
+            design * anchored if form == "proportion" else design,
+            np.sqrt(weights)[:, None],
+        )
+        level, slope, step = np.linalg.lstsq(roots * design, roots * errors)[0]
+    return np.array([level + step, slope])
+
+
+def _fit_odds(
+    design: np.ndarray, chances: np.ndarray, is_true: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Fit a softmax regression whose offsets are the logarithms of ``chances``."""
+    logs, shape = np.log(chances + TINY), (design.shape[1], chances.shape[1])
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        corrected = log_softmax(logs + design @ flat.reshape(2, -1), axis=1)
+        corrected = log_softmax(logs + design @ flat.reshape(shape), axis=1)
         gradient = design.T @ (weights * (np.exp(corrected) - is_true))
         penalty = ODDS_PENALTY * flat @ flat / 2
         return penalty - np.sum(
             weights * is_true * corrected
         ), gradient.ravel() + ODDS_PENALTY * flat
 
-    return minimize(loss, np.zeros(2 * logs.shape[1]), jac=True, method="L-BFGS-B").x.reshape(2, -1)
+    return minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B").x.reshape(shape)

@@ -25,7 +25,10 @@ from multicond.utils.validation import Seed
 
 ROWS_FOR_ALL_FOLDS = 15_000
 """Beyond this many rows a mean of members gains little, so fewer folds are trained."""
+MIN_MINORITY_ROWS = 100
+"""But the scores need about this many held-out rows outside the commonest class."""
 ROWS_FOR_BLEND = 15_000
+MIN_ROWS_FOR_TREES = 10
 MANY_CLASSES = 8
 TRIAL_SHARE = 0.2
 IMPORTANCE_ROWS = 100, 1000
@@ -84,6 +87,9 @@ class SupervisedEstimator(BaseTablePredictor):
 
     def _n_trained_folds(self, problem: Problem, n_folds: int) -> int:
         wanted = n_folds * ROWS_FOR_ALL_FOLDS // np.count_nonzero(problem.labelled)
+        if problem.n_owners > 1:
+            sizes = np.bincount(problem.owners[problem.labelled])
+            wanted = max(wanted, -(-n_folds * MIN_MINORITY_ROWS // (sizes.sum() - sizes.max())))
         return int(np.clip(wanted, 1, n_folds))
 
     def _tree_targets(self, fit: Fit) -> np.ndarray:
@@ -124,7 +130,8 @@ class SupervisedEstimator(BaseTablePredictor):
     ) -> Sequence[Trees | None]:
         """Return the trees with their share, or None if they have none, for each weighting."""
         no_trees, n_forests = [None] * weightings.shape[1], len(self.ensemble_.members)
-        if self.tree_share == 0 or np.ptp(fit.prepared.labels[0]) == 0:
+        labels, _ = fit.prepared.labels
+        if self.tree_share == 0 or len(labels) < MIN_ROWS_FOR_TREES or np.ptp(labels) == 0:
             return no_trees
         if self.tree_share is None and n_forests > 1 and fit.problem.n_owners >= MANY_CLASSES:
             # Each class has its own trees, so one fold must first show that they are worth it.

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from multicond.models.tables.encoding import frames
-from multicond.models.tables.encoding.columns import Numbers
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.schema import Schema
 from multicond.utils.errors import listed
@@ -23,6 +22,7 @@ N_PERIODS = 40
 class Timeline:
     ranks: np.ndarray
     """Each row's rank among the distinct times. A row with no time has −1, as the earliest."""
+    name: Any
 
     @classmethod
     def read(cls, times: Any, frame: pd.DataFrame) -> Self:
@@ -40,10 +40,12 @@ class Timeline:
                 f"{np.shape(times)}."
             )
         series = frames.as_frame(pd.DataFrame(times)).iloc[:, 0]
+        if isinstance(series.dtype, pd.PeriodDtype):
+            series = series.dt.start_time
         field = Field.of(series)
         if field.kind in ("category", "nested") and not field.ordered:
             raise ValueError("times must be numbers or dates. If they are text, convert them.")
-        return cls(_ranks(field.to_numbers(series)))
+        return cls(_ranks(field.to_numbers(series)), getattr(times, "name", None))
 
     def split(
         self, is_labelled: np.ndarray, is_used: np.ndarray, groups: np.ndarray | None
@@ -64,16 +66,22 @@ class Timeline:
                 )
         return earlier, later
 
-    def periods(self, is_used: np.ndarray) -> np.ndarray:
-        distinct = np.unique(self.ranks[is_used])
+    def periods(self, is_counted: np.ndarray) -> np.ndarray:
+        """Cut time into periods that share the times of some rows equally."""
+        distinct = np.unique(self.ranks[is_counted])
         return np.searchsorted(distinct, self.ranks) * N_PERIODS // len(distinct)
 
     def column_in(self, schema: Schema, numbers: np.ndarray) -> int | None:
-        """Return the modelled column that is in the same order as the times, if there is one."""
-        for position, (j, column) in enumerate(zip(schema.modelled, schema.columns, strict=False)):
-            if isinstance(column, Numbers) and np.array_equal(_ranks(numbers[:, j]), self.ranks):
-                return position
-        return None
+        """Return a modelled column in the times' order: the one of their name, or else a date."""
+        alike = {
+            position: schema.fields[j]
+            for position, j in enumerate(schema.modelled)
+            if schema.fields[j].kind != "category"
+            and np.array_equal(_ranks(numbers[:, j]), self.ranks)
+        }
+        return max(
+            alike, key=lambda p: (alike[p].name == self.name, alike[p].kind == "date"), default=None
+        )
 
 
 def _ranks(numbers: np.ndarray) -> np.ndarray:

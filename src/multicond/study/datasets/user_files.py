@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from multicond.files.formats import parquet
-from multicond.files.identifiers import as_groups, kind_of_identifier
+from multicond.files.identifiers import Identifiers
 from multicond.files.labels import class_labels, named_class, spelt_alike
 from multicond.files.reading import read_sheet
 from multicond.files.roles import group_labels, times_in
@@ -17,9 +17,6 @@ from multicond.files.types.one_column import Kind
 from multicond.files.types.whole_sheet import type_columns
 from multicond.study.datasets.dataset import Dataset
 from multicond.utils.errors import InputError, listed
-
-NUMBERS_ROWS = "row numbers, which could give the label away"
-REPEATS = "an identifier that repeats"
 
 
 def read_file(
@@ -58,17 +55,16 @@ def read_file(
             else:
                 y = class_labels(spelt_alike(frame[label], sheet, options))
             groups = group_labels(sheet, frame[group]) if group else None
-        X, notices = frame.drop(columns=list(roles)), dict[str, str]()
-        if keep != "all":
-            notices = _identifiers(X, y, sheet, [*keep, *filter(None, [time])], options)
-            repeated = [name for name, reason in notices.items() if reason == REPEATS]
-            if repeated and groups is None and not time:
-                groups = as_groups(X[min(repeated, key=lambda name: X[name].nunique())])
-            X = X.drop(columns=list(notices))
+        X = frame.drop(columns=list(roles))
+        for name in [] if keep == "all" else keep:
+            sheet.column(name, "data.keep", options)
+        guessed = [] if keep == "all" else [name for name in X if name not in (*keep, time)]
+        found = Identifiers.among(guessed, frame, y, sheet, has_time=bool(time))
+        X, groups = X.drop(columns=list(found.left_out)), found.groups if groups is None else groups
         lines = tuple(
-            f"Left out {listed(n for n in notices if notices[n] == reason)} of {path.name}: "
-            f"{reason}; data.keep overrides this."
-            for reason in dict.fromkeys(notices.values())
+            f"Left out {listed(name for name, own in found.left_out.items() if own == reason)} of "
+            f"{path.name}: {reason}; data.keep overrides this."
+            for reason in dict.fromkeys(found.left_out.values())
         )
         if X.columns.empty:
             raise InputError(" ".join([f"{sheet.path} has no features.", *lines]))
@@ -87,19 +83,3 @@ def read_file(
         raise
     except (LookupError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
-
-
-def _identifiers(
-    X: pd.DataFrame, y: pd.Series, sheet: Sheet, keep: list[str], options: ReadingOptions
-) -> dict[str, str]:
-    """Return why some columns are left out. Other text stays, since a method may read documents."""
-    for name in keep:
-        sheet.column(name, "data.keep", options)
-    reasons = {}
-    for name in X.columns.difference(keep, sort=False):
-        kind = kind_of_identifier(name, X, y, sheet)
-        if kind == "row numbers" or (sheet.row_names and name == "column 1"):
-            reasons[name] = NUMBERS_ROWS
-        elif kind == "repeated":
-            reasons[name] = REPEATS
-    return reasons

@@ -26,7 +26,7 @@ def takeaway(result: Tables, exported: Exported | None) -> str | None:
     }
     more = ""
     if metric != "average_precision" and {saved, guess} <= precisions.keys():
-        more = f" Their average precisions are {precisions[saved]} and {precisions[guess]}."
+        more = f" In average precision, it has {precisions[saved]} and a guess {precisions[guess]}."
     return (
         f"{result.conclusion} The saved model, {experiment.labels[saved]}, scores "
         f"{as_figure(scores[saved])}, where a guess that ignores the columns scores "

@@ -69,9 +69,10 @@ class Schema:
                 modelled.append(j)
         reasons = {why: f"{why} {listed(names)}" for why, names in set_aside.items() if names}
         if not modelled:
+            advice = " For texts alone, use MedLDA." if set_aside["free text"] else ""
             raise ValueError(
                 f"No column can be modelled, with n_samples={len(gaps)}: "
-                f"{'; '.join(reasons.values())}."
+                f"{'; '.join(reasons.values())}.{advice}"
             )
         reasons.pop("free text", None)  # It is not modelled, but its words are read.
         if reasons:

@@ -23,6 +23,9 @@ from multicond.models.tables.encoding.shapes import Shape
 from multicond.models.tables.training.effects import MAX_EFFECTS, has_many_levels, learn_effects
 from multicond.models.tables.training.folds import Folds, assign_folds
 from multicond.models.tables.training.propensity import inverse_propensities
+from multicond.utils.errors import listed
+from multicond.utils.identifiers import is_free_text
+from multicond.utils.validation import warn_user
 
 MIN_ROWS_IN_A_SUBGROUP = 3
 SUBGROUP_P_VALUE = 0.001
@@ -140,6 +143,9 @@ def _with_effects(
     learnt = list(
         learn_effects(schema, fields, rows.numbers, cells, responses, weights, folds.of_rows)
     )
+    read = {*schema.modelled, *(each.field for each, _ in learnt)}
+    if unread := [f.name for j, f in enumerate(fields) if j not in read and is_free_text(f.values)]:
+        warn_user(f"The words in {listed(unread)} did not help on held-out rows, and are not used.")
     if not learnt:
         return schema, cells
     schema = schema.with_effects(learnt, rows.weights)

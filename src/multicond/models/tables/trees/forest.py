@@ -11,7 +11,7 @@ import numpy as np
 from multicond.kernels.jit import kernel
 from multicond.utils.state import ANY, SOME, Checker
 
-MAX_LEVELS = 64
+LEVELS_IN_A_SPLIT = 64
 """A split on a category keeps its levels as the bits of one integer."""
 LEAF = 0
 """No node has the root as a child, so the root's index can stand for a leaf."""
@@ -135,7 +135,7 @@ def _sum_trees(
                 threshold, levels = thresholds[split], left_levels[split]
                 if levels:
                     for i in range(size):
-                        level = np.uint64(np.int32(cells[i]) & (MAX_LEVELS - 1))
+                        level = np.uint64(np.int32(cells[i]) & (LEVELS_IN_A_SPLIT - 1))
                         if_left, if_right = left[i], right[i]
                         own[i] = if_left if (levels >> level) & np.uint64(1) else if_right
                 else:
