@@ -65,9 +65,9 @@ class BacktestingEstimator(SupervisedEstimator):
         return weights
 
     def _drift(
-        self, cells: Cells, distances: np.ndarray, labels: np.ndarray, weights: np.ndarray
+        self, cells: Cells, distances: np.ndarray, errors: np.ndarray, weights: np.ndarray
     ) -> float:
-        """Return the least ``Forecast.drift`` with which intervals cover enough of some rows."""
+        """Return the least ``Forecast.drift`` with which a number's intervals cover some errors."""
         return 0.0
 
     def _fit_in_time(self, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any) -> None:
@@ -95,15 +95,18 @@ class BacktestingEstimator(SupervisedEstimator):
                 fit(past, earlier)
             except ValueError as error:
                 raise ValueError(f"The earlier rows are too few for a backtest. {error}") from error
-            form = self._backtest(past, rows[earlier[is_labelled]], rows[later[is_labelled]])
-            self.forecast_ = self._with_trend(rows[rows.weights > 0], form)
+            after = rows[later[is_labelled]]
+            predictions = self._backtest(past, rows[earlier[is_labelled]], after)
+            assert past.forecast_
+            self.forecast_ = self._with_trend(rows[rows.weights > 0], past.forecast_.form)
+            self.forecast_ = self._with_drift(past, after, predictions)
 
-    def _backtest(self, past: Self, earlier: Sample, later: Sample) -> str | None:
-        """Set the scores and the drift from a model of the earlier rows. Return the best trend."""
+    def _backtest(self, past: Self, earlier: Sample, later: Sample) -> np.ndarray:
+        """Give the copy its best trend, and score it on the later rows. Return its predictions."""
         assert self.forecast_
         assert past.forecast_
-        column, past_column = self.forecast_.column, past.forecast_.column
-        forms = [None] if column is None or past_column is None else [None, *self._trend_forms]
+        has_column = self.forecast_.column is not None and past.forecast_.column is not None
+        forms = [None, *self._trend_forms] if has_column else [None]
         labels = self._read_labels(later.y, len(later.y))[:, 0]
 
         def predict(forecast: Forecast) -> np.ndarray:
@@ -116,19 +119,24 @@ class BacktestingEstimator(SupervisedEstimator):
             return squares if forecast.has_slope else (1 - MIN_TREND_GAIN) * squares
 
         predictions = predict(min([past._with_trend(earlier, form) for form in forms], key=loss))
-        cells, excess = past._read(later.frame)
         guess = self._in_own_outputs(past, np.atleast_2d(past.base_value_))[0]
         self._score(predictions, labels, later.weights, guess)
+        return predictions
 
-        if column is not None and past_column is not None:
-            ahead = float(excess.distances[:, past_column].max()) or 1.0
-            units = past.schema_.columns[past_column], self.schema_.columns[column]
-            past.forecast_ = replace(past.forecast_, horizon=ahead)
-            ahead *= deviation_of(units[0]) / deviation_of(units[1])
-            self.forecast_ = replace(self.forecast_, horizon=ahead)
-        drift = past._drift(cells, excess.distances, labels, later.weights)
-        self.forecast_ = replace(self.forecast_, drift=drift)
-        return past.forecast_.form
+    def _with_drift(self, past: Self, later: Sample, predictions: np.ndarray) -> Forecast:
+        """Widen this model's intervals until they cover the backtest's errors, as far ahead."""
+        forecast, schema = self.forecast_, self.schema_
+        assert forecast
+        assert past.forecast_
+        cells = schema.encode(schema.read(later.frame), derive=True, frame=later.frame)
+        distances = np.zeros((len(cells), len(schema.modelled)))
+        if (column := forecast.column) is not None and (own := past.forecast_.column) is not None:
+            scale = deviation_of(past.schema_.columns[own]) / deviation_of(schema.columns[column])
+            distances[:, column] = scale * past._read(later.frame)[1].distances[:, own]
+            cells = forecast.anchored(cells, schema, distances)
+            self.forecast_ = forecast = replace(forecast, horizon=float(distances.max()) or 1.0)
+        errors = self._read_labels(later.y, len(later.y))[:, 0] - predictions[:, 0]
+        return replace(forecast, drift=self._drift(cells, distances, errors, later.weights))
 
     def _with_trend(self, rows: Sample, form: str | None) -> Forecast:
         """Fit a trend to how the labels differ from what the rows would have had at one time."""

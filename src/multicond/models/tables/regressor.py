@@ -309,8 +309,10 @@ class TableRegressor(RegressorMixin, BacktestingEstimator):
         )
 
     def _drift(
-        self, cells: Cells, distances: np.ndarray, labels: np.ndarray, weights: np.ndarray
+        self, cells: Cells, distances: np.ndarray, errors: np.ndarray, weights: np.ndarray
     ) -> float:
+        labels = self._with_known_sign(self._predict_cells(cells, distances)[:, 0] + errors)
+        labels = self.target_column_.rounded(labels)
         levels = _ends_of(LEVEL_FOR_DRIFT)
         within = self._quantiles_within_range(cells, np.append(levels, 0.5))
         greatest = np.abs(labels - self._extended(within[:, -1:], distances)[:, 0]).max()
