@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, logit
+from scipy.stats import norm
 from sklearn.metrics import root_mean_squared_error
 
 from multicond import TableClassifier, TableRegressor
@@ -18,7 +19,13 @@ X = pd.DataFrame(
         "promo": np.random.default_rng(0).integers(2, size=700),
     }
 )
-NOISE = np.random.default_rng(1).normal(0, 4, 700)
+# Every hundred days have the same noise, so that coverage does not vary with its sample.
+NOISE = np.concatenate(
+    [
+        np.random.default_rng(i).permutation(norm.ppf(np.arange(0.5, 100) / 100, 0, 4))
+        for i in range(7)
+    ]
+)
 SALES = {
     "line": 100 + 0.3 * DAYS + 30 * X["promo"] + NOISE,
     "proportion": (1 + DAYS / 300) * (50 + 50 * X["promo"]) + NOISE,

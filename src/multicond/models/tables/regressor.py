@@ -18,6 +18,7 @@ from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.encoding.columns import GAP, Numbers, centre_and_scale
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.numeric_targets import judge_wild_targets, numeric_targets
+from multicond.models.tables.encoding.shapes import Shape
 from multicond.models.tables.encoding.target_warp import TargetWarp
 from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
 from multicond.models.tables.ensemble.average import Ensemble, in_blocks
@@ -261,18 +262,27 @@ class TableRegressor(RegressorMixin, BacktestingEstimator):
     def _errors(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return np.clip(labels, *self._range)[:, None] - predictions
 
+    def _trees_see_scores(self, fit: Fit) -> bool:
+        """Only a long tail needs them. The squared error of the target itself suits ``predict``."""
+        return Shape.fit(fit.prepared.labels[0]).unit > 0
+
     def _tree_targets(self, fit: Fit) -> np.ndarray:
-        """The mixtures' scores, without the spread that tied values were given."""
-        ties = np.unique(fit.prepared.numbers[:, -1], return_inverse=True)[1]
+        labels = fit.prepared.numbers[:, -1]
+        if not self._trees_see_scores(fit):
+            return (np.clip(labels, *self._range) - self.target_mean_) / self.target_scale_
+        ties = np.unique(labels, return_inverse=True)[1]  # The mixtures' scores spread ties out.
         return (np.bincount(ties, fit.problem.targets) / np.bincount(ties))[ties]
 
     def _with_link(self, trees: Trees, fit: Fit, held_out: HeldOut, sums: np.ndarray) -> Trees:
         rows, weights = held_out.rows, held_out.weights
         errors = sums[:, 0] - self._tree_targets(fit)[rows]
         scores, means = self.target_warp_.means_at(np.sqrt(np.average(errors**2, weights=weights)))
+        points = scores
+        if not self._trees_see_scores(fit):
+            points = (means - self.target_mean_) / self.target_scale_
         labels, mean = fit.prepared.numbers[rows, -1], self._tame_mean(fit)
         calibration = MeanCalibration(*self._range.tolist()).fitted(
-            np.interp(sums[:, 0], scores, means),
+            np.interp(sums[:, 0], points, means),
             np.zeros(len(rows)),
             mean,
             labels,
@@ -280,7 +290,9 @@ class TableRegressor(RegressorMixin, BacktestingEstimator):
             mean,
             mean,
         )
-        return replace(trees, means=np.array([scores, calibration(means, np.zeros(len(means)))]))
+        return replace(
+            trees, link=np.array([points, calibration(means, np.zeros(len(means))), scores])
+        )
 
     def _tame_mean(self, fit: Fit) -> float:
         labelled, prepared = fit.problem.labelled, fit.prepared

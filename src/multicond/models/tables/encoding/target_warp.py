@@ -90,7 +90,8 @@ class TargetWarp:
     def means_at(self, deviation: float) -> np.ndarray:
         """Return some scores, and the mean value under a normal distribution around each."""
         row = round((TABLE_SHAPE[0] - 1) * min(deviation / MAX_DEVIATION, 1) ** 0.5)
-        return np.array([np.linspace(*self._span, TABLE_SHAPE[1]), self._means[row]])
+        means = np.maximum.accumulate(self._means[row])  # Rounding leaves ripples in flat parts.
+        return np.array([np.linspace(*self._span, TABLE_SHAPE[1]), means])
 
     @property
     def _span(self) -> tuple[float, float]:

@@ -165,8 +165,8 @@ class SupervisedProblem(Problem):
 
     @property
     def negligible_gain(self) -> float:
-        """A round must gain in proportion to its cost, which grows up to 100,000 rows."""
-        return 3e-3 * min(len(self.cells) / 100_000, 1)
+        """A round must gain in proportion to its cost, which matters only in a large table."""
+        return 0.01 * min(len(self.cells) / 50_000, 1) ** 2
 
     def term_weights(self, losses: np.ndarray) -> np.ndarray:
         half = self.objective.conditional_weight / 2

@@ -39,8 +39,8 @@ class Trees:
     share: float = 1.0
     reach: float | None = None
     """None if the share does not fall with gaps."""
-    means: np.ndarray | None = None
-    """For a numeric target, two rows: some sums of the trees, and the target's mean at each."""
+    link: np.ndarray | None = None
+    """For a numeric target, three rows: some sums of the trees, and the mean and score at each."""
 
     def fold(self, index: int) -> "Trees":
         """Return the forest that did not train on a fold."""
@@ -54,8 +54,8 @@ class Trees:
 
     def predictions(self, sums: np.ndarray) -> np.ndarray:
         """Return the probability of each class, or the target's mean as one column."""
-        if self.means is not None:
-            return np.interp(sums, *self.means)
+        if self.link is not None:
+            return np.interp(sums, self.link[0], self.link[1])
         return softmax(np.hstack([0 * sums, sums]) if sums.shape[1] == 1 else sums, axis=1)
 
     def check(self, columns: list[Column], n_folds: int, n_classes: int) -> None:
@@ -70,8 +70,8 @@ class Trees:
         check.array("reliance", np.float64, n_columns)
         check.numbers("share")
         check.numbers("reach", optional=True)
-        check.require((self.means is None) == (n_classes > 1), "means", "does not suit the target")
-        check.array("means", np.float64, 2, TABLE_SHAPE[1], optional=True)
+        check.require((self.link is None) == (n_classes > 1), "link", "does not suit the target")
+        check.array("link", np.float64, 3, TABLE_SHAPE[1], optional=True)
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,10 @@ class Pool:
         shifts = np.zeros(len(cells))
         if self.trees and (rows := (shares := self._shares(cells)) > 0).any():
             of_mixtures = self.mixtures.average_block(Member.mean_target, cells[rows])
-            shifts[rows] = shares[rows] * (self.tree_sums(cells[rows])[:, 0] - of_mixtures)
+            assert self.trees.link is not None
+            points, _, scores = self.trees.link
+            of_trees = np.interp(self.tree_sums(cells[rows])[:, 0], points, scores)
+            shifts[rows] = shares[rows] * (of_trees - of_mixtures)
         return shifts
 
     def _shares(self, cells: Cells) -> np.ndarray:
