@@ -47,6 +47,17 @@ class Scores:
         rows = self._groups.get_group((experiment, metric, method))
         return (rows if at is None else rows[rows.x == at]).value.item()
 
+    def ratios(self, experiment: str, metric: str, method: str, rival: str) -> pd.Series:
+        """Return a method's loss over a rival's on each table. R² gives the ratio of the RMSEs."""
+        names = {name for name, *_ in self._groups.groups if name.startswith(f"{experiment}/")}
+        ours, theirs = (
+            pd.Series(
+                {name.partition("/")[2]: self.value(name, metric, own) for name in sorted(names)}
+            )
+            for own in (method, rival)
+        )
+        return ((1 - ours) / (1 - theirs)) ** 0.5 if metric == "r2" else ours / theirs
+
     def text(
         self, experiment: str, metric: str, method: str, at: float | None = None, style: str = ".3f"
     ) -> str:
@@ -69,7 +80,7 @@ def with_current_tables(page: str, reference: Path = REFERENCE) -> str:
     template = jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined)
     context = template.new_context(
         {"score": scores.text, "value": scores.value, "count": count, "groups": by_heading(claims)}
-        | {"label": label, "estimate": estimate}
+        | {"label": label, "estimate": estimate, "ratios": scores.ratios}
     )
 
     def rewritten(block: re.Match[str]) -> str:
