@@ -26,7 +26,6 @@ def ranking_scores(
 def rare_class(labels: pd.Series) -> Any:
     """Return the rarest class if one class has most of the rows and that one has few, or None."""
     counts = labels.value_counts(sort=False).sort_index(ascending=False)
-    is_imbalanced = (
-        2 * counts.max() > counts.sum() and counts.min() <= MAX_RARE_RATIO * counts.max()
-    )
+    most, fewest = counts.max(), counts.min()
+    is_imbalanced = 2 * most > counts.sum() and fewest <= MAX_RARE_RATIO * most
     return counts.index.tolist()[counts.argmin()] if is_imbalanced else None

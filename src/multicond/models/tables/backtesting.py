@@ -85,10 +85,8 @@ class BacktestingEstimator(SupervisedEstimator):
             model._fit_rows(X, y, weights * rows, units, MIN_CYCLES)
             model.forecast_ = Forecast(timeline.column_in(model.schema_, model.schema_.read(frame)))
 
-        past, rows = (
-            self._copy_for_backtest(),
-            Sample(frame[is_labelled], labels, weights[is_labelled]),
-        )
+        past = self._copy_for_backtest()
+        rows = Sample(frame[is_labelled], labels, weights[is_labelled])
         fit(self, weights > 0)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # They would repeat.
             try:
@@ -152,10 +150,8 @@ class BacktestingEstimator(SupervisedEstimator):
         cells = schema.encode(numbers, derive=True, frame=rows.frame)[has_time]
         anchored = self._predict_cells(at_anchor(cells, schema, forecast.column, np.array(True)))
         labels = self._read_labels(rows.y, len(rows.y))[has_time, 0]
-        errors, weights = (
-            self._errors(anchored, labels),
-            self._row_weights(labels, rows.weights[has_time]),
-        )
+        errors = self._errors(anchored, labels)
+        weights = self._row_weights(labels, rows.weights[has_time])
         return replace(
             forecast, form=form, trend=fit_trend(form, anchored, errors, ahead[has_time], weights)
         )

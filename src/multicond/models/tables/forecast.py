@@ -91,17 +91,12 @@ def fit_trend(
     """Return ``Forecast.trend``, from the training rows' predictions at the anchor."""
     # The latest rows get a level of their own, since a forecast starts from where they are.
     is_recent = ahead >= np.quantile(ahead, 1 - RECENT_SHARE)
-    design, weights = (
-        np.column_stack([np.ones(len(ahead)), ahead * (form != "level"), is_recent]),
-        weights / weights.mean(),
-    )
+    design = np.column_stack([np.ones(len(ahead)), ahead * (form != "level"), is_recent])
+    weights = weights[:, None] / weights.mean()
     if form == "odds":
-        level, slope, step = _fit_odds(design, anchored, anchored + errors, weights[:, None])
+        level, slope, step = _fit_odds(design, anchored, anchored + errors, weights)
     else:
-        design, roots = (
-            design * anchored if form == "proportion" else design,
-            np.sqrt(weights)[:, None],
-        )
+        design, roots = design * (anchored if form == "proportion" else 1), np.sqrt(weights)
         level, slope, step = np.linalg.lstsq(roots * design, roots * errors)[0]
     return np.array([level + step, slope])
 

@@ -179,17 +179,13 @@ class SupervisedEstimator(BaseTablePredictor):
             self.schema_.gaps_chosen_by(codes, strata, of_labelled != fold)
             for fold in range(len(self.ensemble_.members))
         ]
-        cells, parts = (
-            fit.problem.cells[fit.judged],
-            (N_QUARTERS * folds.of_rows + folds.quarters)[fit.judged],
-        )
+        cells = fit.problem.cells[fit.judged]
+        parts = (N_QUARTERS * folds.of_rows + folds.quarters)[fit.judged]
         predictions = []
         for part in np.unique(parts):
             fold, quarter = divmod(part, N_QUARTERS)
-            mixtures, own_trees = (
-                Ensemble([fit.scoring_members[part]], blends[quarter]),
-                trees[quarter],
-            )
+            mixtures = Ensemble([fit.scoring_members[part]], blends[quarter])
+            own_trees = trees[quarter]
             pool = Pool.of(mixtures, own_trees and own_trees.fold(fold), self.schema_)
             own = cells[parts == part].hiding(~is_kept[fold])
             predictions.append(pool.predict(self._member_prediction, own, self.n_jobs))

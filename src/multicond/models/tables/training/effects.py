@@ -2,7 +2,7 @@
 
 A training row gets the effects that were learnt without its fold. Otherwise the members would find
 the row's own label in them, and trust them too much. Effects that fail on the held-out folds are
-dropped, so a column of meaningless codes never reaches the members.
+dropped, so a column of meaningless codes seldom reaches the members.
 """
 
 from collections import Counter
@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import Categories, Column
 from multicond.models.tables.encoding.effects import Effects, Vocabulary
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.schema import Schema
+from multicond.models.tables.training.residuals import lines_and_residuals, varying_slopes
 from multicond.models.tables.trees.forest import LEVELS_IN_A_SPLIT
 from multicond.preprocessing import as_text
 from multicond.solvers.ridge import ridge_path
@@ -30,12 +31,9 @@ MAX_EFFECTS = 32
 PENALTIES = np.array([0.1, 0.3, 1, 3, 10, 30, 100])
 """A level's effect is shrunk as if it had this many more rows, with no effect."""
 MIN_Z_SCORE = 2.0
-MAX_SLOPES, MIN_Z_SCORE_OF_SLOPES = 3, 4.0
-"""Many slopes are tried, so one needs more evidence than an effect does."""
 MIN_TEXTS_PER_WORD = 3
 """Rarer words say little, and might be names, which a model file should not hold."""
 MAX_WORDS = 30_000
-MAX_ROWS_FOR_RESIDUALS = 10_000
 
 
 @dataclass(frozen=True)
@@ -82,13 +80,13 @@ def learn_effects(
     if not designs:
         return
     centred = responses - np.average(responses, axis=0, weights=weights)
-    lines, residuals = _lines_and_residuals(schema, cells, centred, weights)
+    lines, residuals = lines_and_residuals(schema, cells, centred, weights)
     for design in designs:
         own_weights = weights * ~design.is_gap
         # The effect beside the other columns predicts best, but the plain one is needed with gaps.
         candidates = [centred, residuals]
         if design.vocabulary is None:
-            candidates += _varying_slopes(design, lines, residuals, own_weights, folds)
+            candidates += varying_slopes(design.matrix, lines, residuals, own_weights, folds)
         for own in candidates:
             if learnt := _cross_fit(design, own, own_weights, folds):
                 yield learnt
@@ -117,70 +115,6 @@ def _common_words(texts: list[str]) -> Vocabulary | None:
     kept = {word: n for word, n in counts.most_common(MAX_WORDS) if n >= MIN_TEXTS_PER_WORD}
     rarities = 1 + np.log(sum(map(bool, texts)) / np.array(list(kept.values()), float))
     return Vocabulary(list(kept), rarities) if kept else None
-
-
-def _lines_and_residuals(
-    schema: Schema, cells: Cells, responses: np.ndarray, weights: np.ndarray
-) -> tuple[sparse.csr_array, np.ndarray]:
-    """Return the other columns as regressors, and what a ridge regression on them leaves."""
-    widths = np.array(
-        [
-            len(column.shares) if isinstance(column, Categories) and j not in schema.muted else 0
-            for j, column in enumerate(schema.columns)
-        ]
-    )
-    rows, columns = np.nonzero((cells.codes >= 0) & (widths > 0))
-    levels = (widths.cumsum() - widths)[columns] + cells.codes[rows, columns]
-    indicators = sparse.csr_array((np.ones(len(rows)), (rows, levels)), (len(cells), widths.sum()))
-    lines = sparse.hstack([sparse.csr_array(np.nan_to_num(cells.warped)), indicators], "csr")
-
-    used = np.flatnonzero(weights)[:MAX_ROWS_FOR_RESIDUALS]
-    design = lines[used].toarray()
-    design -= np.average(design, axis=0, weights=weights[used])
-    weighted = design.T * weights[used]
-    gram = weighted @ design + len(schema.columns) * np.eye(design.shape[1])
-    residuals = responses - lines @ linalg.solve(gram, weighted @ responses[used], assume_a="pos")
-    return lines, residuals - np.average(residuals, axis=0, weights=weights)
-
-
-def _varying_slopes(
-    design: Design,
-    lines: sparse.csr_array,
-    residuals: np.ndarray,
-    weights: np.ndarray,
-    folds: np.ndarray,
-) -> list[np.ndarray]:
-    """Return products of a residual and a regressor, where their means differ between the levels.
-
-    Such a mean is the level's own slope. A level may matter in that way alone.
-    """
-    used = np.flatnonzero(weights)[:MAX_ROWS_FOR_RESIDUALS]
-    if not len(used):
-        return []
-    regressors, levels = lines[used].toarray(), design.matrix[used]
-    centres, by_fold, z_scores = (
-        regressors.mean(axis=0),
-        folds[used] == np.unique(folds)[:, None],
-        [],
-    )
-    for residual in residuals[used, :MAX_SLOPES].T:
-        products = (regressors - centres) * residual[:, None]
-        products = (products - products.mean(axis=0)) * weights[used, None]
-        # Only pairs of rows in different folds count, since those in one fold may be related.
-        sums = [
-            np.array([levels[rows].T @ own[rows] for rows in by_fold])
-            for own in (products, products**2)
-        ]
-        agreements, variances = (
-            (own.sum(axis=0) ** 2 - (own**2).sum(axis=0)).sum(axis=0) for own in sums
-        )
-        z_scores.append(agreements / np.sqrt(2 * np.maximum(variances, 0) + 1e-12))
-    ranked = np.argsort(-np.ravel(z_scores), kind="stable")[:MAX_SLOPES]
-    chosen = ranked[np.ravel(z_scores)[ranked] > MIN_Z_SCORE_OF_SLOPES]
-    return [
-        (lines[:, [j]].toarray() - centres[j]) * residuals[:, [output]]
-        for output, j in zip(*np.divmod(chosen, len(centres)), strict=True)
-    ]
 
 
 def _cross_fit(

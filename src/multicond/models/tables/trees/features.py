@@ -30,11 +30,8 @@ class Features:
         features = np.where(self.is_number, cells.warped, cells.codes)
         is_wanted = (cells.codes == GAP) & self.is_used
         if (rows := is_wanted.any(axis=1)).any():
-            levels, gaussians, scored = (
-                member.levels,
-                member.gaussians,
-                member.posterior(cells[rows]),
-            )
+            levels, gaussians = member.levels, member.gaussians
+            scored = member.posterior(cells[rows])
             filled, skipped = features[rows], gaussians.n_targets
             _fill_gaussians(
                 filled, scored.scores, gaussians.columns, gaussians.means, scored.residuals, skipped
