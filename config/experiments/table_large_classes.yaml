@@ -5,7 +5,7 @@ description: >-
   a tenth of them.
 targets: [tables]
 data:
-  - {name: large_table, repeats: 3, params: {has_classes: true}}
+  - {name: large_table, repeats: 5, params: {has_classes: true}}
 split: {test: 0.2}
 slow_fits: true
 methods:

@@ -5,9 +5,9 @@ description: >-
   training rows. The rival is one LightGBM of 63 leaves, stopped on a tenth of the training rows.
 targets: [tables]
 data:
-  - {name: diamonds, repeats: 3, params: {max_rows: 60000}}
-  - {name: diamonds, alias: log_diamonds, repeats: 3, params: {max_rows: 60000, log: true}}
-  - {name: large_table, repeats: 3}
+  - {name: diamonds, repeats: 5, params: {max_rows: 60000}}
+  - {name: diamonds, alias: log_diamonds, repeats: 5, params: {max_rows: 60000, log: true}}
+  - {name: large_table, repeats: 5}
 split: {test: 0.2}
 slow_fits: true
 methods:
