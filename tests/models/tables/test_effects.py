@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import log_loss, root_mean_squared_error
 
 from multicond import TableClassifier, TableRegressor, save
+from multicond.plots import plot_effect
 from tests.support.messy_table import tiny
 
 SHOP_EFFECTS = np.random.default_rng(0).normal(size=150)
@@ -120,6 +121,14 @@ def test_a_missing_text_is_marginalised_and_a_missing_column_is_named(refunds):
     assert refunds.predict_proba(row)[0, 1] == pytest.approx(0.5, abs=0.15)
     with pytest.raises(ValueError, match="lacks the columns 'note'"):
         refunds.predict(row[["amount"]])
+
+
+def test_an_effect_plot_follows_a_given_text(refunds):
+    ends = [
+        plot_effect(refunds, "amount", given={"note": f"box came {word}"}).lines[0].get_ydata()[-1]
+        for word in ("broken", "lovely")
+    ]
+    assert ends == pytest.approx([1, 0], abs=0.1)
 
 
 def test_a_text_that_does_not_help_is_named_and_not_needed():

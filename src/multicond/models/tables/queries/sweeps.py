@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import Categories, Column
@@ -49,9 +50,16 @@ class Sweep:
         numbers = np.tile(schema.read_given(schema.fields, fixed), (len(own), 1))
         numbers[:, j] = own
 
+        texts = {schema.names[k] for k in schema.texts - {j}}
+        frame = pd.DataFrame(
+            index=range(len(own)), columns=pd.Index(schema.names, tupleize_cols=False)
+        )
+        for text in texts & as_given(given).keys():
+            frame[text] = as_given(given)[text]
+
         # A cell that is not given is unknown, which is not the same as known to be missing.
-        cells = schema.encode(numbers, derive=True)
-        hidden = np.isnan(numbers)[:, schema.origins]
+        cells = schema.encode(numbers, derive=True, frame=frame)
+        hidden = (np.isnan(numbers) & frame.isna().to_numpy())[:, schema.origins]
         # A cycle of time that spans too few points would look like noise, so it is marginalised.
         spacing = np.ptp(own) * field.step / N_POINTS
         for position, derived in enumerate(schema.derived, len(schema.modelled)):
