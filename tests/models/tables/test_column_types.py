@@ -137,12 +137,12 @@ def test_an_instant_is_the_same_in_any_zone_unit_or_notation():
         assert_array_equal(model.predict(X.assign(joined=other)), model.predict(X))
 
 
-@pytest.mark.filterwarnings("ignore:.* far beyond the training range")
 def test_the_day_of_the_week_is_learnt():
     days = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=400)})
     is_weekend = days["day"].dt.day_of_week > 4
     model = tiny(TableClassifier, max_iter=10).fit(days[:300], is_weekend[:300])
-    assert model.score(days[300:], is_weekend[300:]) > 0.95
+    with pytest.warns(UserWarning, match="far beyond the training range of 'day'"):
+        assert model.score(days[300:], is_weekend[300:]) > 0.95
 
 
 @pytest.mark.parametrize(
