@@ -8,8 +8,9 @@ from scipy import sparse, stats
 from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import cosine_similarity
 
-from multicond import metrics
-from multicond.metrics import mean_average_precision, retrieval_by_query, retrieval_curve
+from multicond.metrics import retrieval
+from multicond.metrics import mean_average_precision, retrieval_curve
+from multicond.metrics.retrieval import retrieval_by_query
 from tests.support.references import precision_over_tie_orders
 
 
@@ -38,7 +39,7 @@ def test_with_ties_it_is_the_mean_over_their_orders(seed):
 
 @pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sparse.csr_array])
 def test_repeated_queries_get_the_scores_of_their_own_vector_and_label(form, random, monkeypatch):
-    monkeypatch.setattr(metrics, "BLOCK_SIMILARITIES", 16)  # two queries in a block
+    monkeypatch.setattr(retrieval, "BLOCK_SIMILARITIES", 16)  # two queries in a block
     copies, labels = [0, 1, 0, 2, 3, 1, 0, 4], np.array(list("aabbaaba"))
     vectors, items = random.normal(size=(3, 4)), random.normal(size=(5, 4))
     chosen, asked = [2, 2, 0, 2, 1, 0, 0, 2, 1], list("aabbabaab")
@@ -51,8 +52,8 @@ def test_repeated_queries_get_the_scores_of_their_own_vector_and_label(form, ran
 
 
 def test_a_repeated_query_is_ranked_once(monkeypatch):
-    sort_rows = Mock(wraps=metrics.sort_rows)
-    monkeypatch.setattr(metrics, "sort_rows", sort_rows)
+    sort_rows = Mock(wraps=retrieval.sort_rows)
+    monkeypatch.setattr(retrieval, "sort_rows", sort_rows)
     mean_average_precision(np.eye(2)[[0, 1, 0, 0, 1]], list("abbab"), np.eye(2), ["a", "b"])
     assert sum(len(call.args[0]) for call in sort_rows.call_args_list) == 3
 

@@ -132,6 +132,27 @@ def _add_shared_options(command: _Parser) -> None:
     add("--keep-totals", action="store_true", help="keep rows that look like sums of the others")
 
 
+def _add_drawing_options(fit: _Parser, sample: _Parser) -> None:
+    fit.add_argument(
+        "--min-count",
+        metavar="N",
+        type=_integer_between(1, 1_000_000),
+        default=5,
+        help="hide any value that fewer rows hold; default: 5",
+    )
+    fit.add_argument(
+        "--drop-rule",
+        metavar="RULE",
+        action="append",
+        default=[],
+        help="a rule's text, a column for all its rules, or all; may be repeated",
+    )
+    sample.add_argument("--gaps", action="store_true", help="leave cells empty as the table does")
+    sample.add_argument(
+        "--check", metavar="DATA", dest="data", type=Path, help="compare the rows with this file's"
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     examples = "".join(f"\n  {example}" for example in EXAMPLES.values())
     parser = _Parser(
@@ -179,7 +200,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     sample.add_argument("--rows", **count, required=True, help="how many rows to draw")
     sample.add_argument(
-        "--given", metavar="COLUMN=VALUE", action="append", default=[], help="may be repeated"
+        "--given",
+        metavar="COLUMN=VALUE",
+        action="append",
+        default=[],
+        help="a value, LOW..HIGH, or categories with commas between; may be repeated",
     )
     outliers.add_argument(
         "--top", **count, help="list this many rows; default: those beyond chance"
@@ -195,6 +220,7 @@ def _parser() -> argparse.ArgumentParser:
         _add_shared_options(each)
     compare.set_defaults(seed=None)  # A rerun then keeps the seed of its experiment.
     _add_prediction_options(predict)
+    _add_drawing_options(fit, sample)
 
     command(
         "reproduce",

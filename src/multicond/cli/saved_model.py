@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
@@ -139,6 +140,8 @@ class SavedModel:
         """Read the file that the arguments name, and print what was assumed."""
         options, needed = reading_options(arguments), self._needed_kinds()
         fields = self.fields if self.is_table_model else {}
+        # A constant column can be filled or checked, but has no bearing on a prediction.
+        fields = {name: field for name, field in fields.items() if with_target or name in needed}
         target = self.target if with_target else None
         if target:
             fields[as_text(target.name)] = target
@@ -191,4 +194,4 @@ def unseen_categories(values: pd.Series, field: Field) -> pd.Series:
     """Return the cells whose category the model did not see in training."""
     if field.kind != "category":
         return values[:0]
-    return values[values.notna() & ~values.isin(field.values)]
+    return values[values.notna() & np.isnan(field.to_numbers(values))]

@@ -14,18 +14,20 @@ import numpy as np
 import pandas as pd
 
 from multicond.files.sheet import Sheet
-from multicond.utils.identifiers import is_free_text, is_identifier
+from multicond.utils.identifiers import (
+    CODE,
+    MANY_VALUES,
+    PERSON,
+    is_free_text,
+    is_identifier,
+    words_of,
+)
 
 MIN_VALUES = 10
-MANY_VALUES = 20
-"""With fewer, a column needs a second sign that it is an identifier, such as digits in its text."""
 MAX_STEP, MAX_STEP_IF_LEAKING = 2, 20
 """Row numbers may have gaps from a filter. These are the limits on their mean step."""
 MIN_SHARE_OF_REPEATS = 0.05
 YEARS = 1900, 2100
-_PEOPLE = "patient|subject|participant|respondent|person|customer|client|user|student|employee"
-PERSON = re.compile(rf"[psu]?id|{_PEOPLE}|(.* )?({_PEOPLE}) ?(id|no|nr|number|code|key|name)")
-CODE = re.compile(r"index|(.* )?(id|uuid|key|no|nr)")
 MEASURE = re.compile(r"(.* )?(age|year|month|week|day|hour)")
 REASONS = {
     "row numbers": "row numbers, which could give the label away",
@@ -69,7 +71,7 @@ def _kind_of(
     name: str, columns: pd.DataFrame, labels: pd.Series | None, sheet: Sheet
 ) -> Kind | None:
     """Judge one of a file's columns by its values, its name, and the rows that share a value."""
-    values, words = columns[name].dropna(), _words_of(name)
+    values, words = columns[name].dropna(), words_of(name)
     is_integer = values.dtype.kind in "iu"
     # pandas and R save row numbers, in any order, in a first column that has no name.
     if name == "column 1" and (
@@ -120,11 +122,6 @@ def _as_groups(identifiers: pd.Series) -> pd.Series:
     codes, _ = pd.factorize(identifiers)
     own = codes.max() + np.cumsum(codes < 0)
     return pd.Series(np.where(codes < 0, own, codes), identifiers.index, name=identifiers.name)
-
-
-def _words_of(name: str) -> str:
-    """Return "patient id" for patient_id or PatientID."""
-    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name))).lower()
 
 
 def _is_sorted_by(labels: pd.Series | None) -> bool:

@@ -1,7 +1,7 @@
 """From a sheet to the features, labels and groups of a fit, with notices for the user."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -63,6 +63,17 @@ class Table:
     times: pd.Series | None = None
     positive: Any = None
     """The class that the user named as the one to find."""
+    constants: pd.DataFrame = field(default_factory=pd.DataFrame)
+    identifiers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """With the constants, the columns that are no features, but that drawn rows must have."""
+    order: list[str] = field(default_factory=list)
+    """The names of all the file's columns."""
+
+    @property
+    def columns_to_draw(self) -> pd.DataFrame:
+        parts = [self.features, self.constants, self.identifiers]
+        columns = {name: own[name].loc[self.features.index] for own in parts for name in own}
+        return pd.DataFrame({name: columns[name] for name in self.order if name in columns})
 
 
 def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
@@ -123,7 +134,21 @@ def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
         notices.append(f"Time: {times.name!r}. The scores are on the latest rows.")
         if n_untimed := times.isna().sum():
             notices.append(f"Took {counted(n_untimed, 'row')} with no time for the earliest.")
-    return Table(features, labels, groups, task or None, notices, times, positive)
+    unused = [name for name in candidates if name not in features and not is_nested(frame[name])]
+    constants = [name for name in unused if frame[name].nunique() == 1]
+    keys = [n for n in unused if frame[n].nunique() > 1 and not holds_documents(frame[n])]
+    return Table(
+        features,
+        labels,
+        groups,
+        task or None,
+        notices,
+        times,
+        positive,
+        frame[constants],
+        frame[keys],
+        list(frame),
+    )
 
 
 def _checked_options(sheet: Sheet, roles: Roles, options: ReadingOptions) -> dict[str, str]:

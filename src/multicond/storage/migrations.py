@@ -28,7 +28,13 @@ TOPICS = {
     "coherence_": None,
     "unseen_words_": NO_COLUMNS,
 }
-TABLES = {"conditionals_": None, "fill_blend_": None, "fold_rule_": None, "oof_baseline_": None}
+TABLES: Named = {
+    "conditionals_": None,
+    "fill_blend_": None,
+    "fold_rule_": None,
+    "oof_baseline_": None,
+    "sequence_": None,
+}
 PREDICTORS = TABLES | {"tree_share": 0.0, "tree_share_": 0.0, "trees_": None, "forecast_": None}
 HARMONIUMS = {"balance_views": False}
 ADDED_LATER: dict[str, Named] = {
@@ -74,7 +80,7 @@ def migrate(name: str, params: Named, learnt: Named) -> tuple[Named, Named]:
     if name == "TableRegressor" and "target_mean_" in learnt and "target_warp_" not in learnt:
         learnt = learnt | _unwarped_target(learnt)
     if name.startswith("Table") and hasattr(learnt.get("ensemble_"), "members"):
-        learnt = {"n_folds_": len(learnt["ensemble_"].members)} | learnt
+        learnt = {"n_folds_": len(learnt["ensemble_"].members), "rules_": []} | learnt
     if name == "TableClassifier" and "classes_" in learnt:
         learnt = {"class_weight_": np.ones(np.shape(learnt["classes_"]))} | learnt
     added = ADDED_LATER.get(name, {})

@@ -1,8 +1,9 @@
-"""Which columns of text only identify rows, and which are prose.
+"""Which columns only identify rows, and which are prose.
 
 An identifier cannot help on a new row, and would put real names in a model file.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,18 @@ from multicond.utils.words import PLAIN_WORD
 MIN_IDENTIFIERS = 6
 MIN_WORDS_IN_A_TEXT, MIN_WORDS_WITH_CAPITALS = 3, 7
 TEXTS_TO_CHECK = 200
+MANY_VALUES = 20
+"""With fewer, a column needs a second sign that it is an identifier, such as digits in its text."""
+_PEOPLE = "patient|subject|participant|respondent|person|customer|client|user|student|employee"
+PERSON_CODE = re.compile(rf"(.* )?({_PEOPLE}) ?(id|no|nr|number|code|key)")
+PERSON = re.compile(rf"[psu]?id|(.* )?({_PEOPLE}) ?name|{_PEOPLE}|{PERSON_CODE.pattern}")
+CODE = re.compile(r"index|(.* )?(id|uuid|key|no|nr)")
+ACCOUNT = re.compile(r"(.* )?(account|card|invoice|phone|policy|serial|ssn)( ?(number|num))?")
+
+
+def words_of(name: Any) -> str:
+    """Return "patient id" for patient_id or PatientID."""
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name))).lower()
 
 
 def is_identifier(texts: pd.Series) -> bool:

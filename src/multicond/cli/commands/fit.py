@@ -16,15 +16,17 @@ import multicond
 from multicond.cli.arguments import check_output_path, reporting_model_problems
 from multicond.cli.score_lines import class_lines, error_line, hidden_cell_line, trend_line
 from multicond.cli.training_table import read_training
-from multicond.files.roles import Table
+from multicond.files.roles import Roles, Table
+from multicond.models.tables.rules.rule import Rule
 from multicond.models.tables.timeline import Timeline
-from multicond.preprocessing import TextColumn
+from multicond.preprocessing import TextColumn, as_text
 from multicond.utils.errors import InputError
 from multicond.utils.rare_classes import ranking_scores
 
 N_FOLDS = 5
 N_CHAINS = 5
 N_COLUMNS_SHOWN = 5
+N_RULES_SHOWN = 100
 
 
 def run(arguments: Namespace) -> int:
@@ -38,7 +40,8 @@ def run(arguments: Namespace) -> int:
         if roles.text:
             model, lines = _fit_documents(table, roles.text, arguments.seed, n_jobs)
         else:
-            model, lines = _fit_table(table, arguments.seed, n_jobs)
+            model, lines = _fit_table(table, roles, arguments, n_jobs)
+            lines += _rule_lines(model.rules_)
     multicond.save(model, out)
     print(*lines, f"Model: {out}", sep="\n")
     return 0
@@ -48,14 +51,27 @@ def _is_a_model(path: Path) -> bool:
     return zipfile.is_zipfile(path) and zipfile.Path(path, "header.npy").exists()
 
 
-def _fit_table(table: Table, seed: int, n_jobs: int) -> tuple[Any, list[str]]:
+def _fit_table(
+    table: Table, roles: Roles, arguments: Namespace, n_jobs: int
+) -> tuple[Any, list[str]]:
     """Fit a table model, and return it with the lines that describe its scores."""
     name = {"classes": "TableClassifier", "numbers": "TableRegressor", None: "TableModel"}
-    model = getattr(multicond, name[table.task])(random_state=seed, n_jobs=n_jobs, verbose=True)
+    columns, unwanted = table.columns_to_draw, list(map(as_text, arguments.drop_rule))
+    kept = [
+        each for each in (*roles.keep, *roles.categorical, roles.time) if each in table.features
+    ]
+    model = getattr(multicond, name[table.task])(
+        identifiers=dict.fromkeys(table.identifiers, True) | dict.fromkeys(kept, False) or None,
+        min_count=arguments.min_count,
+        drop_rules="all" if "all" in unwanted and "all" not in columns else unwanted or None,
+        random_state=arguments.seed,
+        n_jobs=n_jobs,
+        verbose=True,
+    )
     if table.positive is not None:
         model.set_params(pos_label=table.positive)
     times = {} if table.times is None else {"times": table.times}
-    model.fit(table.features, table.labels, groups=table.groups, **times).set_params(verbose=False)
+    model.fit(columns, table.labels, groups=table.groups, **times).set_params(verbose=False)
     if table.labels is None:
         return model, [hidden_cell_line(model)]
     if table.task == "numbers":
@@ -72,9 +88,18 @@ def _fit_table(table: Table, seed: int, n_jobs: int) -> tuple[Any, list[str]]:
         )
     if table.times is not None:
         lines.append(trend_line(table, model.forecast_.has_slope))
-    shares = pd.Series(model.feature_importances_, table.features.columns)
+    shares = pd.Series(model.feature_importances_, columns.columns)[table.features.columns]
     top = (f"{name!r} {share:.0%}" for name, share in shares.nlargest(N_COLUMNS_SHOWN).items())
     return model, [*lines, f"Columns that matter most: {', '.join(top)}."]
+
+
+def _rule_lines(rules: list[Rule]) -> list[str]:
+    if not rules:
+        return []
+    lines = [f"  {rule}" for rule in rules[:N_RULES_SHOWN]]
+    if len(rules) > N_RULES_SHOWN:
+        lines.append(f"  and {len(rules) - N_RULES_SHOWN:,} more, in the model's rules_")
+    return ["Rules that filled and drawn cells will keep (--drop-rule switches one off):", *lines]
 
 
 def _fit_documents(table: Table, column: str, seed: int, n_jobs: int) -> tuple[Pipeline, list[str]]:

@@ -1,5 +1,6 @@
 """``multicond impute``: a user's file with its gaps filled."""
 
+import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from multicond.files.sheet import MAX_CELLS
 from multicond.files.writing.by_suffix import format_of, write_table
 from multicond.files.writing.filling import Fills, can_be_copied, copy_with, filled_column
 from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.rules.empty_cells import EmptyWhere
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, counted, joined, listed
 
@@ -34,7 +36,11 @@ def run(arguments: Namespace) -> int:
     with reporting_model_problems():
         completions = model._complete(rows.features, n_draws, arguments.seed, rows.labels, None)
     draws = [_values_for_gaps(saved, rows, wanted, *each) for each in completions]
-    notices = _summary_notices(rows, draws[0], is_partial=bool(arguments.only))
+    skipped = [
+        _drop_inapplicable(saved, rows, fills, *each)
+        for fills, each in zip(draws, completions, strict=True)
+    ]
+    notices = _summary_notices(rows, draws[0], is_partial=bool(arguments.only)) + skipped[0]
 
     if n_draws:
         tables = [
@@ -61,7 +67,7 @@ def _columns_to_fill(saved: SavedModel, rows: InputRows, arguments: Namespace) -
 
 def _values_for_gaps(
     saved: SavedModel, rows: InputRows, wanted: list[str], completed: pd.DataFrame, labels: Any
-) -> Fills:
+) -> dict[str, pd.Series]:
     """Return the value for each cell that was empty, including the missing labels."""
     fills = {}
     for name, field in saved.fields.items():
@@ -71,6 +77,36 @@ def _values_for_gaps(
         values = pd.Series(labels, rows.labels.index[is_gap])
         fills[as_text(saved.target.name)] = as_file_values(values, saved.target)
     return {name: values for name, values in fills.items() if name in wanted}
+
+
+def _drop_inapplicable(
+    saved: SavedModel,
+    rows: InputRows,
+    fills: dict[str, pd.Series],
+    completed: pd.DataFrame,
+    guesses: Any,
+) -> list[str]:
+    """Take the cells that do not apply out of ``fills``. Return a notice for each rule."""
+    rules = [rule for rule in saved.model.rules_ if isinstance(rule, EmptyWhere)]
+    if not rules:
+        return []
+    labels, notices = None, []
+    if rows.labels is not None:
+        labels = rows.labels.astype(object)
+        labels[labels.isna()] = guesses
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # They would repeat.
+        is_broken = saved.model.broken_rules(completed, labels)
+    for rule in rules:
+        if (values := fills.get(name := as_text(rule.columns[-1]))) is not None:
+            is_skipped = is_broken[rule.text][values.index]
+            if n_skipped := is_skipped.sum():
+                notices.append(
+                    f"Left {counted(n_skipped, 'cell')} empty as not applying: {rule.text}."
+                )
+            fills[name] = values[~is_skipped]
+            if is_skipped.all():
+                del fills[name]
+    return notices
 
 
 def as_file_values(values: pd.Series, field: Field) -> pd.Series:

@@ -1,29 +1,29 @@
 """``multicond sample``: new rows, drawn from a saved model."""
 
 from argparse import Namespace
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from multicond.cli.arguments import (
     check_output_path,
+    print_notices,
     reading_options,
     reporting_model_problems,
 )
 from multicond.cli.commands.impute import as_file_values
-from multicond.cli.saved_model import COLUMN_KINDS, SavedModel, as_model_values
-from multicond.files.sheet import MAX_CELLS, ReadingOptions, Sheet
-from multicond.files.types.whole_sheet import type_columns
+from multicond.cli.conditions import read_conditions
+from multicond.cli.saved_model import SavedModel
+from multicond.files.sheet import MAX_CELLS
 from multicond.files.writing.by_suffix import write_table
-from multicond.models.tables.encoding.fields import Field
+from multicond.metrics import sample_quality
+from multicond.metrics.samples import MIN_ROWS
 from multicond.models.tables.encoding.frames import as_frame
 from multicond.preprocessing import as_text
-from multicond.utils.errors import InputError, listed
+from multicond.utils.errors import InputError
 
 
 def run(arguments: Namespace) -> int:
-    check_output_path(arguments.out, arguments.model)
+    check_output_path(arguments.out, *filter(None, [arguments.model, arguments.data]))
     saved = SavedModel.open(arguments.model)
     model = saved.table_model("sample")
     fields = {as_text(field.name): field for field in model.schema_.fields}
@@ -31,37 +31,24 @@ def run(arguments: Namespace) -> int:
         fields[as_text(saved.target.name)] = saved.target
     if arguments.rows * len(fields) > MAX_CELLS:
         raise InputError(f"{arguments.rows:,} rows would pass the limit of {MAX_CELLS:,} cells.")
-    given: dict[Any, Any] = {}
-    for condition in arguments.given:
-        field, value = _parse_condition(condition, fields, reading_options(arguments))
-        if given.setdefault(field.name, value) != value:
-            raise InputError(f"--given has two values for {field.name!r}.")
+    if arguments.data and arguments.rows < MIN_ROWS:
+        raise InputError(f"--check needs {MIN_ROWS} drawn rows or more.")
+    given = read_conditions(arguments.given, fields, reading_options(arguments))
+    real = _real_rows(saved, arguments) if arguments.data else None
     with reporting_model_problems():
-        drawn = as_frame(model.sample(arguments.rows, given, arguments.seed))
+        drawn = as_frame(model.sample(arguments.rows, given, arguments.seed, gaps=arguments.gaps))
+        quality = "" if real is None else str(sample_quality(real, drawn))
     for field in fields.values():
         if field.kind == "duration":
             drawn[field.name] = as_file_values(drawn[field.name], field)
     write_table(drawn.rename(columns=str), arguments.out)
+    print_notices(quality.splitlines())
     return 0
 
 
-def _parse_condition(
-    text: str, fields: dict[str, Field], options: ReadingOptions
-) -> tuple[Field, Any]:
-    """Parse COLUMN=VALUE, reading VALUE like a cell of a file. Either side may contain "="."""
-    splits = [(as_text(text[:at]), text[at + 1 :]) for at, mark in enumerate(text) if mark == "="]
-    if not splits:
-        raise InputError(f"--given needs COLUMN=VALUE, not {text!r}.")
-    name, cell = next((split for split in splits if split[0] in fields), splits[0])
-    if name not in fields or fields[name].kind not in COLUMN_KINDS:
-        known = listed(fields, 30)
-        raise InputError(f"--given: the model has no column {name!r}. Its columns: {known}.")
-    field, sheet = fields[name], Sheet(Path("--given"), pd.DataFrame({name: [cell]}, [1]), "")
-    try:
-        typed = type_columns(sheet, options, {name: COLUMN_KINDS[field.kind]})
-    except InputError as error:  # The row number and the advice apply only to a real file.
-        raise InputError(str(error).replace(", row 1,", ":").partition(" Correct it")[0]) from None
-    (value,) = as_model_values(typed.frame[name], field).tolist()
-    if pd.isna(value):
-        raise InputError(f"--given has no value for {name!r}.")
-    return field, value
+def _real_rows(saved: SavedModel, arguments: Namespace) -> pd.DataFrame:
+    rows, schema = saved.read(arguments, with_target=True), saved.model.schema_
+    identifiers = [field.name for field in schema.fields if field.pattern]
+    return pd.concat(
+        [rows.features.drop(columns=identifiers, errors="ignore"), rows.labels], axis=1
+    )

@@ -16,6 +16,10 @@ blend
     The weights with which the kinds are averaged.
 start
     A member's initial parameters, which are estimated by counting within a partition of the rows.
+rule
+    A relation that nearly all the training rows keep, such as a total that is the sum of its parts.
+sequence
+    The conditionals from which ``sample`` draws a row, one column after another.
 owner
     The class to which a mixture component belongs.
 

@@ -22,11 +22,15 @@ from multicond.models.tables.forecast import Forecast, at_anchor, fit_trend
 from multicond.models.tables.queries.extrapolation import deviation_of
 from multicond.models.tables.supervised_fitting import SupervisedEstimator
 from multicond.models.tables.timeline import Timeline
+from multicond.models.tables.training.preparation import Prepared
 
 MIN_CYCLES = 2
 """Within fewer cycles than this, a season could not be told from a trend."""
 MIN_TREND_GAIN = 0.02
 """A trend goes on only if it lowers the backtest's squared error by this share."""
+
+Fitted = tuple[Prepared, np.ndarray | None]
+"""The training rows and, if the label is a number, its out-of-fold means."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class BacktestingEstimator(SupervisedEstimator):
     _trend_forms: ClassVar[tuple[str, ...]]
 
     @abstractmethod
-    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> None:
+    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> Fitted:
         """Fit with folds that take no account of the order in time."""
 
     @abstractmethod
@@ -73,21 +77,22 @@ class BacktestingEstimator(SupervisedEstimator):
     def _fit_in_time(self, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any) -> None:
         """Fit to all the rows. If they have times, the scores come from a backtest."""
         if times is None:
-            self._fit_rows(X, y, sample_weight, groups, min_cycles=1)
+            self._fit_sampler(*self._fit_rows(X, y, sample_weight, groups, min_cycles=1))
             return
         frame = frames.as_frame(X)
         timeline, weights = Timeline.read(times, frame), read_weights(sample_weight, len(frame))
         groups, (is_labelled, labels) = read_groups(groups, len(frame)), read_labels(y, len(frame))
         earlier, later = timeline.split(is_labelled, weights > 0, groups)
 
-        def fit(model: Self, rows: np.ndarray) -> None:
+        def fit(model: Self, rows: np.ndarray) -> Fitted:
             units = timeline.periods(rows & is_labelled) if groups is None else groups
-            model._fit_rows(X, y, weights * rows, units, MIN_CYCLES)
+            fitted = model._fit_rows(X, y, weights * rows, units, MIN_CYCLES)
             model.forecast_ = Forecast(timeline.column_in(model.schema_, model.schema_.read(frame)))
+            return fitted
 
         past = self._copy_for_backtest()
         rows = Sample(frame[is_labelled], labels, weights[is_labelled])
-        fit(self, weights > 0)
+        self._fit_sampler(*fit(self, weights > 0))
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # They would repeat.
             try:
                 fit(past, earlier)

@@ -1,6 +1,6 @@
-"""The answers that every table model gives: filled gaps, new rows and surprising cells."""
+"""The answers that every table model gives: filled gaps, broken rules and surprising cells."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from numbers import Integral
 from typing import Any
@@ -8,26 +8,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
-from sklearn.utils.validation import check_is_fitted
 
 from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.cells import Query
-from multicond.models.tables.encoding.fields import Field, is_gap
+from multicond.models.tables.encoding.fields import is_gap
 from multicond.models.tables.encoding.targets import read_labels
 from multicond.models.tables.ensemble.average import Ensemble, in_blocks
-from multicond.models.tables.fitting import EnsembleEstimator
 from multicond.models.tables.queries.imputation import blended_values, mixture_values
-from multicond.models.tables.queries.sampling import draw
 from multicond.models.tables.queries.surprise import (
     cell_surprise,
     combined_surprise,
     row_log_probability,
 )
+from multicond.models.tables.rules.filling import deduced, settled
+from multicond.models.tables.sampler import SamplingEstimator
 from multicond.utils.threads import one_blas_thread
-from multicond.utils.validation import Seed, generators
+from multicond.utils.validation import Seed
 
 
-class BaseTableModel(EnsembleEstimator):
+class BaseTableModel(SamplingEstimator):
     """The base of the three estimators. A predictor overrides the methods about its label."""
 
     def _query(self, frame: pd.DataFrame, y: Any = None) -> Query:
@@ -44,8 +43,41 @@ class BaseTableModel(EnsembleEstimator):
             raise ValueError(f"{type(self).__name__} has no label, so it takes no y.")
         return np.empty((n_rows, 0))
 
-    def _generator(self, random_state: Seed) -> np.random.Generator:
-        return generators(self.random_state if random_state is None else random_state)[0]
+    def _ruled_rows(self, frame: pd.DataFrame, y: Any) -> np.ndarray:
+        """Read the columns that are in a rule. A category that ``fit`` did not see is −1."""
+        numbers = np.full((len(frame), len(self._fields)), np.nan, order="F")
+        for j in {j for rule in self.rules_ for j in rule.positions.tolist()}:
+            if j == self.n_features_in_:
+                numbers[:, j:] = self._label_numbers(self._read_labels(y, len(frame)))
+            elif (field := self.schema_.fields[j]).name in frame.columns:
+                own = field.to_numbers(frame[field.name])
+                numbers[:, j] = np.where(np.isnan(own) & ~is_gap(frame[field.name]), -1, own)
+        return numbers
+
+    def broken_rules(self, X: Any, y: Any = None) -> Any:
+        """Return which rows break each rule.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. A rule cannot be broken by a missing cell.
+        y : array-like of shape (n_samples,), default=None
+            For a classifier or regressor, the rows' labels, which some rules may be about.
+
+        Returns
+        -------
+        is_broken : DataFrame of shape (n_samples, n_rules)
+            A column of booleans for each of ``rules_``, under its text.
+        """
+        frame = self._named_frame(X)
+        self._read_labels(y, len(frame))
+        numbers, is_broken = (
+            self._ruled_rows(frame, y),
+            np.zeros((len(frame), len(self.rules_)), bool),
+        )
+        for k, rule in enumerate(self.rules_):
+            is_broken[:, k] = rule.breaks(numbers)
+        return frames.cell_frame(is_broken, pd.Index([rule.text for rule in self.rules_]), X)
 
     def impute(
         self,
@@ -57,6 +89,9 @@ class BaseTableModel(EnsembleEstimator):
         columns: Sequence[Any] | None = None,
     ) -> Any:
         """Fill each missing cell, given the rest of its row.
+
+        A cell that ``rules_`` determine is filled exactly, and the others keep within the rules. A
+        cell that does not apply is filled too, since the next step may not take gaps.
 
         Parameters
         ----------
@@ -81,7 +116,8 @@ class BaseTableModel(EnsembleEstimator):
         -------
         filled : DataFrame or ndarray, or a list of ``draws`` of them
             A copy of ``X`` with the same types and index, in which only missing cells have changed.
-            A column that was empty, nested or identifier-like in ``fit`` is not filled.
+            A column that was empty, nested or identifier-like in ``fit`` is not filled. A rare
+            category that does not occur in ``X`` is shown as its placeholder.
         """
         tables = [table for table, _ in self._complete(X, draws, random_state, y, columns)]
         return tables[0] if draws is None else tables
@@ -99,21 +135,37 @@ class BaseTableModel(EnsembleEstimator):
         gaps = {j: is_gap(frame[n]) for j in schema.fillable if (n := schema.names[j]) in wanted}
         gaps = {j: own for j, own in gaps.items() if own.any()}
 
-        def filled_with(values: np.ndarray) -> Any:
-            values, filled = schema.by_field(values, schema.constants), {}
-            for j, own in gaps.items():
-                field = schema.fields[j]
-                position = frame.columns.get_loc(field.name)
-                filled[position] = field.filled(frame[field.name], own, values[own, j])
-            return frames.with_columns(X, frame, filled)
-
+        known = self._ruled_rows(frame, y)
+        exact = deduced(self.rules_, known)
+        is_deduced = np.isnan(known) & ~np.isnan(exact)
+        query = self._with_deduced(query, np.where(is_deduced, exact, np.nan))
         unlabelled = np.zeros(len(query), bool) if y is None else ~read_labels(y, len(query))[0]
+
+        def completion(values: np.ndarray) -> tuple[Any, np.ndarray]:
+            guesses = self._whole_rows(values, schema.constants)
+            if y is None:  # A label that nobody gave or wants must not bind the other cells.
+                guesses[:, len(schema.fields) :] = np.nan
+            numbers, filled = settled(self.rules_, exact, guesses, self._ranges()), {}
+            for j, own in gaps.items():
+                cells = frame[schema.names[j]]
+                field, position = (
+                    schema.fields[j].revealing(cells),
+                    frame.columns.get_loc(cells.name),
+                )
+                filled[position] = field.filled(cells, own, numbers[own, j])
+            labels = self._label_codes(numbers[unlabelled, -1])
+            return frames.with_columns(X, frame, filled), self._as_labels(labels)
+
         if draws is None:
-            values = np.full((len(query), len(schema.columns)), np.nan)
+            values, n_modelled = query.numbers.copy(), len(schema.modelled)
             if gaps:
                 rows = np.any(list(gaps.values()), axis=0)
-                values[rows] = in_blocks(self._best_values, query[rows], self.n_jobs)
-            return [(filled_with(values), self._best_labels(frame[unlabelled]))]
+                best = in_blocks(self._best_values, query[rows], self.n_jobs)
+                values[rows, :n_modelled] = best[:, :n_modelled]
+            if unlabelled.any():
+                labels = self._best_labels(frame[unlabelled])
+                values[unlabelled, n_modelled:] = self._read_labels(labels, len(labels))
+            return [completion(values)]
         check_scalar(draws, "draws", Integral, min_val=1)
         if self.conditionals_ is None:
             raise ValueError(
@@ -122,8 +174,17 @@ class BaseTableModel(EnsembleEstimator):
             )
         random = self._generator(random_state)
         with one_blas_thread():
-            drawn = (self.conditionals_.draw(query.numbers, random) for _ in range(draws))
-            return [(filled_with(each), self._as_labels(each[unlabelled, -1])) for each in drawn]
+            return [
+                completion(self.conditionals_.draw(query.numbers, random)) for _ in range(draws)
+            ]
+
+    def _with_deduced(self, query: Query, cells: np.ndarray) -> Query:
+        """Add some cells, which are given as whole rows with NaN elsewhere."""
+        schema = self.schema_
+        labels = self._label_codes(cells[:, len(schema.fields) :])
+        numbers = np.hstack([cells[:, schema.modelled], labels])
+        numbers = np.where(np.isnan(numbers), query.numbers, numbers)
+        return Query(query.cells.filled_from(schema.encode(cells, False)), numbers)
 
     def _best_labels(self, frame: pd.DataFrame) -> np.ndarray:
         return np.empty(0)
@@ -137,61 +198,6 @@ class BaseTableModel(EnsembleEstimator):
         if self.conditionals_ is None:
             return mixture_values(ensemble, columns, query)
         return blended_values(ensemble, columns, self.conditionals_, self.fill_blend_, query)
-
-    def sample(
-        self, n_samples: int = 1, given: Mapping[Any, Any] | None = None, random_state: Seed = None
-    ) -> Any:
-        """Draw new rows.
-
-        Drawn cells often repeat training values, so the rows are not anonymous.
-
-        Parameters
-        ----------
-        n_samples : int, default=1
-            Number of rows.
-        given : dict, default=None
-            Fixed values by column name, which may include the target. The other columns are drawn
-            conditionally on them. For that, a number outside the training range is clipped to it.
-        random_state : int, RandomState or None, default=None
-            Seeds the draws. By default the estimator's own ``random_state`` is used.
-
-        Returns
-        -------
-        rows : DataFrame of shape (n_samples, n_features) or (n_samples, n_features + 1)
-            The training columns with their types, followed by the target if there is one. A column
-            that was empty, nested or identifier-like in ``fit`` is left empty. It is a polars frame
-            if the model was fitted to one.
-        """
-        check_is_fitted(self, "ensemble_")
-        check_scalar(n_samples, "n_samples", Integral, min_val=1)
-        schema, n_fields = self.schema_, self.n_features_in_
-        fields = schema.fields + self._target_fields()
-        fixed = schema.read_given(fields, given)
-        cells = schema.encode(fixed[None, :n_fields], derive=False)[np.zeros(n_samples, int)]
-        target = None if np.isnan(fixed[n_fields:]).all() else self._encode_target(fixed[-1])
-        with one_blas_thread():
-            drawn = draw(
-                self.ensemble_, schema.columns, cells, self._generator(random_state), target
-            )
-        numbers = schema.by_field(drawn.numbers, schema.constants)
-        if self._target_fields():
-            numbers = np.column_stack([numbers, self._decode_targets(drawn.targets)])
-        numbers = np.where(np.isnan(fixed), numbers, fixed)
-        frame = pd.DataFrame(
-            {f.name: f.to_series(own) for f, own in zip(fields, numbers.T, strict=True)}
-        )
-        return frames.to_polars(frame) if self.from_polars_ else frame
-
-    def _target_fields(self) -> list[Field]:
-        return []
-
-    def _encode_target(self, number: float) -> float:
-        """Return a target as ``sampling.draw`` takes it."""
-        return number
-
-    def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
-        """Return the targets of ``sampling.draw`` as their field's numbers."""
-        return drawn
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Return the log-probability of each row. Unusual rows have low values.

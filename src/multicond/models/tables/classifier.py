@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from multicond.models.tables.backtesting import BacktestingEstimator
+from multicond.models.tables.backtesting import BacktestingEstimator, Fitted
 from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.targets import read_labels, target_series, unwrap_target
@@ -54,6 +54,15 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
     categorical_features : array-like, default=None
         Numeric columns to treat as categorical, given as names, positions or a boolean mask. Text,
         boolean and categorical columns are always treated as categorical.
+    identifiers : array-like or dict, default=None
+        Columns that only name the rows, beside those that are guessed from their names and values.
+        Nothing is learnt from them, and ``sample`` makes new values of the same pattern.
+        ``{name: False}`` says that a column is not one, unless it is text that seldom repeats.
+    min_count : int, default=5
+        A category that fewer rows hold is stored only as a digest, and drawn as a placeholder. A
+        number that fewer rows hold is blurred in ``sample``. Class labels are exempt.
+    drop_rules : list or "all", default=None
+        Rules not to keep. Each is given by its text, or by a column's name for all its rules.
     class_weight : dict or "balanced", default=None
         A factor on each class's probability, so that ``predict`` finds more of a rare class.
         "balanced" gives the probabilities that would hold if all classes were equally common.
@@ -120,6 +129,11 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         What the backtest showed, or None without ``times``. Its contents are private.
     target_ : object
         The target's name and type. Its contents are private.
+    rules_ : list
+        The relations that hold in all the training rows, or nearly all. Each prints in plain words,
+        and has ``text``, ``columns`` and ``n_exceptions``.
+    sequence_ : object
+        Each column's distribution given the earlier ones, for ``sample``. Its contents are private.
     schema_ : object
         The columns' types, levels and bins. Its contents are private.
     ensemble_ : object
@@ -178,6 +192,9 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         n_components: int | None = None,
         *,
         categorical_features: Sequence[Any] | None = None,
+        identifiers: Sequence[Any] | Mapping[Any, bool] | None = None,
+        min_count: int = 5,
+        drop_rules: Sequence[Any] | str | None = None,
         class_weight: Mapping[Any, float] | str | None = None,
         pos_label: Any = None,
         tree_share: float | None = None,
@@ -192,6 +209,9 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         super().__init__(
             n_components,
             categorical_features=categorical_features,
+            identifiers=identifiers,
+            min_count=min_count,
+            drop_rules=drop_rules,
             tree_share=tree_share,
             objective=objective,
             max_mask_share=max_mask_share,
@@ -240,7 +260,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         self._fit_in_time(X, unwrap_target(y), sample_weight, groups, times)
         return self
 
-    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> None:
+    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> Fitted:
         classes, codes = encode_labels(y)
         targets = np.where(codes == UNLABELLED, np.nan, codes)
         fields, rows = self._training_rows(X, targets, sample_weight, groups)
@@ -263,6 +283,7 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         self._score(predictions, label.numbers[fit.judged], rows.weights[fit.judged], guess)
         self.base_value_ = self._base_value()
         self.target_ = self._name_target(self._label_field(target_series(y)), y)
+        return prepared, None
 
     def _class_named_by(self, parameter: str, label: Any) -> int:
         if label not in (classes := self.classes_.tolist()):
@@ -360,8 +381,21 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
         weighted = probabilities * self.class_weight_
         return weighted / weighted.sum(axis=1, keepdims=True)
 
-    def _encode_target(self, number: float) -> float:
-        return self._class_indices(self.target_.values[int(number)], 1)[0]
+    def _label_numbers(self, labels: np.ndarray) -> np.ndarray:
+        by_class = self.target_.to_numbers(pd.Series(self.classes_))
+        return np.append(by_class, np.nan)[np.nan_to_num(labels, nan=-1).astype(np.intp)]
+
+    def _label_codes(self, numbers: np.ndarray) -> np.ndarray:
+        by_class = self._label_numbers(np.arange(len(self.classes_)))
+        codes = pd.Index(by_class).get_indexer(numbers.ravel()).reshape(numbers.shape)
+        return np.where(codes < 0, np.nan, codes)
+
+    def _predict_for_drawing(self, cells: Cells) -> np.ndarray:
+        """``class_weight`` is left out, so that the classes are drawn as often as they occur."""
+        chances = np.zeros((len(cells), len(self.target_.values)))
+        positions = self._label_numbers(np.arange(len(self.classes_))).astype(np.intp)
+        chances[:, positions] = self._pool.predict(self._member_prediction, cells, self.n_jobs)
+        return chances
 
     def _class_indices(self, label: Any, n_rows: int) -> np.ndarray:
         """Return indices among ``classes_`` for one label, or for a label for each row."""
@@ -376,9 +410,6 @@ class TableClassifier(PartlyLabelledClassifierMixin, BacktestingEstimator):
                 f"There is no class {listed(unknown)}. The classes are {listed(classes)}."
             )
         return class_codes(self.classes_, labels, n_rows)
-
-    def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
-        return self.target_.to_numbers(pd.Series(self.classes_))[drawn.astype(int)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class.

@@ -1,6 +1,6 @@
 """What the three table estimators share in ``fit``: parameters, reading, and training."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar
@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.encoding.identifiers import with_patterns
 from multicond.models.tables.encoding.rows import Rows, canonical_rows
 from multicond.models.tables.encoding.schema import training_numbers
 from multicond.models.tables.ensemble.average import Ensemble
@@ -29,7 +30,7 @@ from multicond.utils.compat import Interval, StrOptions, check_sample_weight
 from multicond.utils.errors import listed
 from multicond.utils.state import Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
-from multicond.utils.validation import Seed, check_unmasked, progress_bar
+from multicond.utils.validation import Seed, check_unmasked, progress_bar, warn_user
 
 ROWS_FOR_DEFAULT_SIZE = 5000
 """Beyond this many rows, the number of components grows as their fourth root."""
@@ -83,6 +84,9 @@ class EnsembleEstimator(BaseEstimator):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_components": [Interval(Integral, 1, None, closed="left"), None],
         "categorical_features": ["array-like", None],
+        "identifiers": ["array-like", Mapping, None],
+        "min_count": [Interval(Integral, 1, None, closed="left")],
+        "drop_rules": ["array-like", StrOptions({"all"}), None],
         "objective": [StrOptions({"hybrid", "joint", "conditional"})],
         "max_mask_share": [Interval(Real, 0, 1, closed="both")],
         "n_folds": [Interval(Integral, 2, None, closed="left")],
@@ -98,6 +102,9 @@ class EnsembleEstimator(BaseEstimator):
         n_components: int | None = None,
         *,
         categorical_features: Sequence[Any] | None = None,
+        identifiers: Sequence[Any] | Mapping[Any, bool] | None = None,
+        min_count: int = 5,
+        drop_rules: Sequence[Any] | str | None = None,
         objective: str = "hybrid",
         max_mask_share: float = 0.6,
         n_folds: int = 5,
@@ -108,6 +115,9 @@ class EnsembleEstimator(BaseEstimator):
     ) -> None:
         self.n_components = n_components
         self.categorical_features = categorical_features
+        self.identifiers = identifiers
+        self.min_count = min_count
+        self.drop_rules = drop_rules
         self.objective = objective
         self.max_mask_share = max_mask_share
         self.n_folds = n_folds
@@ -140,7 +150,21 @@ class EnsembleEstimator(BaseEstimator):
         coded = frames.select_columns(frame.columns, wanted, "categorical_features")
         fields = [Field.of(column, name in coded) for name, column in frame.items()]
         numbers = training_numbers(fields, frame)
+        fields, guessed = with_patterns(fields, frame, numbers, targets, self._declared(frame))
+        if guessed:
+            warn_user(
+                f"These columns look like identifiers, and are set aside: {listed(guessed)}. "
+                f"To use one, pass identifiers={{{guessed[0]!r}: False}}, or --keep to the command."
+            )
         return fields, canonical_rows(numbers, targets, weights, groups)
+
+    def _declared(self, frame: pd.DataFrame) -> dict[Any, bool]:
+        """Return whether each column that ``identifiers`` names is one."""
+        said = [] if self.identifiers is None else self.identifiers
+        names = frames.select_columns(frame.columns, said, "identifiers")
+        if isinstance(said, Mapping):
+            return dict(zip(names, map(bool, said.values()), strict=True))
+        return dict.fromkeys(names, True)
 
     def _fit_members(
         self,

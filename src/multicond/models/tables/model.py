@@ -38,6 +38,15 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
     categorical_features : array-like, default=None
         Numeric columns to treat as categorical, given as names, positions or a boolean mask. Text,
         boolean and categorical columns are always treated as categorical.
+    identifiers : array-like or dict, default=None
+        Columns that only name the rows, beside those that are guessed from their names and values.
+        Nothing is learnt from them, and ``sample`` makes new values of the same pattern.
+        ``{name: False}`` says that a column is not one, unless it is text that seldom repeats.
+    min_count : int, default=5
+        A category that fewer rows hold is stored only as a digest, and drawn as a placeholder. A
+        number that fewer rows hold is blurred in ``sample``. Class labels are exempt.
+    drop_rules : list or "all", default=None
+        Rules not to keep. Each is given by its text, or by a column's name for all its rules.
     objective : {"hybrid", "joint", "conditional"}, default="hybrid"
         "hybrid" maximises the conditional likelihoods plus a small multiple of the joint
         likelihood. "joint" and "conditional" use only one of the two, and are meant for comparison.
@@ -65,6 +74,11 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
         categories or bins, given the other cells.
     oof_baseline_ : float
         The loss on the same cells from their columns' frequencies alone.
+    rules_ : list
+        The relations that hold in all the training rows, or nearly all. Each prints in plain words,
+        and has ``text``, ``columns`` and ``n_exceptions``.
+    sequence_ : object
+        Each column's distribution given the earlier ones, for ``sample``. Its contents are private.
     schema_ : object
         The columns' types, levels and bins. Its contents are private.
     ensemble_ : object
@@ -145,6 +159,7 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
         with one_blas_thread():
             prepared = Prepared.of(fields, rows, None, self.n_folds, random)
             self._score(self._fit_members(prepared, rows.targets, random))
+            self._fit_sampler(prepared)
         return self
 
     def _score(self, fit: Fit) -> None:
@@ -184,3 +199,4 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
 
     def _check_state(self, check: Checker) -> None:
         self._check_ensemble(check)
+        self._check_sampler(check)

@@ -1,7 +1,7 @@
 """What the table classifier and regressor share: their predictions, and explanations of them."""
 
 from abc import ABCMeta, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +27,7 @@ from multicond.utils.validation import progress_bar, warn_user
 class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
     trees_: Trees | None
     forecast_: Forecast | None
+    _rows_for_sequence = 5000
 
     @abstractmethod
     def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
@@ -35,6 +36,25 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
     @abstractmethod
     def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
         """Finish the pool of the members' predictions."""
+
+    @abstractmethod
+    def _predict_for_drawing(self, cells: Cells) -> np.ndarray:
+        """Return the chance of each of the target's values, or its mean as one column."""
+
+    def _predictor(self) -> Callable[[np.ndarray], np.ndarray]:
+        schema = self.schema_
+        # A drawn row has no ordinary gaps yet, so that it has none tells nothing.
+        is_flag = np.zeros(len(schema.columns), bool)
+        for position, each in enumerate(schema.derived, len(schema.modelled)):
+            is_flag[position] = each.aspect == "gap"
+
+        def predict(numbers: np.ndarray) -> np.ndarray:
+            # The pooled index is that of one rare category, which must not speak for the others.
+            is_pooled = numbers == [field.pooled_index for field in self._fields]
+            cells = schema.encode(np.where(is_pooled, np.nan, numbers), derive=True)
+            return self._predict_for_drawing(cells.hiding(is_flag))
+
+        return predict
 
     @property
     def _pool(self) -> Pool:
@@ -127,6 +147,7 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
     def _check_predictor(self, check: Checker, n_classes: int) -> None:
         """``n_classes`` is 0 for a numeric target."""
         self._check_ensemble(check, max(n_classes, 1), n_targets=int(not n_classes))
+        self._check_sampler(check)
         check.array("blend_", np.float64, len(self.ensemble_.weights))
         check.array("feature_importances_", np.float64, self.n_features_in_)
         if self.trees_ is not None:

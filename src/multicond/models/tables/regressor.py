@@ -11,6 +11,7 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils import check_consistent_length
 
+from multicond.models.tables.backtesting import Fitted
 from multicond.models.tables.encoding.cells import Cells, Query
 from multicond.models.tables.encoding.columns import Numbers, centre_and_scale
 from multicond.models.tables.encoding.fields import Field
@@ -57,6 +58,15 @@ class TableRegressor(RegressorMixin, IntervalEstimator):
     categorical_features : array-like, default=None
         Numeric columns to treat as categorical, given as names, positions or a boolean mask. Text,
         boolean and categorical columns are always treated as categorical.
+    identifiers : array-like or dict, default=None
+        Columns that only name the rows, beside those that are guessed from their names and values.
+        Nothing is learnt from them, and ``sample`` makes new values of the same pattern.
+        ``{name: False}`` says that a column is not one, unless it is text that seldom repeats.
+    min_count : int, default=5
+        A category that fewer rows hold is stored only as a digest, and drawn as a placeholder. A
+        number that fewer rows hold is blurred in ``sample``. Class labels are exempt.
+    drop_rules : list or "all", default=None
+        Rules not to keep. Each is given by its text, or by a column's name for all its rules.
     tree_share : float, default=None
         The boosted trees' share of a prediction. By default it is chosen on held-out rows, and
         falls as cells go missing. With 0, no trees are grown.
@@ -117,6 +127,11 @@ class TableRegressor(RegressorMixin, IntervalEstimator):
     calibration_ : ndarray of shape (3, 101)
         The uncalibrated quantile levels below which 0%, 1%, … of the out-of-fold targets fell. The
         three rows are for none, 40% and all of the cells hidden.
+    rules_ : list
+        The relations that hold in all the training rows, or nearly all. Each prints in plain words,
+        and has ``text``, ``columns`` and ``n_exceptions``.
+    sequence_ : object
+        Each column's distribution given the earlier ones, for ``sample``. Its contents are private.
     schema_ : object
         The columns' types, levels and bins. Its contents are private.
     ensemble_ : object
@@ -203,7 +218,7 @@ class TableRegressor(RegressorMixin, IntervalEstimator):
         self._fit_in_time(X, unwrap_target(y), sample_weight, groups, times)
         return self
 
-    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> None:
+    def _fit_rows(self, X: Any, y: Any, sample_weight: Any, groups: Any, min_cycles: int) -> Fitted:
         fields, rows = self._training_rows(
             X, numeric_targets(*present_labels(y)), sample_weight, groups
         )
@@ -234,6 +249,9 @@ class TableRegressor(RegressorMixin, IntervalEstimator):
         dtype = target_series(y).dtype
         dtype = dtype if dtype.kind in "iuf" else np.dtype(np.float64)
         self.target_ = self._name_target(Field(None, "number", dtype, []), y)
+        means = np.full(len(labelled), np.nan)
+        means[fit.judged] = predictions[:, 0]
+        return prepared, means
 
     def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:
         return self.target_warp_.mean(member, cells)
@@ -334,11 +352,14 @@ class TableRegressor(RegressorMixin, IntervalEstimator):
     def _in_target_units(self, predictions: np.ndarray, cells: Cells) -> np.ndarray:
         return self.mean_calibration_(predictions, self._gap_shares(cells)[:, None])
 
-    def _encode_target(self, number: float) -> float:
-        return self.target_warp_.finite_scores_of(np.clip(number, *self._range)).mean()
-
-    def _decode_targets(self, drawn: np.ndarray) -> np.ndarray:
+    def _labels_from_mixtures(self, drawn: np.ndarray) -> np.ndarray:
         return self.target_column_.at_ranks(drawn)
+
+    def _ranges(self) -> dict[int, np.ndarray]:
+        return super()._ranges() | {self.n_features_in_: self._range}
+
+    def _predict_for_drawing(self, cells: Cells) -> np.ndarray:
+        return self._predict_cells(cells)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the target's mean, given the cells that are known.

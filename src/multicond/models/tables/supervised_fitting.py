@@ -1,7 +1,7 @@
 """What the table classifier and regressor share in ``fit``: trees, pooling and importances."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -47,6 +47,9 @@ class SupervisedEstimator(BaseTablePredictor):
         n_components: int | None = None,
         *,
         categorical_features: Sequence[Any] | None = None,
+        identifiers: Sequence[Any] | Mapping[Any, bool] | None = None,
+        min_count: int = 5,
+        drop_rules: Sequence[Any] | str | None = None,
         tree_share: float | None = None,
         objective: str = "hybrid",
         max_mask_share: float = 0.6,
@@ -59,6 +62,9 @@ class SupervisedEstimator(BaseTablePredictor):
         super().__init__(
             n_components,
             categorical_features=categorical_features,
+            identifiers=identifiers,
+            min_count=min_count,
+            drop_rules=drop_rules,
             objective=objective,
             max_mask_share=max_mask_share,
             n_folds=n_folds,

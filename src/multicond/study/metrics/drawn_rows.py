@@ -8,6 +8,7 @@ from scipy.stats import percentileofscore
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from multicond.baselines.mixed_tables import NearestRows, boosting_classifier
+from multicond.metrics.real_table import RealTable
 from multicond.study.metrics.base import Statistic, metric, ratio_of
 from multicond.study.protocol.trial import Trial
 from multicond.utils.errors import InputError
@@ -19,7 +20,7 @@ MAX_CATEGORIES = 255
 
 @lru_cache(maxsize=1)
 def _real_and_drawn(trial: Trial) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Drawn rows have no gaps, which would give them away, so only complete test rows count."""
+    """Drawn rows lack ordinary gaps, which would give them away, so only whole test rows count."""
     real = pd.DataFrame(trial.inputs).dropna()
     if len(real) < N_FOLDS:
         raise InputError(
@@ -62,3 +63,25 @@ def drawn_nearer(trial: Trial) -> Statistic:
     training = NearestRows().fit(pd.DataFrame(trial.prepare(trial.train.X)))
     real, drawn = (training.distances(rows)[:, 0] for rows in _real_and_drawn(trial))
     return _chance_of_being_higher(trial, real, drawn)
+
+
+@lru_cache(maxsize=1)
+def _training_table(trial: Trial) -> RealTable:
+    return RealTable.of(pd.DataFrame(trial.prepare(trial.train.X)))
+
+
+def _breaks_a_rule(trial: Trial, rows: pd.DataFrame) -> np.ndarray:
+    table = _training_table(trial)
+    return table.breaks(table.read(rows)).any(axis=1).to_numpy(float)
+
+
+@metric("share of drawn rows that break a rule", higher_is_better=False, needs="sample")
+def drawn_breaking(trial: Trial) -> np.ndarray:
+    """The rules are those found in the training rows. Each test row stands for one drawn row."""
+    return np.resize(_breaks_a_rule(trial, _real_and_drawn(trial)[1]), len(trial.test.y))
+
+
+@metric("share of test rows that break a rule", higher_is_better=None, needs="sample")
+def real_breaking(trial: Trial) -> np.ndarray:
+    """Whether the rules that were found in the training rows hold in new real ones."""
+    return _breaks_a_rule(trial, pd.DataFrame(trial.inputs))

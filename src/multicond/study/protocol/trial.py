@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from multicond.metrics import retrieval_by_query
+from multicond.metrics.retrieval import retrieval_by_query
 from multicond.models.averaging import PosteriorAverage
 from multicond.study.datasets.dataset import Dataset
 from multicond.study.protocol.fits import Fit

@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from multicond.models.tables.encoding.hidden import Hidden
+from multicond.models.tables.encoding.patterns import Pattern
+from multicond.utils.state import Checker
 from multicond.utils.validation import warn_user
 
 Kind = Literal["number", "category", "date", "duration", "nested"]
@@ -35,7 +38,7 @@ class Field:
     dtype: Any
     """The column's type. For a pandas ``Categorical``, it is the type of the categories."""
     values: list[Any]
-    """A category's values."""
+    """A category's values. Those that a fitted model does not keep are None."""
     is_categorical: bool = False
     ordered: bool = False
     contents: str = "floating"
@@ -45,6 +48,10 @@ class Field:
     step: float = 1.0
     """The seconds in the coarsest unit that measures every training time exactly."""
     zone: tzinfo | None = None
+    hidden: Hidden | None = None
+    """Recognises the rare values of a category."""
+    pattern: Pattern | None = None
+    """For an identifier, how new ones are made."""
 
     @classmethod
     def of(cls, series: pd.Series, force_categorical: bool = False) -> Self:
@@ -59,6 +66,7 @@ class Field:
             ordered = bool(present.cat.ordered)
             return cls(name, "category", dtype, categories.tolist(), is_categorical, ordered)
         contents = _contents(series)
+        force_categorical |= contents == "integer" and _are_huge_codes(present)
         kind = "category" if force_categorical else KINDS.get(contents, "category")
         field = cls(name, kind, dtype, [], contents=contents)
         if kind == "category":
@@ -90,7 +98,59 @@ class Field:
         # A gap can turn integers into floats, but a dict treats 1, 1.0 and True as the same key.
         index_of = {value: index for index, value in enumerate(self.values)}
         indices = [index_of.get(value, np.nan) for value in present.tolist()]
+        if self.hidden is not None:
+            for k in np.flatnonzero(np.isnan(indices)):
+                indices[k] = self.hidden.index_of(present[k])
         return np.array([*indices, np.nan], np.float64)[positions]
+
+    def hiding_rare(self, numbers: np.ndarray, counts: np.ndarray, min_count: int) -> Self:
+        """Forget each category that few rows hold, given the numbers of some rows and their counts.
+
+        True and False tell of no one, and are kept.
+        """
+        if not self.values or all(isinstance(value, bool | np.bool_) for value in self.values):
+            return self
+        is_known = ~np.isnan(numbers)
+        totals = np.bincount(numbers[is_known].astype(np.intp), counts[is_known], len(self.values))
+        is_kept = totals >= (np.inf if self.pattern else min_count)
+        rare = np.flatnonzero(~is_kept & (totals > 0)).tolist()
+        values = [each if kept else None for each, kept in zip(self.values, is_kept, strict=True)]
+        hidden = Hidden.of(self.values, rare, self.dtype) if rare else None
+        return replace(self, values=values, hidden=hidden)
+
+    def revealing(self, series: pd.Series) -> Self:
+        """Return the field with each rare category that occurs in a column."""
+        if self.hidden is None:
+            return self
+        values, present = list(self.values), _numpy_backed(series).dropna().drop_duplicates()
+        for value, index in zip(present.tolist(), self._indices(present), strict=True):
+            if not np.isnan(index) and values[int(index)] is None:
+                values[int(index)] = value
+        return replace(self, values=values)
+
+    def is_rare(self, numbers: np.ndarray) -> np.ndarray:
+        return np.isin(numbers, list(self.hidden.indices.values()) if self.hidden else [])
+
+    @property
+    def pooled_index(self) -> float:
+        """The index that stands for all the rare categories in a drawn row."""
+        return min(self.hidden.indices.values()) if self.hidden else np.nan
+
+    def with_rare_pooled(self, numbers: np.ndarray) -> np.ndarray:
+        return np.where(self.is_rare(numbers), self.pooled_index, numbers)
+
+    @property
+    def shown_values(self) -> list[Any]:
+        """The values, with the placeholder for each rare one."""
+        placeholder = self.hidden.placeholder if self.hidden else None
+        return [placeholder if value is None else value for value in self.values]
+
+    def new_identifiers(self, n_values: int, random: np.random.Generator) -> pd.Series:
+        assert self.pattern
+        values = pd.Series(self.pattern.draw(n_values, random))
+        if self.dtype.kind in "iu" and values.max() >= 2 ** (8 * self.dtype.itemsize - 1):
+            return values  # They have outgrown the column's type.
+        return values if self.dtype.kind == "f" else values.astype(self.dtype)
 
     def _to_floats(self, series: pd.Series) -> np.ndarray:
         if isinstance(series.dtype, pd.CategoricalDtype):
@@ -117,23 +177,27 @@ class Field:
         Among many levels a new one is ordinary. But then too, a CSV parser may have turned codes
         such as "01" into numbers.
         """
-        if len(present := series.dropna()):
+        values = [value for value in self.shown_values if value is not None]
+        if values and len(present := series.dropna()):
             is_text = isinstance(present.iloc[0], str)
-            is_retyped = all(isinstance(value, str) != is_text for value in self.values)
+            is_retyped = all(isinstance(value, str) != is_text for value in values)
             if is_retyped or (is_few_levels and present.count() > 1):
                 warn_user(
                     f"Column {self.name!r} has values such as {present[:1].tolist()[0]!r}, but in "
-                    f"fit it had values such as {self.values[0]!r}. They are all treated as "
+                    f"fit it had values such as {values[0]!r}. They are all treated as "
                     "missing."
                 )
 
     def to_series(self, numbers: np.ndarray, dtype: Any = None) -> pd.Series:
         """Return numbers as a column of the training type, or of ``dtype``."""
+        if self.kind == "category":
+            codes, shown = pd.factorize(np.fromiter(self.shown_values, object))
+            codes = np.append(codes, -1)[np.nan_to_num(numbers, nan=-1).astype(np.intp)]
+            if dtype is None and self.is_categorical:
+                categories = pd.Index(shown.tolist(), dtype=self.dtype, tupleize_cols=False)
+                return pd.Series(pd.Categorical.from_codes(codes, categories, self.ordered))
+            numbers = np.where(codes < 0, np.nan, numbers)
         is_gap = np.isnan(numbers)
-        if dtype is None and self.is_categorical:
-            categories = pd.Index(self.values, dtype=self.dtype, tupleize_cols=False)
-            codes = np.where(is_gap, -1, numbers).astype(int)
-            return pd.Series(pd.Categorical.from_codes(codes, categories, self.ordered))
         dtype = self.dtype if dtype is None else dtype
         if is_gap.any():
             # Taking from position -1 gives a gap, in a type that can hold one.
@@ -147,7 +211,8 @@ class Field:
     def _to_values(self, numbers: np.ndarray, dtype: Any) -> pd.Series:
         """Return numbers as values that can be cast to ``dtype`` with no loss."""
         if self.kind in ("category", "nested"):
-            return pd.Series(np.fromiter(self.values, object)[numbers.astype(int)], dtype=object)
+            values = np.fromiter(self.shown_values, object)
+            return pd.Series(values[numbers.astype(int)], dtype=object)
         if self.kind != "number":
             times = pd.Series(self._times(np.rint(numbers) * self.step))
             return times.dt.date if self.contents == "date" and dtype == OBJECT else times
@@ -200,9 +265,16 @@ class Field:
         found = _contents(series)
         if self.kind != "category":
             return found != "empty" and KINDS.get(found) == self.kind
-        own = types.infer_dtype(self.values)
+        own = types.infer_dtype(self.shown_values)
         families = {**KINDS, "boolean": "number", "empty": "empty", "categorical": own}
         return families.get(found, found) == families.get(own, own)
+
+    def check(self) -> None:
+        if self.hidden is not None:
+            are_indices = set(self.hidden.indices.values()) <= set(range(len(self.values)))
+            Checker(self).require(self.hidden.indices and are_indices, "hidden", "has no value")
+        if self.pattern is not None:
+            self.pattern.check()
 
 
 def is_gap(series: pd.Series) -> np.ndarray:
@@ -232,6 +304,13 @@ def _contents(series: pd.Series) -> str:
     if contents == "complex":
         raise ValueError(f"Complex data not supported: column {series.name!r}.")
     return contents
+
+
+def _are_huge_codes(integers: pd.Series) -> bool:
+    """Whether integers are beyond the precision of floats, and repeat or would as floats."""
+    if integers.empty or max(-int(integers.min()), int(integers.max())) <= 2**53:
+        return False
+    return integers.astype(float).nunique() <= 0.6 * len(integers)
 
 
 def _zone(times: pd.Series) -> tzinfo | None:

@@ -23,6 +23,8 @@ class Rows:
     """Scaled to a mean of 1."""
     units: np.ndarray
     """Each row's group, or its own index if there are no groups. A unit is never split by folds."""
+    counts: np.ndarray
+    """How many of the table's rows each one stands for, whatever their weights."""
 
 
 def canonical_rows(
@@ -43,10 +45,13 @@ def canonical_rows(
         max_copies = max(5, MAX_UNMERGED_ROWS // len(chosen))
         recurs = recur_by_chance(numbers[chosen], inputs[chosen], counts)
         n_copies[recurs] = np.minimum(counts[recurs], max_copies)
+    # The table's rows are dealt out to the copies in turn.
+    turns = np.arange(n_copies.sum()) - np.repeat(n_copies.cumsum() - n_copies, n_copies)
+    dealt = (np.bincount(copy_of).repeat(n_copies) - turns - 1) // n_copies.repeat(n_copies) + 1
     chosen, weights = np.repeat(chosen, n_copies), np.repeat(weights / n_copies, n_copies)
     units = np.arange(len(chosen)) if groups is None else groups[chosen]
     # Each column is read whole, so columns are kept contiguous.
-    return Rows(numbers.T[:, chosen].T, targets[chosen], weights / weights.mean(), units)
+    return Rows(numbers.T[:, chosen].T, targets[chosen], weights / weights.mean(), units, dealt)
 
 
 def hash_rows(*columns: np.ndarray) -> np.ndarray:

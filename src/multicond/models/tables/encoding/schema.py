@@ -1,6 +1,5 @@
 """Which of a table's columns are modelled, and how a table becomes ``Cells``."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from dataclasses import field as with_default
 from typing import Any, Self
@@ -10,17 +9,19 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from multicond.models.tables.encoding.cells import Cells
-from multicond.models.tables.encoding.columns import GAP, MAX_LEVELS, Categories, Column, Numbers
+from multicond.models.tables.encoding.columns import MAX_LEVELS, Categories, Column, Numbers
 from multicond.models.tables.encoding.derived import Derived, depends_on_target
 from multicond.models.tables.encoding.effects import Effects
 from multicond.models.tables.encoding.fields import Field, is_gap
+from multicond.models.tables.encoding.identifiers import seldom_repeats
+from multicond.models.tables.encoding.patterns import Pattern
 from multicond.models.tables.encoding.rows import Rows
 from multicond.utils.errors import listed
-from multicond.utils.identifiers import is_free_text, is_identifier
+from multicond.utils.identifiers import is_free_text
 from multicond.utils.state import ANY, SOME, Checker
 from multicond.utils.validation import check_magnitude, warn_user
 
-REASONS_TO_SET_ASIDE = "empty", "constant", "identifier-like", "nested", "free text"
+REASONS_TO_SET_ASIDE = "empty", "constant", "identifiers", "identifier-like", "nested", "free text"
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,14 @@ class Schema:
             check_magnitude(numbers, f"Column {field.name!r}")
             if field.kind == "nested":
                 set_aside["nested"].append(field.name)
+            elif not len(numbers) and field.pattern:
+                set_aside["identifiers"].append(field.name)
             elif not len(numbers):
                 set_aside["empty"].append(field.name)
             elif numbers.min() == numbers.max() and j not in flagged:
                 set_aside["constant"].append(field.name)
                 constants[j] = numbers[0]
-            elif field.kind == "category" and is_identifier(pd.Series(numbers)):
+            elif seldom_repeats(fields, rows, j):
                 identifiers.append(j)
                 is_read = has_target and is_free_text(field.values)
                 set_aside["free text" if is_read else "identifier-like"].append(field.name)
@@ -74,7 +77,9 @@ class Schema:
                 f"No column can be modelled, with n_samples={len(gaps)}: "
                 f"{'; '.join(reasons.values())}.{advice}"
             )
-        reasons.pop("free text", None)  # It is not modelled, but its words are read.
+        # Words are read, a constant is listed as a rule, and identifiers have been reported.
+        for why in "free text", "constant", "identifiers":
+            reasons.pop(why, None)
         if reasons:
             message = f"These columns are set aside: {'; '.join(reasons.values())}."
             if set_aside["identifier-like"]:
@@ -83,7 +88,7 @@ class Schema:
 
         derived = [each for each in derived if each.field in modelled]
         # An identifier's values would identify the training rows, so they are not stored.
-        fields = [replace(f, values=[]) if j in identifiers else f for j, f in enumerate(fields)]
+        fields = [_without_values(f) if j in identifiers else f for j, f in enumerate(fields)]
         return cls(
             fields, np.array(modelled), derived, [], constants, gaps.any(axis=0), n_rows=len(gaps)
         )
@@ -178,18 +183,6 @@ class Schema:
                 field.warn_if_all_unseen(frame[field.name], is_few_levels=j not in muted)
         return numbers
 
-    def read_given(self, fields: list[Field], given: Mapping[Any, Any] | None) -> np.ndarray:
-        """Return a number for each of ``fields``, which is NaN unless its value is given."""
-        given = as_given(given)
-        names, numbers = [field.name for field in fields], np.full(len(fields), np.nan)
-        if unknown := [name for name in given if name not in names]:
-            raise ValueError(f"given has {listed(unknown)}, but the columns are {listed(names)}.")
-        columns = dict(zip(self.modelled.tolist(), self.columns, strict=False))
-        for name, value in given.items():
-            j = names.index(name)
-            numbers[j] = _given_number(fields[j], columns.get(j), value)
-        return numbers
-
     def encode(self, numbers: np.ndarray, derive: bool, frame: pd.DataFrame | None = None) -> Cells:
         """Return rows as cells: to predict from if ``derive`` is true, and else as they are.
 
@@ -226,6 +219,8 @@ class Schema:
     def check(self, n_fields: int) -> None:
         check = Checker(self)
         check.length("fields", n_fields)
+        for own in self.fields:
+            own.check()
         check.array("modelled", np.int64, SOME)
         check.array("constants", np.float64, n_fields)
         check.array("had_gaps", np.bool_, n_fields)
@@ -271,36 +266,9 @@ def training_numbers(fields: list[Field], frame: pd.DataFrame) -> np.ndarray:
     return numbers
 
 
-def as_given(given: Any) -> dict[Any, Any]:
-    """Return a mapping, a row of a pandas frame or None as a dict from columns to values."""
-    if not isinstance(given, Mapping | pd.Series | None):
-        raise TypeError(f"given must map columns to values, but is a {type(given).__name__}.")
-    return {} if given is None else dict(given.items())
-
-
-def _given_number(field: Field, column: Column | None, value: Any) -> float:
-    series, entry = pd.Series([value]), f"given has {field.name!r}: {value!r}"
-    if isinstance(value, list | set | range | np.ndarray | pd.Series):
-        raise ValueError(f"given must have one value for {field.name!r}, not several.")
-    if series.isna().all():
-        return np.nan
-    number = field.to_numbers(series)
-    if np.isnan(number[0]) or (column is not None and column.encode(number)[0] == GAP):
-        raise ValueError(f"{entry}, which the model has not learnt.")
-    try:
-        is_representable = np.isfinite(number) and np.isclose(
-            field.to_numbers(field.to_series(number)), number, rtol=_precision(field), atol=0
-        )
-    except (TypeError, ValueError, OverflowError):
-        is_representable = False
-    if not is_representable:
-        raise ValueError(f"{entry}, which is beyond that column's type or precision.")
-    return number[0]
-
-
-def _precision(field: Field) -> float:
-    """Return the relative rounding error that is allowed when a value is cast to the column."""
-    return 1e-3 if field.dtype.kind == "f" else 1e-12
+def _without_values(field: Field) -> Field:
+    pattern = None if is_free_text(field.values) else Pattern.of(field.values)
+    return replace(field, values=[], pattern=pattern)
 
 
 def _fit_column(field: Field, numbers: np.ndarray, weights: np.ndarray) -> Column:

@@ -11,7 +11,8 @@ from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import Categories, Column
 from multicond.models.tables.encoding.derived import CYCLE_SECONDS
 from multicond.models.tables.encoding.fields import Field
-from multicond.models.tables.encoding.schema import Schema, as_given
+from multicond.models.tables.encoding.given import as_given, given_number, positions_of
+from multicond.models.tables.encoding.schema import Schema
 from multicond.utils.errors import listed
 
 N_POINTS = 200
@@ -42,12 +43,15 @@ class Sweep:
             raise ValueError(f"Column {name!r} is free text, which has no axis to plot along.")
         if j not in schema.modelled:
             raise ValueError(f"Column {name!r} was set aside in fit, so it has no effect.")
-        field, own = schema.fields[j], _points(schema.columns[schema.modelled.tolist().index(j)])
+        field = schema.fields[j]
+        own = _points(field, schema.columns[schema.modelled.tolist().index(j)])
         ignored = [
             each for k, each in enumerate(schema.names) if k == j or k not in schema.modelled
         ]
         fixed = {each: value for each, value in as_given(given).items() if each not in ignored}
-        numbers = np.tile(schema.read_given(schema.fields, fixed), (len(own), 1))
+        numbers = np.full((len(own), len(schema.fields)), np.nan)
+        for k, value in zip(positions_of(schema.fields, fixed), fixed.values(), strict=True):
+            numbers[:, k] = given_number(schema.fields[k], value)
         numbers[:, j] = own
 
         texts = {schema.names[k] for k in schema.texts - {j}}
@@ -68,10 +72,13 @@ class Sweep:
         return cls(field, own, cells.hiding(hidden))
 
 
-def _points(column: Column) -> np.ndarray:
+def _points(field: Field, column: Column) -> np.ndarray:
     if isinstance(column, Categories):
-        commonest = np.argsort(-column.value_shares, kind="stable")[:MAX_LEVELS]
-        return np.sort(commonest[column.value_shares[commonest] > 0]).astype(float)
+        shares = column.value_shares * [value is not None for value in field.values]
+        if not shares.any():
+            raise ValueError(f"Every value of {field.name!r} is rarer than min_count, and hidden.")
+        commonest = np.argsort(-shares, kind="stable")[:MAX_LEVELS]
+        return np.sort(commonest[shares[commonest] > 0]).astype(float)
     if np.array_equal(column.lows, column.highs):
         return column.lows
     points = np.unique(column.at_ranks(np.linspace(TAIL_SHARE, 1 - TAIL_SHARE, N_POINTS)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -48,8 +48,6 @@ class Forest:
         n_leaves, limits = numbers("num_leaves", np.int64), numbers("threshold", np.float64)
         sizes = np.maximum(n_leaves - 1, 1)
         tree_of = np.arange(len(sizes)).repeat(sizes)
-        thresholds = limits.astype(np.float32)
-        thresholds = np.where(thresholds > limits, np.nextafter(thresholds, -np.inf), thresholds)
         left_levels = np.zeros(len(limits), np.uint64)
         left_levels[numbers("decision_type", np.int64) % 2 == 1] = list(_sets_of_levels(text))
 
@@ -63,10 +61,25 @@ class Forest:
             int(numbers("num_tree_per_iteration", np.int64)[0]),
             np.append(0, sizes.cumsum()),
             numbers("split_feature", np.int64),
-            thresholds,
+            _rounded_down(limits),
             left_levels,
             np.maximum(children, LEAF).T.copy(),
             leaves.T.copy(),
+        )
+
+    @classmethod
+    def numbering_leaves(cls, tree: Any, is_split: np.ndarray) -> Self:
+        """Read some splits of a scikit-learn ``tree_``. The value is then the index of a leaf."""
+        nodes = np.column_stack([tree.children_left, tree.children_right])[is_split]
+        is_leaf = ~is_split[nodes]
+        return cls(
+            1,
+            np.array([0, len(nodes)]),
+            tree.feature[is_split].astype(np.int64),
+            _rounded_down(tree.threshold[is_split]),
+            np.zeros(len(nodes), np.uint64),
+            np.where(is_leaf, LEAF, is_split.cumsum()[nodes] - 1),
+            np.where(is_leaf, is_leaf.cumsum().reshape(-1, 2) - 1, 0).astype(np.float32),
         )
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
@@ -90,6 +103,12 @@ class Forest:
         own = (np.arange(n_splits) - self.starts[:-1].repeat(sizes))[:, None]
         is_later = (own < self.children) & (self.children < sizes.repeat(sizes)[:, None])
         check.require((is_later | (self.children == LEAF)).all(), "children", "is not a tree")
+
+
+def _rounded_down(limits: np.ndarray) -> np.ndarray:
+    """Return thresholds in single precision that divide float32 features in the same way."""
+    thresholds = limits.astype(np.float32)
+    return np.where(thresholds > limits, np.nextafter(thresholds, -np.inf), thresholds)
 
 
 def _sets_of_levels(text: str) -> Iterator[int]:

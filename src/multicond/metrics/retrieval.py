@@ -1,8 +1,8 @@
-"""Metrics for retrieval by cosine similarity, and for tagged chunks of text.
+"""Metrics for retrieval by cosine similarity.
 
-In retrieval, each query ranks the whole database, and an item is relevant if it has the query's
-label. Where similarities are tied, every figure is its expectation over the orders of the tied
-items, so the order of the database never matters. Queries are ranked a block at a time.
+Each query ranks the whole database, and an item is relevant if it has the query's label. Where
+similarities are tied, every figure is its expectation over the orders of the tied items, so the
+order of the database never matters. Queries are ranked a block at a time.
 """
 
 from typing import Any
@@ -15,10 +15,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array, check_consistent_length, column_or_1d, gen_batches
 
 from multicond.kernels.ranking import pack_keys, score_rankings, sort_rows
-from multicond.utils.bio_tags import chunk_f1
 from multicond.utils.validation import check_unmasked
-
-__all__ = ["chunk_f1", "mean_average_precision", "retrieval_curve"]
 
 BLOCK_SIMILARITIES = 2**19
 """A block of queries has about this many similarities, which bounds the memory used."""

@@ -1,0 +1,1 @@
+"""The rules that a table keeps, with a file for each kind."""

@@ -1,0 +1,45 @@
+"""Filling gaps within the rules. Rows are arrays of ``Field.to_numbers``."""
+
+import numpy as np
+
+from multicond.models.tables.rules.rule import Rule, in_deciding_order, joint_bounds
+
+
+def deduced(rules: list[Rule], numbers: np.ndarray) -> np.ndarray:
+    """Return the rows with each gap filled for which the rules leave one value."""
+    numbers, is_changed = numbers.copy(), True
+    while is_changed:
+        is_changed = False
+        for j in _ruled_columns(rules, np.isnan(numbers)):
+            rows = np.flatnonzero(np.isnan(numbers[:, j]))
+            low, high = joint_bounds(rules, j, numbers[rows])
+            numbers[rows[low == high], j] = low[low == high]
+            is_changed |= bool((low == high).any())
+    return numbers
+
+
+def settled(
+    rules: list[Rule], known: np.ndarray, guesses: np.ndarray, ranges: dict[int, np.ndarray]
+) -> np.ndarray:
+    """Fill the gaps of ``known`` with guesses, each moved as little as the rules need.
+
+    No guess is moved out of its column's range. So if two parts of a known total are missing, and
+    the first guess leaves too little for the second, a further pass lowers the first.
+    """
+    is_open = np.isnan(known)
+    numbers, guesses = known.copy(), np.where(is_open, guesses, known)
+    order = in_deciding_order(rules, _ruled_columns(rules, is_open))
+    for j in order + order:
+        rows = np.flatnonzero(is_open[:, j])
+        (low, high), own = joint_bounds(rules, j, numbers[rows]), guesses[rows, j]
+        moved = np.where(low > high, own, np.fmin(np.fmax(own, low), high))
+        least, greatest = ranges.get(j, (-np.inf, np.inf))
+        moved = moved.clip(np.minimum(own, least), np.maximum(own, greatest))
+        numbers[rows, j] = guesses[rows, j] = moved
+    return guesses
+
+
+def _ruled_columns(rules: list[Rule], is_gap: np.ndarray) -> list[int]:
+    """Return the columns that are in a rule and have a gap."""
+    with_gaps = np.flatnonzero(is_gap.any(axis=0)).tolist()
+    return sorted({j for rule in rules for j in rule.positions.tolist()}.intersection(with_gaps))

@@ -1,0 +1,54 @@
+"""Finding all of a table's rules, and leaving out those that the user does not want."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from multicond.models.tables.rules.constants import find_constants
+from multicond.models.tables.rules.empty_cells import find_empty_cells
+from multicond.models.tables.rules.evidence import Evidence
+from multicond.models.tables.rules.lookups import find_lookups
+from multicond.models.tables.rules.one_hot import find_one_hot_groups
+from multicond.models.tables.rules.orders import find_orders
+from multicond.models.tables.rules.rule import Rule
+from multicond.models.tables.rules.sums import find_sums
+from multicond.utils.errors import listed
+from multicond.utils.validation import warn_user
+
+
+def find_rules(table: Evidence, n_inputs: int) -> list[Rule]:
+    """Return the rules. Any column after the first ``n_inputs`` is a label."""
+    rules: list[Rule] = [*find_constants(table)]
+    for find in find_sums, find_one_hot_groups, find_lookups, find_orders:
+        # A relation between the columns of an earlier rule is a part of it, as a ≤ a + b is.
+        earlier = [set(rule.positions.tolist()) for rule in rules]
+        rules += [
+            rule
+            for rule in find(table)
+            if not any(columns.issuperset(rule.positions.tolist()) for columns in earlier)
+        ]
+    rules += find_empty_cells(table, n_inputs)
+    return [
+        replace(
+            rule,
+            columns=[table.fields[j].name for j in rule.positions],
+            n_exceptions=int(table.counts @ rule.breaks(table.numbers)),
+        )
+        for rule in rules
+    ]
+
+
+def without(rules: list[Rule], unwanted: Sequence[Any] | str | None) -> list[Rule]:
+    """Drop each rule that is named by its text or by one of its columns, or all of them."""
+    if isinstance(unwanted, str):  # "all"
+        return []
+    entries = [] if unwanted is None else list(unwanted)
+
+    def is_named(rule: Rule, entry: Any) -> bool:
+        return entry in (rule.text, str(rule), *rule.columns)
+
+    if unused := [entry for entry in entries if not any(is_named(rule, entry) for rule in rules)]:
+        warn_user(
+            f"No rule has the text or the column {listed(unused)}, so none was dropped for it."
+        )
+    return [rule for rule in rules if not any(is_named(rule, entry) for entry in entries)]

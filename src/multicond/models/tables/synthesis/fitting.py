@@ -1,0 +1,188 @@
+"""Fitting the sequence to a table: the order of its columns, and the form of each one's step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.encoding.grid import Grid
+from multicond.models.tables.rules.orders import Order
+from multicond.models.tables.rules.rule import Rule, in_deciding_order
+from multicond.models.tables.synthesis.conditional import Choice, Conditional
+from multicond.models.tables.synthesis.learning import Learner
+from multicond.models.tables.synthesis.marginal import Marginal
+from multicond.models.tables.synthesis.router import Router
+from multicond.models.tables.synthesis.sequence import Anchor, Aspect, Sequence, Step, source_key
+from multicond.models.tables.synthesis.sources import Sources
+
+MAX_ATOMS = 256
+FEW_VALUES, MIN_SHARE_OF_FEW = 12, 0.9
+MIN_SPIKE_SHARE = 0.1
+"""The atoms of a column of numbers are its common values if it has few, and else its spikes."""
+MAX_DIFFERENCE_SPREAD = 0.5
+"""A column is drawn as a difference if that varies less than this, relative to the column."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """The distinct rows, in no meaningful order. A column that is not to be drawn is NaN."""
+
+    fields: list[Field]
+    completed: np.ndarray
+    """With a draw in each ordinary gap, and NaN where a cell does not apply."""
+    is_gap: np.ndarray
+    weights: np.ndarray
+    counts: np.ndarray
+    """How many of the table's rows each one stands for."""
+    min_count: int
+    is_predicted: bool = False
+    """Whether the last column is a label, which is drawn with the help of a predictor."""
+    means: np.ndarray | None = None
+    """For a numeric label, each row's out-of-fold prediction, or NaN."""
+
+
+def fit_sequence(table: Training, rules: list[Rule], max_rows: int) -> Sequence:
+    """The lines and trees learn from about ``max_rows`` rows, and the marginals from all."""
+    fitter, fields = _Fitter(table, rules, max_rows), table.fields
+
+    def turn(j: int) -> tuple[bool, int]:
+        """Categories come first, and those with most levels earliest. A label comes last."""
+        return fitter.is_label(j), -len(fields[j].values)
+
+    columns = [j for j, own in enumerate(table.completed.T) if not np.isnan(own).all()]
+    for j in in_deciding_order(rules, sorted(columns, key=turn)):
+        if fields[j].kind == "category":
+            fitter.add_category(j)
+        else:
+            fitter.add_number(j)
+    return Sequence(list(fitter.steps.values()), fitter.gaps())
+
+
+class _Fitter:
+    def __init__(self, table: Training, rules: list[Rule], max_rows: int) -> None:
+        self.table, self.rules = table, rules
+        is_kept = np.arange(len(table.weights)) < max_rows
+        for own in [*table.completed.T, *([] if table.means is None else [table.means])]:
+            is_kept[np.flatnonzero(~np.isnan(own))[: max_rows // 10]] = True
+        self.rows = np.flatnonzero(is_kept)
+        self.sources = Sources(max(table.min_count, 2), len(self.rows))
+        self.steps: dict[int, Step] = {}
+
+    def is_label(self, j: int) -> bool:
+        return self.table.is_predicted and j == len(self.table.fields) - 1
+
+    def add_category(self, j: int) -> None:
+        field = self.table.fields[j]
+        numbers = field.with_rare_pooled(self.table.completed[:, j])
+        is_known = ~np.isnan(numbers)
+        values, inverse = np.unique(numbers[is_known], return_inverse=True)
+        masses = np.bincount(inverse, self.table.weights[is_known])
+        if self.is_label(j):  # The predictor gives its chances.
+            atoms = np.arange(float(len(field.values)))
+            choice = Choice(Router.of_nothing(), np.ones((1, len(atoms)), np.float32))
+            conditional = Conditional(atoms, choice if len(atoms) > 1 else None, None)
+        else:
+            is_seen = np.isin(values, numbers[self.rows])
+            is_atom = is_seen & (np.argsort(-masses * is_seen, kind="stable").argsort() < MAX_ATOMS)
+            rest = None if is_atom.all() else Marginal.of_atoms(values[~is_atom], masses[~is_atom])
+            conditional = self._conditional(numbers, is_known, values[is_atom], rest)
+        ends = conditional.ends
+        self.sources.add_category(source_key(j, Aspect.VALUE), numbers[self.rows], field.ordered)
+        self.steps[j] = Step(j, conditional, ends, Grid(1.0, 0), None, self._knots(j))
+
+    def add_number(self, j: int) -> None:
+        table, numbers = self.table, self.table.completed[:, j]
+        if (of_values := self._marginal(j, numbers)) is None:
+            return
+        aspects = {Aspect.VALUE: (numbers, of_values)}
+        if anchor := self._anchor(j, of_values.grid):
+            differences = of_values.grid.nearest(
+                numbers - anchor.read(table.completed, of_values.grid)
+            )
+            if of_differences := self._marginal(j, differences):
+                aspects[Aspect.DIFFERENCE] = differences, of_differences
+        response, marginal = aspects[max(aspects)]
+
+        is_used = ~np.isnan(response)
+        if self.is_label(j) and table.means is not None:
+            is_used &= ~np.isnan(table.means)
+            key = source_key(j, Aspect.PREDICTION)
+            self.sources.add_number(key, table.means[self.rows], of_values)
+        atoms, shares = marginal.atoms()
+        if len(atoms) > FEW_VALUES or shares.sum() < MIN_SHARE_OF_FEW:
+            atoms = atoms[shares >= MIN_SPIKE_SHARE]
+        others = np.where(np.isin(response, atoms), np.nan, response)
+        rest = self._marginal(j, others) if len(atoms) else marginal
+        conditional = self._conditional(response, is_used, atoms, rest)
+        for aspect, (own, own_marginal) in aspects.items():
+            self.sources.add_number(source_key(j, aspect), own[self.rows], own_marginal)
+        anchor = anchor if Aspect.DIFFERENCE in aspects else None
+        self.steps[j] = Step(j, conditional, of_values.ends, of_values.grid, anchor, self._knots(j))
+
+    def gaps(self) -> dict[int, Choice]:
+        """Learn which cells are ordinary gaps, given the whole row and its earlier gaps."""
+        gaps = {}
+        for j in self.steps:
+            is_gap = self.table.is_gap[self.rows, j]
+            applies = ~np.isnan(self.table.completed[self.rows, j])
+            if is_gap[applies].any():
+                gaps[j] = self._learner(applies).choice(is_gap[applies].astype(np.intp), 2)
+                flags = 1.0 * (is_gap & applies)
+                self.sources.add_category(source_key(j, Aspect.GAP), flags, False, n_levels=2)
+        return gaps
+
+    def _knots(self, j: int) -> dict[int, np.ndarray]:
+        found = {int(aspect): self.sources.by_key.get(source_key(j, aspect)) for aspect in Aspect}
+        return {aspect: source.knots for aspect, source in found.items() if source}
+
+    def _conditional(
+        self, numbers: np.ndarray, is_used: np.ndarray, atoms: np.ndarray, rest: Marginal | None
+    ) -> Conditional:
+        numbers, is_used = numbers[self.rows], is_used[self.rows]
+        is_atom, amount, choice = np.isin(numbers, atoms), None, None
+        if rest is not None and (in_rest := is_used & ~is_atom).any():
+            amount = self._learner(in_rest).amount(numbers[in_rest], rest)
+        else:  # The other values are too few to hide among, so they are never drawn.
+            is_used = is_used & is_atom
+        if (n_outcomes := len(atoms) + (amount is not None)) > 1:
+            outcomes = np.where(is_atom, np.searchsorted(atoms, numbers), len(atoms))
+            choice = self._learner(is_used).choice(outcomes[is_used], n_outcomes)
+        return Conditional(atoms, choice, amount)
+
+    def _marginal(self, j: int, numbers: np.ndarray) -> Marginal | None:
+        table, is_known = self.table, ~np.isnan(numbers)
+        # A draw in a gap may repeat a rare value, but that does not make it a common one.
+        holders = (table.counts * ~table.is_gap[:, j])[is_known]
+        if holders.sum() < self.sources.min_count:
+            return None
+        values, inverse = np.unique(numbers[is_known], return_inverse=True)
+        masses, counts, n_holders = (
+            np.bincount(inverse, own)
+            for own in (table.weights[is_known], table.counts[is_known], holders)
+        )
+        is_common = n_holders >= self.sources.min_count
+        return Marginal.fit(values, masses, counts.astype(int), is_common, self.sources.min_count)
+
+    def _anchor(self, j: int, grid: Grid) -> Anchor | None:
+        """Return the earlier column, in an order with this one, that it stays closest to."""
+        fields, anchors = self.table.fields, []
+        for rule in self.rules:
+            if isinstance(rule, Order) and j in rule.positions:
+                (other,) = set(rule.positions.tolist()) - {j}
+                if other in self.steps:
+                    anchors.append(Anchor(other, fields[other].step / fields[j].step))
+        if not anchors:
+            return None
+        numbers = self.table.completed[self.rows[~np.isnan(self.table.completed[self.rows, j])]]
+        spreads = np.array([_spread(numbers[:, j] - each.read(numbers, grid)) for each in anchors])
+        is_close = spreads < MAX_DIFFERENCE_SPREAD * _spread(numbers[:, j])
+        return anchors[np.where(is_close, spreads, np.inf).argmin()] if is_close.any() else None
+
+    def _learner(self, is_used: np.ndarray) -> Learner:
+        rows = np.flatnonzero(is_used)
+        return Learner(self.sources, rows, self.table.weights[self.rows[rows]])
+
+
+def _spread(numbers: np.ndarray) -> float:
+    """It is NaN if a number is, so a column that may be empty is no anchor."""
+    return float(np.abs(numbers - np.median(numbers)).mean())

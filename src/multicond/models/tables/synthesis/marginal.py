@@ -1,0 +1,105 @@
+"""One column's distribution, without the values that few rows hold."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from multicond.models.tables.encoding.grid import Grid
+from multicond.utils.state import SOME, Checker
+
+MAX_GROUPS = 128
+
+
+@dataclass(frozen=True)
+class Marginal:
+    """A quantile function that is linear between its knots, and flat at each common value."""
+
+    ranks: np.ndarray
+    values: np.ndarray
+    grid: Grid
+
+    @classmethod
+    def fit(
+        cls,
+        values: np.ndarray,
+        masses: np.ndarray,
+        counts: np.ndarray,
+        is_common: np.ndarray,
+        min_count: int,
+    ) -> Self | None:
+        """Learn from sorted distinct values, with their weights and their numbers of rows.
+
+        Return None if there are too few rows to hide any one among.
+        """
+        grid, is_rare = Grid.fit(values), ~is_common
+        knots, below = _smoothed(values[is_rare], masses[is_rare], counts[is_rare], min_count, grid)
+        points = np.union1d(knots, values[is_common])
+        if not len(points):
+            return None
+        atoms = np.zeros(len(points))
+        atoms[np.searchsorted(points, values[is_common])] = masses[is_common]
+        ends = atoms.cumsum() + (np.interp(points, knots, below) if len(knots) else 0)
+        ranks = np.maximum.accumulate(np.column_stack([ends - atoms, ends]).ravel() / ends[-1])
+        is_kept = np.column_stack([atoms > 0, np.ones(len(points), bool)]).ravel()
+        return cls(ranks[is_kept], points.repeat(2)[is_kept], grid)
+
+    @classmethod
+    def of_atoms(cls, indices: np.ndarray, masses: np.ndarray) -> Self:
+        """Return the distribution of some of a category's indices."""
+        ends = np.append(0, masses.cumsum()) / masses.sum()
+        return cls(ends.repeat(2)[1:-1], indices.repeat(2), Grid(1.0, 0))
+
+    def atoms(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the common values, and their shares."""
+        is_flat = np.diff(self.values) == 0
+        return self.values[:-1][is_flat], np.diff(self.ranks)[is_flat]
+
+    @property
+    def ends(self) -> np.ndarray:
+        return self.values[[0, -1]]
+
+    def at_ranks(self, ranks: np.ndarray) -> np.ndarray:
+        return self.grid.nearest(np.interp(ranks, self.ranks, self.values))
+
+    def ranks_between(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the first and the last rank whose value is in a closed interval."""
+        half_step = self.grid.step / 2
+        first = -np.interp(half_step - low, -self.values[::-1], -self.ranks[::-1], left=-1)
+        return first, np.interp(high + half_step, self.values, self.ranks, left=0)
+
+    def check(self) -> None:
+        check = Checker(self)
+        check.array("values", np.float64, *check.array("ranks", np.float64, SOME))
+        Checker(self.grid).numbers("step", "decimals")
+
+
+def _smoothed(
+    values: np.ndarray, masses: np.ndarray, counts: np.ndarray, min_count: int, grid: Grid
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the knots of a distribution function, and the mass below each.
+
+    Neighbouring values are averaged in groups of at least ``min_count`` rows (microaggregation), so
+    no knot is one row's value. The two ends stop short of the extremes.
+    """
+    n_groups = min(int(counts.sum()) // min_count, MAX_GROUPS)
+    if not n_groups or len(values) < 2:
+        return np.empty(0), np.empty(0)
+    rows, weights = values.repeat(counts), (masses / counts).repeat(counts)
+    # The outer groups of a large table are smaller, so that its long tails keep their shape.
+    even = np.linspace(0, len(rows), n_groups + 1)[:-1].astype(int)
+    outer = min_count * 2 ** np.arange(int(np.log2(len(rows) / n_groups / min_count)))
+    starts = np.unique([*even, *outer, *(len(rows) - outer)])
+    sizes = np.diff(starts, append=len(rows))
+    means = rows[0] + np.add.reduceat(rows - rows[0], starts) / sizes
+    group_masses = np.add.reduceat(weights, starts)
+    below = group_masses.cumsum() - group_masses / 2
+
+    # Each end mirrors its group's innermost value about the group's mean.
+    low = max(2 * means[0] - rows[sizes[0] - 1], values[:2].mean())
+    high = min(2 * means[-1] - rows[starts[-1]], values[-2:].mean())
+    low, high = float(grid.at_least(low)), float(grid.at_most(high))
+    if low >= high:
+        return np.empty(0), np.empty(0)
+    is_inside = (low < means) & (means < high) & (np.diff(means, prepend=-np.inf) > 0)
+    return np.array([low, *means[is_inside], high]), np.array([0, *below[is_inside], masses.sum()])
