@@ -54,6 +54,7 @@ on_request: # these run only as a target, such as `tables`
   - table_wrong_cells
   - table_wrong_labels
   - table_samples
+  - table_privacy
 methods: null # by default, all of them
 restarts: 30
 block: 30 # seeds fitted by one job

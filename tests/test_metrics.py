@@ -8,8 +8,7 @@ from scipy import sparse, stats
 from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import cosine_similarity
 
-from multicond.metrics import retrieval
-from multicond.metrics import mean_average_precision, retrieval_curve
+from multicond.metrics import mean_average_precision, retrieval, retrieval_curve
 from multicond.metrics.retrieval import retrieval_by_query
 from tests.support.references import precision_over_tie_orders
 

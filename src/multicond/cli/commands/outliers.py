@@ -1,12 +1,13 @@
 """``multicond outliers``: a file's rows that look wrong, each with its most unusual cell."""
 
+import copy
 from argparse import Namespace
 
 import numpy as np
 import pandas as pd
 
 from multicond.cli.arguments import check_output_path, print_notices, reporting_model_problems
-from multicond.cli.commands.impute import as_file_values
+from multicond.cli.repairs import blamed_cells, broken_rules, predicted_anew, written
 from multicond.cli.saved_model import (
     InputRows,
     SavedModel,
@@ -16,7 +17,6 @@ from multicond.cli.saved_model import (
 from multicond.files.writing.by_suffix import write_table
 from multicond.models.tables.encoding.frames import as_frame
 from multicond.models.tables.queries.surprise import LEAST_PROBABILITY
-from multicond.models.tables.rules.empty_cells import EmptyWhere
 from multicond.preprocessing import as_text
 from multicond.utils.errors import counted
 
@@ -38,30 +38,30 @@ def run(arguments: Namespace) -> int:
         highest = surprise.max(axis=1).sort_values(ascending=False, kind="stable")
         chances = -np.expm1(-surprise.count().sum() * np.exp(-highest))
         n_beyond_chance = int((chances < MAX_CHANCE).sum())
-        broken = _broken_rules(saved, rows, surprise)
-        n_breaking = len(broken)
+        broken = broken_rules(saved, rows)
         is_listed = (chances < MAX_CHANCE) | highest.index.isin(broken.index)
         highest = pd.concat([highest[is_listed], highest[~is_listed]])
         highest = highest.head(arguments.top or is_listed.sum())
-        broken = broken.reindex(highest.index)
-        columns = broken["column"].fillna(surprise.loc[highest.index].idxmax(axis=1))
-        expected = _expected_values(saved, rows, columns).mask(broken["is_empty"].eq(True), "")
+        blamed = blamed_cells(saved, rows, broken[broken.index.isin(highest.index)])
+        columns = surprise.loc[highest.index.difference(blamed.index)].idxmax(axis=1)
+        expected = pd.concat([blamed["expected"], _expected_values(saved, rows, columns)])
+        columns = pd.concat([blamed["column"], columns])[highest.index]
     cells = rows.sheet.cells
     answers = {
         "row": highest.index,
         "surprise": highest.round(1),
         "column": columns,
         "value": [as_text(cells.at[row, name]) for row, name in columns.items()],
-        "expected": expected,
+        "expected": expected[highest.index],
         "chance": [float(f"{chance:.2g}") for chance in chances[highest.index]],
     }
     if saved.model.rules_:
-        answers["rule"] = broken["rule"].fillna("")
+        answers["rule"] = blamed["rule"].reindex(highest.index, fill_value="")
     inputs = rename_clashing_columns(
         rows.columns_for_output(arguments.out).loc[highest.index], answers
     )
     write_table(pd.concat([pd.DataFrame(answers, highest.index), inputs], axis=1), arguments.out)
-    print_notices(_notices(saved, n_beyond_chance, n_breaking))
+    print_notices(_notices(saved, n_beyond_chance, len(broken)))
     return 0
 
 
@@ -92,43 +92,13 @@ def _surprise(saved: SavedModel, rows: InputRows) -> pd.DataFrame:
     return surprise
 
 
-def _broken_rules(saved: SavedModel, rows: InputRows, surprise: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows that break rules, each with those rules and the cell to blame.
-
-    That is the cell which is in most of them, and of those the most surprising.
-    """
-    is_broken = as_frame(saved.model.broken_rules(rows.features, rows.labels)).loc[surprise.index]
-    is_broken = is_broken[is_broken.any(axis=1)]
-    texts, blame = is_broken.columns.to_numpy(), surprise.loc[is_broken.index].fillna(0)
-    blame, must_be_empty = blame / (1 + blame), pd.DataFrame(False, blame.index, blame.columns)
-    for rule, (_, own) in zip(saved.model.rules_, is_broken.items(), strict=True):
-        if own.any():
-            names = [as_text(name) for name in rule.columns]
-            blame.loc[own, names] += 1
-            must_be_empty.loc[own, names[-1]] |= isinstance(rule, EmptyWhere)
-    columns = blame.idxmax(axis=1).astype(object)
-    return pd.DataFrame(
-        {
-            "rule": ["; ".join(texts[own]) for own in is_broken.to_numpy(bool)],
-            "column": columns,
-            "is_empty": [must_be_empty.at[row, name] for row, name in columns.items()],
-        },
-        dtype=object,
-    )
-
-
 def _expected_values(saved: SavedModel, rows: InputRows, columns: pd.Series) -> pd.Series:
     """Return the model's prediction of each row's most unusual cell, formatted like its column."""
     expected = pd.Series("", columns.index, dtype=object)
+    # A value that is odd but keeps the rules would be deduced to be just what it is.
+    model = copy.copy(saved.model)
+    model.rules_ = []
     for name, in_column in columns.groupby(columns):
-        features = rows.features.loc[in_column.index]
-        if field := saved.fields.get(name):
-            features[field.name] = features[field.name].mask(np.ones(len(in_column), bool))
-            labels = None if rows.labels is None else rows.labels.loc[in_column.index]
-            values = saved.model.impute(features, y=labels, columns=[field.name])[field.name]
-        else:
-            field, values = saved.target, pd.Series(saved.model.predict(features), in_column.index)
-        assert field
-        write = rows.typed.writers.get(name, as_text)
-        expected[in_column.index] = as_file_values(values, field).map(write)
+        values = predicted_anew(SavedModel(model), rows, in_column.index, name)
+        expected[in_column.index] = written(saved, rows, values, name)
     return expected

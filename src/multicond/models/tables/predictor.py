@@ -27,7 +27,8 @@ from multicond.utils.validation import progress_bar, warn_user
 class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
     trees_: Trees | None
     forecast_: Forecast | None
-    _rows_for_sequence = 5000
+    _rows_for_sequence = 3000
+    """Fewer than a ``TableModel`` takes, since most predictors are never asked for rows."""
 
     @abstractmethod
     def _member_prediction(self, member: Member, cells: Cells) -> np.ndarray:

@@ -14,10 +14,9 @@ from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.columns import Categories, Numbers
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.fitting import EnsembleEstimator
-from multicond.models.tables.rules.empty_cells import does_not_apply
 from multicond.models.tables.rules.evidence import Evidence
-from multicond.models.tables.rules.filling import deduced, settled
 from multicond.models.tables.rules.finding import find_rules, without
+from multicond.models.tables.synthesis.completion import rows_to_learn
 from multicond.models.tables.synthesis.conditions import Conditions
 from multicond.models.tables.synthesis.drawing import Request, draw_rows
 from multicond.models.tables.synthesis.fitting import Training, fit_sequence
@@ -91,21 +90,11 @@ class SamplingEstimator(EnsembleEstimator):
         self.rules_ = rules = without(found, self.drop_rules)
 
         completed = self._whole_rows(prepared.completed, schema.constants)
-        is_gap = np.isnan(known)
-        for own, as_given in zip(completed.T, known.T, strict=True):
-            # A wild value has been redrawn. It is put back if it is common, as a top code is.
-            wild = np.flatnonzero((own != as_given) & ~np.isnan(as_given))
-            ties = np.unique(as_given[wild], return_inverse=True)[1]
-            wild = wild[np.bincount(ties, rows.counts[wild])[ties] >= max(min_count, 2)]
-            own[wild] = as_given[wild]
-        exact = deduced(rules, np.where(is_gap, np.nan, completed))
-        completed = settled(rules, exact, completed, self._ranges())
         completed[:, np.flatnonzero(~is_drawn)] = np.nan
-        for j in range(len(hidden)):
-            completed[does_not_apply(rules, j, completed), j] = np.nan
+        completed = rows_to_learn(known, completed, rows.counts, min_count, rules, self._ranges())
         has_label = bool(self._target_fields())
         training = Training(
-            self._fields, completed, is_gap, rows.weights, rows.counts, min_count, has_label, means
+            self._fields, known, completed, rows.weights, rows.counts, min_count, has_label, means
         )
         self.sequence_ = fit_sequence(training, rules, self._rows_for_sequence)
 
@@ -124,7 +113,7 @@ class SamplingEstimator(EnsembleEstimator):
             numbers = np.column_stack([numbers, self._labels_from_mixtures(drawn[:, -1])])
         fields, ones = fields + self._target_fields(), np.ones(n_drawn, int)
         min_count = min(self.min_count * max(1, round(n_drawn / n_rows)), n_drawn // 2)
-        training = Training(fields, numbers, np.isnan(numbers), 1.0 * ones, ones, min_count)
+        training = Training(fields, numbers, numbers, 1.0 * ones, ones, min_count)
         return fields, fit_sequence(training, [], n_drawn)
 
     def sample(

@@ -82,6 +82,10 @@ class Field:
         field = replace(field, zone=_zone(present) if kind == "date" else None)
         return replace(field, step=_coarsest_step(field.to_numbers(present)))
 
+    @property
+    def is_single_precision(self) -> bool:
+        return self.dtype.kind == "f" and getattr(self.dtype, "itemsize", 8) < 8
+
     def to_numbers(self, series: pd.Series) -> np.ndarray:
         """Return a column as numbers. A category that training did not have is a gap."""
         if self.kind == "nested":
@@ -210,6 +214,8 @@ class Field:
 
     def _to_values(self, numbers: np.ndarray, dtype: Any) -> pd.Series:
         """Return numbers as values that can be cast to ``dtype`` with no loss."""
+        if not len(numbers):
+            return pd.Series([], dtype=dtype)
         if self.kind in ("category", "nested"):
             values = np.fromiter(self.shown_values, object)
             return pd.Series(values[numbers.astype(int)], dtype=object)

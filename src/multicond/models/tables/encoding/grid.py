@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from multicond.models.tables.encoding.columns import decimal_places
-
 MIN_VALUES_FOR_A_STEP = 8
 """With fewer distinct values, a common divisor may be chance."""
+SINGLE_ERROR, DOUBLE_ERROR = 1e-6, 1e-13
+"""Generous bounds on the relative error of floating-point arithmetic."""
 SLACK = 1e-6
 """A number that is this many steps from a point of the grid counts as on it."""
 
@@ -24,8 +24,14 @@ class Grid:
     @classmethod
     def fit(cls, values: np.ndarray) -> Self:
         """Learn the grid from a column's distinct values."""
-        decimals = decimal_places(values)
-        if decimals is None or np.abs(values).max() * 10**decimals >= 2**53:
+        # A sum of cents is seldom exact in binary, and a number in single precision never is.
+        largest = np.abs(values).max()
+        errors = np.spacing(np.abs(values)) + min(DOUBLE_ERROR * largest, 1e-8)
+        if largest < 2**20 and (values == values.astype(np.float32)).all():
+            errors = np.spacing(np.abs(values).astype(np.float32)) / 2
+        fitting = (d for d in range(7) if (np.abs(values - values.round(d)) <= errors).all())
+        decimals = next(fitting, None) if largest < 2**53 else None
+        if decimals is None or largest * 10**decimals >= 2**53:
             return cls(0.0, 0)
         units = np.rint(values * 10**decimals).astype(np.int64)
         divisor = np.gcd.reduce(units) if len(values) >= MIN_VALUES_FOR_A_STEP else 1

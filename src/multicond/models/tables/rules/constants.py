@@ -23,6 +23,7 @@ class Constant(Rule):
 
     def check(self, n_values: list[int | None]) -> None:
         super().check(n_values)
+        Checker(self).length("positions", 1)
         Checker(self).numbers("value")
 
 

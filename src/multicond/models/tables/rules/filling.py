@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from multicond.models.tables.rules.rule import Rule, in_deciding_order, joint_bounds
+from multicond.models.tables.rules.ordering import in_deciding_order
+from multicond.models.tables.rules.rule import Rule, joint_bounds
 
 
 def deduced(rules: list[Rule], numbers: np.ndarray) -> np.ndarray:

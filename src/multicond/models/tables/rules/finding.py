@@ -9,19 +9,24 @@ from multicond.models.tables.rules.empty_cells import find_empty_cells
 from multicond.models.tables.rules.evidence import Evidence
 from multicond.models.tables.rules.lookups import find_lookups
 from multicond.models.tables.rules.one_hot import find_one_hot_groups
+from multicond.models.tables.rules.ordering import computed_columns, without_conflicts
 from multicond.models.tables.rules.orders import find_orders
+from multicond.models.tables.rules.products import find_products
 from multicond.models.tables.rules.rule import Rule
-from multicond.models.tables.rules.sums import find_sums
+from multicond.models.tables.rules.sums import Sum, find_sums
 from multicond.utils.errors import listed
 from multicond.utils.validation import warn_user
 
 
 def find_rules(table: Evidence, n_inputs: int) -> list[Rule]:
     """Return the rules. Any column after the first ``n_inputs`` is a label."""
-    rules: list[Rule] = [*find_constants(table)]
-    for find in find_sums, find_one_hot_groups, find_lookups, find_orders:
+    rules: list[Rule] = [*find_constants(table), *find_products(table)]
+    rules += find_sums(table, computed_columns(rules))
+    for find in find_one_hot_groups, find_lookups, find_orders:
         # A relation between the columns of an earlier rule is a part of it, as a ≤ a + b is.
-        earlier = [set(rule.positions.tolist()) for rule in rules]
+        # But of two times that are equal up to rounding, one may still never be the later.
+        loose = [r for r in rules if find is find_orders and isinstance(r, Sum) and r.slack]
+        earlier = [set(rule.positions.tolist()) for rule in rules if rule not in loose]
         rules += [
             rule
             for rule in find(table)
@@ -34,7 +39,7 @@ def find_rules(table: Evidence, n_inputs: int) -> list[Rule]:
             columns=[table.fields[j].name for j in rule.positions],
             n_exceptions=int(table.counts @ rule.breaks(table.numbers)),
         )
-        for rule in rules
+        for rule in without_conflicts(rules)
     ]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -17,8 +16,6 @@ MIN_OVERLAP_BY_CHANCE = 8
 @dataclass(frozen=True, repr=False, eq=False)
 class OneHot(Rule):
     is_exhaustive: bool
-
-    decides_last: ClassVar[bool] = False
 
     def bounds(self, position: int, numbers: np.ndarray) -> Bounds:
         others = numbers[:, self.positions[self.positions != position]]

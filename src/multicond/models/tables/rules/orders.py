@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from multicond.models.tables.encoding.grid import Grid
 from multicond.models.tables.rules.evidence import MAX_EXCEPTION_SHARE, Evidence
@@ -13,6 +14,7 @@ from multicond.utils.state import Checker
 ROWS_TO_SCREEN = 150
 MIN_CHANCE = 0.1
 """Independent columns must break an order in this share of rows, so their ranges must overlap."""
+MIN_CORRELATION = 0.5
 MIN_EDGE_RATIO = 10
 """Just inside an order there must be this many times as many rows as there are just outside."""
 
@@ -79,7 +81,11 @@ def _holds(table: Evidence, low: int, high: int) -> bool:
     if not len(misses):
         return True
     n_inside = np.count_nonzero((gaps > 0) & (gaps <= np.median(misses)))
-    return bool(n_inside >= MIN_EDGE_RATIO * (len(misses) + 1))
+    if n_inside < MIN_EDGE_RATIO * (len(misses) + 1):
+        return False
+    # Unrelated numbers on different scales also have a few gross exceptions.
+    is_date = table.fields[low].kind == "date"
+    return is_date or pd.Series(first).corr(pd.Series(second), "spearman") >= MIN_CORRELATION
 
 
 def _order(table: Evidence, low: int, high: int) -> Order:

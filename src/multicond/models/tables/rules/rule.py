@@ -6,7 +6,7 @@ check it.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -33,12 +33,9 @@ class Rule:
 
     text: str
     positions: np.ndarray
-    """The positions of its columns."""
+    """The positions of its columns. The last is the one that the others decide or limit."""
     columns: list[Any] = field(default_factory=list, kw_only=True)
     n_exceptions: int = field(default=0, kw_only=True)
-
-    decides_last: ClassVar[bool] = True
-    """Whether its last column must be drawn after the others. Otherwise any order will do."""
 
     def __repr__(self) -> str:
         exceptions = f" ({counted(self.n_exceptions, 'exception')})" if self.n_exceptions else ""
@@ -74,17 +71,3 @@ def joint_bounds(rules: list[Rule], position: int, numbers: np.ndarray) -> Bound
             own_low, own_high = rule.bounds(position, numbers)
             low, high = np.fmax(low, own_low), np.fmin(high, own_high)
     return low, high
-
-
-def in_deciding_order(rules: list[Rule], preferred: list[int]) -> list[int]:
-    """Reorder columns as little as is needed for each to follow those that decide it."""
-    deciders: dict[int, list[int]] = {position: [] for position in preferred}
-    for rule in rules:
-        if rule.decides_last and (last := int(rule.positions[-1])) in deciders:
-            deciders[last] += rule.positions[:-1].tolist()
-    waiting, order = dict.fromkeys(preferred), []
-    while waiting:
-        ready = (j for j in waiting if not any(each in waiting for each in deciders[j]))
-        order.append(next(ready, next(iter(waiting))))  # Rules of different kinds may form a cycle.
-        del waiting[order[-1]]
-    return order

@@ -1,8 +1,6 @@
 """A column that is a sum, a difference or a multiple of others.
 
-Each column is regressed on the others by forward selection, without the rows that fit worst. If
-little is left, the coefficients are rounded to the simplest numbers with which the relation holds.
-A null space would not do, since one typo or one gap destroys it.
+The slopes of a nearly exact regression are rounded to the simplest numbers with which it holds.
 """
 
 from collections.abc import Iterator
@@ -11,25 +9,19 @@ from fractions import Fraction
 
 import numpy as np
 
-from multicond.models.tables.encoding.grid import Grid
-from multicond.models.tables.rules.evidence import MAX_EXCEPTION_SHARE, Evidence
+from multicond.models.tables.encoding.grid import DOUBLE_ERROR, SINGLE_ERROR, Grid
+from multicond.models.tables.rules.evidence import Evidence
+from multicond.models.tables.rules.linear_search import (
+    MAX_NOISE,
+    ROWS_TO_REGRESS,
+    TRIMMED_SHARE,
+    LinearSearch,
+    tame_spreads,
+)
 from multicond.models.tables.rules.rule import Bounds, Rule
-from multicond.solvers.forward_selection import forward_selection
 from multicond.utils.state import Checker
 
-ROWS_TO_SEARCH = 600
-MIN_ROWS = 12
-MAX_TERMS = 60
-MIN_F_STATISTIC = 15.0
-MAX_RESIDUALS = 0.5, 0.1, 0.05
-"""The search goes on while the usual residual, in standard deviations, is below each in turn."""
-TRIMMED_SHARE = 2 * MAX_EXCEPTION_SHARE
-MAX_DEVIATIONS = 10
-"""In the search, a cell counts as at most this many times as far out as the 98% point."""
-MAX_TOLERANCE = 0.03
-"""Rounding may account for an error of at most this many standard deviations."""
-SINGLE_ERROR, DOUBLE_ERROR = 1e-6, 1e-13
-"""Bounds on the relative error of floating-point arithmetic."""
+TOTAL_PREFERENCE = 1.25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,107 +57,58 @@ class Sum(Rule):
         check.require(is_numeric, "positions", "refers to a category")
 
 
-def find_sums(table: Evidence) -> Iterator[Sum]:
-    """Yield the sums. The column that one decides is in no later one, so they form no cycle."""
-    columns = np.flatnonzero(table.is_amount)
-    standardised = _standardised(table.numbers[:ROWS_TO_SEARCH, columns].T)
-    is_free = np.ones(len(columns), bool)
-    for own in reversed(range(len(columns))):  # A derived column usually follows its parts.
-        while is_free[own] and table.n_distinct[columns[own]] > 2:
-            terms = _search(standardised, own, is_free)
-            rule = _simplest_sum(table, columns[[*np.sort(terms), own]]) if len(terms) else None
-            if rule is None:
+def find_sums(table: Evidence, decided: list[int]) -> Iterator[Sum]:
+    """Yield the sums. The column that one decides is in no later one, so they form no cycle.
+
+    The columns that other rules have ``decided`` can be parts, but are not decided again.
+    """
+    is_free = table.is_amount.copy()
+    search = LinearSearch(table.numbers)
+    for own in reversed(range(len(is_free))):  # A derived column usually follows its parts.
+        while is_free[own] and own not in decided and table.n_distinct[own] > 2:
+            if not (relation := search.relation(own, is_free)):
                 break
-            is_free[columns == rule.positions[-1]] = False
+            if not (
+                rule := _simplest_sum(table, np.append(relation[0], own), relation[1], decided)
+            ):
+                break
+            is_free[rule.positions[-1]] = False
             yield rule
 
 
-def _standardised(columns: np.ndarray) -> np.ndarray:
-    """Scale each row of an array, with NaN for its wild values."""
-    standardised = np.full(columns.shape, np.nan)
-    for own, out in zip(columns, standardised, strict=True):
-        if len(known := own[~np.isnan(own)]) >= MIN_ROWS:
-            centre = np.median(known)
-            distances = np.abs(known - centre)
-            reach = np.quantile(distances[distances > 0], 0.98) if distances.any() else 1.0
-            scaled = (own - centre) / reach
-            out[:] = np.where(np.abs(scaled) > MAX_DEVIATIONS, np.nan, scaled)
-    return standardised
-
-
-def _search(columns: np.ndarray, own: int, is_free: np.ndarray) -> np.ndarray:
-    """Return the columns that nearly add up to one, or none."""
-    response, none = columns[own], np.empty(0, np.int64)
-    rows = np.flatnonzero(~np.isnan(response))
-    for limit in MAX_RESIDUALS:
-        if len(rows) < MIN_ROWS:
-            return none
-        features = np.nan_to_num(columns[:, rows], copy=False)
-        features -= features.mean(axis=1, keepdims=True)
-        features[~is_free] = features[own] = 0
-        centred = response[rows] - response[rows].mean()
-        terms, slopes = forward_selection(features, centred, MIN_F_STATISTIC, MAX_TERMS)
-        residuals = response - slopes @ columns[terms]
-        rows = np.flatnonzero(~np.isnan(residuals))
-        if not len(terms) or len(rows) < MIN_ROWS:
-            return none
-        sizes = np.abs(residuals[rows] - np.median(residuals[rows]))
-        if np.median(sizes) > limit * centred.std():
-            return none
-        rows = rows[sizes <= np.quantile(sizes, 1 - TRIMMED_SHARE)]
-    return terms
-
-
-def _simplest_sum(table: Evidence, positions: np.ndarray) -> Sum | None:
+def _simplest_sum(
+    table: Evidence, positions: np.ndarray, slopes: np.ndarray, decided: list[int]
+) -> Sum | None:
     """Return the relation between the last of some columns and the others, if one holds."""
     cells = table.numbers[:, positions]
     cells = cells[~np.isnan(cells).any(axis=1)]
-    if len(cells) < MIN_ROWS + len(positions):
-        return None
-    first = cells[: 5 * ROWS_TO_SEARCH]
-    slopes, spreads, noise = _trimmed_regression(first)
-    # The search may have taken a column that stood in for others, and is no longer needed.
-    is_needed = np.abs(slopes) * spreads[:-1] > max(noise, 1e-7 * spreads[-1])
-    if not is_needed.any() or noise > MAX_TOLERANCE * spreads[-1]:
-        return None
-    if not is_needed.all():
-        return _simplest_sum(table, positions[np.append(is_needed, True)])
-
+    first = cells[:ROWS_TO_REGRESS]
+    spreads = tame_spreads(first)
     grids = [Grid.fit(table.values(position)) for position in positions]
     magnitudes = np.quantile(np.abs(first), 1 - TRIMMED_SHARE, axis=0) + spreads
+    # The largest values have the largest errors, but a typo must not loosen the rule.
+    is_single = [table.fields[position].is_single_precision for position in positions]
+    errors = np.minimum(np.abs(cells).max(axis=0), 100 * magnitudes)
+    errors *= np.where(is_single, SINGLE_ERROR / 4, DOUBLE_ERROR / 10)
     # Numbers that are on no grid may have been stored in single precision.
     steps = np.array([grid.step for grid in grids])
     steps = np.where(steps > 0, steps, SINGLE_ERROR * magnitudes)
     for rounded in _roundings(slopes):
         coefficients = np.append(-rounded, 1)
-        exact = DOUBLE_ERROR * np.abs(coefficients) @ magnitudes
+        exact = np.abs(coefficients) @ errors
         # Either nothing was rounded, or the result was, or every column was.
         tolerances = [exact + steps[-1] / 2, np.abs(coefficients) @ steps / 2 - exact]
-        tolerances = [each for each in tolerances if each < MAX_TOLERANCE * spreads[-1]]
+        tolerances = [each for each in tolerances if each < MAX_NOISE * spreads[-1]]
         sums = cells @ coefficients
         for tolerance in [exact, *tolerances]:
             if (total := _total(table, cells, coefficients, sums, tolerance)) is not None:
                 is_exact = tolerance == exact or not any(grid.step for grid in grids)
                 slack = 0.0 if is_exact else 0.99 * float(tolerance)
                 rule = Sum("", positions, coefficients, total, float(tolerance), slack, grids)
-                rule = _deciding_the_widest(rule, spreads) if is_exact else rule
+                if is_exact:
+                    rule = _deciding_the_widest(rule, spreads * ~np.isin(positions, decided))
                 return replace(rule, text=_text(table, rule))
     return None
-
-
-def _trimmed_regression(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """Return the last column's slopes on the others, and the deviations of cells and residuals."""
-    scaled = _standardised(cells.T)
-    rows = ~np.isnan(scaled).any(axis=0)
-    for _ in range(4):
-        centres, spreads = cells[rows].mean(axis=0), cells[rows].std(axis=0)
-        scaled = (cells - centres) / np.where(spreads > 0, spreads, 1)
-        slopes = np.linalg.lstsq(scaled[rows, :-1], scaled[rows, -1])[0]
-        residuals = scaled[:, -1] - scaled[:, :-1] @ slopes
-        sizes = np.abs(residuals - np.median(residuals))
-        noise = float(residuals[rows].std() * spreads[-1])
-        rows = sizes <= max(2 * np.quantile(sizes, 1 - TRIMMED_SHARE), 1e-9)
-    return slopes * spreads[-1] / np.where(spreads[:-1] > 0, spreads[:-1], np.inf), spreads, noise
 
 
 def _roundings(slopes: np.ndarray) -> Iterator[np.ndarray]:
@@ -196,15 +139,25 @@ def _total(
 
 
 def _deciding_the_widest(rule: Sum, spreads: np.ndarray) -> Sum:
-    """Put last the column that varies most, which is the least likely to leave its range."""
-    can_be_solved = np.abs(rule.coefficients) == 1
-    is_total = _is_total(rule.coefficients)
-    last = np.lexsort((is_total, spreads * can_be_solved * (1 + is_total / 4)))[-1]
-    order = np.append(np.delete(np.arange(len(spreads)), last), last)
+    """Put last the column that varies most, which is the least likely to leave its range.
+
+    Its grid must be fine enough to hold any sum of the others.
+    """
+    steps = np.abs(rule.coefficients) * [grid.step for grid in rule.grids]
+    widths = np.abs(rule.coefficients) * spreads * (steps <= steps.min() * (1 + SINGLE_ERROR))
+    if not widths.any():
+        return rule
+    last = np.argmax(widths * np.where(_is_total(rule.coefficients), TOTAL_PREFERENCE, 1))
+    order, scale = (
+        np.append(np.delete(np.arange(len(spreads)), last), last),
+        rule.coefficients[last],
+    )
     return replace(
         rule,
         positions=rule.positions[order],
-        coefficients=rule.coefficients[order],
+        coefficients=rule.coefficients[order] / scale,
+        total=float(rule.total / scale) + 0.0,
+        tolerance=float(rule.tolerance / abs(scale)),
         grids=[rule.grids[k] for k in order],
     )
 
@@ -220,6 +173,12 @@ def _text(table: Evidence, rule: Sum) -> str:
     coefficients, positions = rule.coefficients, rule.positions
     subject = np.lexsort((_is_total(coefficients),))[-1]
     sign = np.sign(coefficients[subject])
+    fields = [table.fields[position] for position in positions]
+    if fields[subject].kind != "number":  # Times are written in one unit.
+        units = [
+            1 if each.kind == "number" else fields[subject].step / each.step for each in fields
+        ]
+        coefficients = np.round(coefficients * units, 12)
     terms = [(coefficients[k] * sign, table.name(positions[k])) for k in np.argsort(positions)]
     if (coefficients * sign > 0).all():
         left, right = terms, [(rule.total * sign, "")]

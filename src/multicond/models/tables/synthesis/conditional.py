@@ -102,6 +102,10 @@ class Conditional:
         values = [*self.atoms, *(self.amount.marginal.ends if self.amount else ())]
         return np.array([min(values), max(values)])
 
+    @property
+    def common_values(self) -> np.ndarray:
+        return np.append(self.atoms, self.amount.marginal.atoms()[0] if self.amount else [])
+
     def given(self, places: Places, rows: np.ndarray) -> "Distributions":
         chances = self.choice(places, rows) if self.choice else np.ones((len(rows), 1))
         return Distributions(self, chances, self.amount(places, rows) if self.amount else None)

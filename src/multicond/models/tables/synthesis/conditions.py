@@ -98,6 +98,8 @@ def _categories(field: Field, wanted: Any) -> list[Any]:
 
 
 def _index(field: Field, step: Step, value: Any) -> float:
+    if field.hidden and value == field.hidden.placeholder:
+        return field.pooled_index
     index = given_number(field, value)
     (pooled,) = field.with_rare_pooled(np.array([index]))
     amount = step.conditional.amount
@@ -120,7 +122,8 @@ def _intervals(field: Field, step: Step, wanted: Any) -> np.ndarray:
 
 def _interval(field: Field, step: Step, wanted: Any) -> list[float]:
     if not isinstance(wanted, slice | pd.Interval):
-        number = given_number(field, wanted)
+        # In single precision, the column's own 0.1 is not the double 0.1.
+        (number,) = field.to_numbers(field.to_series(np.array([given_number(field, wanted)])))
         return [number, number]
     if isinstance(wanted, slice):
         if wanted.step is not None:

@@ -118,6 +118,9 @@ class _Block:
         if step.anchor is not None:
             numbers = step.grid.nearest(numbers)
         numbers = numbers.clip(lows.min(axis=0), highs.max(axis=0))
+        if step.phases:
+            numbers = self._in_phase(step, numbers, base, lows, highs)
+        is_impossible = (lows > highs).all(axis=0) | np.isnan(numbers)
         if not np.array_equal((lows, highs), bounds):
             within, in_all = (
                 distributions.chance_within(own_lows - base, own_highs - base) + FLOOR**3
@@ -125,13 +128,34 @@ class _Block:
             )
             is_free = ~is_empty & (bounds[0][0] < bounds[1][0])
             self.log_weights += np.where(is_free, np.log(within / in_all), 0)
-        is_impossible = (lows > highs).all(axis=0) | np.isnan(numbers)
+            if (
+                request.keeps_to_ends and not is_given
+            ):  # No value of its own would lead to the rest.
+                is_impossible |= is_free & (within == FLOOR**3)
         self.log_weights[is_impossible & ~is_empty] = -np.inf
         # A given cell is kept even where it does not apply. The row then breaks that rule.
         self.numbers[:, j] = numbers = numbers if is_given else np.where(is_empty, np.nan, numbers)
-        for aspect, own in (Aspect.VALUE, numbers), (Aspect.DIFFERENCE, numbers - base):
-            if aspect in step.knots:
-                self.places[source_key(j, aspect)] = places_among(step.knots[aspect], own)
+        for aspect, own in step.aspects(numbers, base).items():
+            self.places[source_key(j, aspect)] = places_among(step.knots[aspect], own)
+
+    def _in_phase(
+        self, step: Step, times: np.ndarray, base: np.ndarray, lows: np.ndarray, highs: np.ndarray
+    ) -> np.ndarray:
+        """Give times their phases, unless they are common or would then be out of bounds."""
+        rows, anywhere = np.arange(len(times)), np.full((1, len(times)), np.inf)
+        is_free = ~np.isin(times - base, step.conditional.common_values)
+        for phase in step.phases:
+            wanted = phase.conditional.given(self.places, rows).draw(
+                -anywhere, anywhere, self.random
+            )
+            nearest, period = (
+                phase.cycle.moved(times, wanted),
+                phase.cycle.unit * phase.cycle.length,
+            )
+            for moved in nearest - period, nearest + period, nearest:  # The last that fits is kept.
+                fits = ((lows <= moved) & (moved <= highs)).any(axis=0)
+                times = np.where(is_free & fits, moved, times)
+        return times
 
     def _distributions(self, step: Step) -> tuple[Distributions, np.ndarray]:
         """Return the cells' distributions, less a base that is 0 unless there is an anchor."""

@@ -6,13 +6,22 @@ import numpy as np
 
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.grid import Grid
+from multicond.models.tables.rules.ordering import Formula, in_deciding_order
 from multicond.models.tables.rules.orders import Order
-from multicond.models.tables.rules.rule import Rule, in_deciding_order
+from multicond.models.tables.rules.rule import Rule
 from multicond.models.tables.synthesis.conditional import Choice, Conditional
+from multicond.models.tables.synthesis.cycles import uneven_cycles
 from multicond.models.tables.synthesis.learning import Learner
 from multicond.models.tables.synthesis.marginal import Marginal
 from multicond.models.tables.synthesis.router import Router
-from multicond.models.tables.synthesis.sequence import Anchor, Aspect, Sequence, Step, source_key
+from multicond.models.tables.synthesis.sequence import (
+    Anchor,
+    Aspect,
+    Phase,
+    Sequence,
+    Step,
+    source_key,
+)
 from multicond.models.tables.synthesis.sources import Sources
 
 MAX_ATOMS = 256
@@ -28,9 +37,9 @@ class Training:
     """The distinct rows, in no meaningful order. A column that is not to be drawn is NaN."""
 
     fields: list[Field]
+    known: np.ndarray
     completed: np.ndarray
-    """With a draw in each ordinary gap, and NaN where a cell does not apply."""
-    is_gap: np.ndarray
+    """With a draw for each ordinary gap and each typo, and NaN where a cell does not apply."""
     weights: np.ndarray
     counts: np.ndarray
     """How many of the table's rows each one stands for."""
@@ -45,9 +54,16 @@ def fit_sequence(table: Training, rules: list[Rule], max_rows: int) -> Sequence:
     """The lines and trees learn from about ``max_rows`` rows, and the marginals from all."""
     fitter, fields = _Fitter(table, rules, max_rows), table.fields
 
-    def turn(j: int) -> tuple[bool, int]:
+    # A given total is met by solving for its last part, which must be able to take any value.
+    formulas = [rule.positions[:-1] for rule in rules if isinstance(rule, Formula)]
+    finest = {
+        max(parts, key=lambda j: len(np.unique(table.completed[:max_rows, j])))
+        for parts in formulas
+    }
+
+    def turn(j: int) -> tuple[bool, int, bool]:
         """Categories come first, and those with most levels earliest. A label comes last."""
-        return fitter.is_label(j), -len(fields[j].values)
+        return fitter.is_label(j), -len(fields[j].values), j in finest
 
     columns = [j for j, own in enumerate(table.completed.T) if not np.isnan(own).all()]
     for j in in_deciding_order(rules, sorted(columns, key=turn)):
@@ -108,22 +124,36 @@ class _Fitter:
             is_used &= ~np.isnan(table.means)
             key = source_key(j, Aspect.PREDICTION)
             self.sources.add_number(key, table.means[self.rows], of_values)
+        conditional = self._of_numbers(j, response, marginal, is_used)
+        anchor, phases = anchor if Aspect.DIFFERENCE in aspects else None, list[Phase]()
+        if table.fields[j].kind == "date":
+            rare = np.where(np.isin(response, conditional.common_values), np.nan, numbers)
+            spread = _spread(response[is_used])
+            for cycle in uneven_cycles(rare[~np.isnan(rare)], table.fields[j].step, spread):
+                if of_phases := self._marginal(j, own := cycle.phases(rare)):
+                    aspect = Aspect(Aspect.FIRST_PHASE + len(phases))
+                    aspects[aspect] = cycle.phases(numbers), of_phases
+                    phases.append(Phase(cycle, self._of_numbers(j, own, of_phases, ~np.isnan(own))))
+        for aspect, (own, marginal) in aspects.items():
+            self.sources.add_number(source_key(j, aspect), own[self.rows], marginal)
+        ends, grid = of_values.ends, of_values.grid
+        self.steps[j] = Step(j, conditional, ends, grid, anchor, self._knots(j), phases)
+
+    def _of_numbers(
+        self, j: int, numbers: np.ndarray, marginal: Marginal, is_used: np.ndarray
+    ) -> Conditional:
         atoms, shares = marginal.atoms()
         if len(atoms) > FEW_VALUES or shares.sum() < MIN_SHARE_OF_FEW:
             atoms = atoms[shares >= MIN_SPIKE_SHARE]
-        others = np.where(np.isin(response, atoms), np.nan, response)
+        others = np.where(np.isin(numbers, atoms), np.nan, numbers)
         rest = self._marginal(j, others) if len(atoms) else marginal
-        conditional = self._conditional(response, is_used, atoms, rest)
-        for aspect, (own, own_marginal) in aspects.items():
-            self.sources.add_number(source_key(j, aspect), own[self.rows], own_marginal)
-        anchor = anchor if Aspect.DIFFERENCE in aspects else None
-        self.steps[j] = Step(j, conditional, of_values.ends, of_values.grid, anchor, self._knots(j))
+        return self._conditional(numbers, is_used, atoms, rest)
 
     def gaps(self) -> dict[int, Choice]:
         """Learn which cells are ordinary gaps, given the whole row and its earlier gaps."""
         gaps = {}
         for j in self.steps:
-            is_gap = self.table.is_gap[self.rows, j]
+            is_gap = np.isnan(self.table.known[self.rows, j])
             applies = ~np.isnan(self.table.completed[self.rows, j])
             if is_gap[applies].any():
                 gaps[j] = self._learner(applies).choice(is_gap[applies].astype(np.intp), 2)
@@ -151,8 +181,7 @@ class _Fitter:
 
     def _marginal(self, j: int, numbers: np.ndarray) -> Marginal | None:
         table, is_known = self.table, ~np.isnan(numbers)
-        # A draw in a gap may repeat a rare value, but that does not make it a common one.
-        holders = (table.counts * ~table.is_gap[:, j])[is_known]
+        holders = (table.counts * (table.known[:, j] == table.completed[:, j]))[is_known]
         if holders.sum() < self.sources.min_count:
             return None
         values, inverse = np.unique(numbers[is_known], return_inverse=True)
@@ -160,8 +189,7 @@ class _Fitter:
             np.bincount(inverse, own)
             for own in (table.weights[is_known], table.counts[is_known], holders)
         )
-        is_common = n_holders >= self.sources.min_count
-        return Marginal.fit(values, masses, counts.astype(int), is_common, self.sources.min_count)
+        return Marginal.fit(values, masses, counts.astype(int), n_holders, self.sources.min_count)
 
     def _anchor(self, j: int, grid: Grid) -> Anchor | None:
         """Return the earlier column, in an order with this one, that it stays closest to."""

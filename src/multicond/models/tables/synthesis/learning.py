@@ -56,7 +56,7 @@ class Learner:
         max_leaves = int(np.clip(MAX_CHANCES // n_outcomes, 2, MAX_LEAVES))
         tree = DecisionTreeClassifier(criterion="entropy", **self._settings(MIN_BITS, max_leaves))
         if 2 * n_outcomes <= len(outcomes):
-            grown = tree.fit(features, outcomes, self.weights).tree_
+            grown = tree.fit(features, outcomes, self.weights, check_input=False).tree_
             router = _with_tree(router, grown, pruning.choice_costs(grown))
         leaves = router.leaves(features)
         masses = np.zeros((leaves.max() + 1, n_outcomes))
@@ -75,8 +75,10 @@ class Learner:
         sizes = _standardised(np.sqrt(np.abs(standard)))
         responses = np.array([standard.clip(-3, 3), SIZE_WEIGHT * sizes, VALUE_WEIGHT * scaled]).T
         tree = DecisionTreeRegressor(**self._settings(MIN_SQUARES, MAX_LEAVES))
-        grown = tree.fit(features, responses, self.weights).tree_
-        costs = pruning.normal_costs(grown, tree.apply(features), np.array([residuals, scaled]).T)
+        grown = tree.fit(features, responses, self.weights, check_input=False).tree_
+        costs = pruning.normal_costs(
+            grown, tree.apply(features, check_input=False), np.array([residuals, scaled]).T
+        )
         router = _with_tree(router, grown, costs)
         leaves = router.leaves(features)
 

@@ -25,14 +25,17 @@ class Marginal:
         values: np.ndarray,
         masses: np.ndarray,
         counts: np.ndarray,
-        is_common: np.ndarray,
+        n_holders: np.ndarray,
         min_count: int,
     ) -> Self | None:
         """Learn from sorted distinct values, with their weights and their numbers of rows.
 
-        Return None if there are too few rows to hide any one among.
+        ``n_holders`` leaves out the rows whose value is itself a draw. Those do not make a value
+        common, and need not be on the column's grid. Return None if there are too few rows to hide
+        any one among.
         """
-        grid, is_rare = Grid.fit(values), ~is_common
+        grid, is_common = Grid.fit(values[n_holders > 0]), n_holders >= min_count
+        is_rare = ~is_common
         knots, below = _smoothed(values[is_rare], masses[is_rare], counts[is_rare], min_count, grid)
         points = np.union1d(knots, values[is_common])
         if not len(points):

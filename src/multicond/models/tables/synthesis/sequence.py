@@ -1,6 +1,6 @@
 """The columns' conditionals, in the order in which a row is drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from numbers import Integral
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from multicond.models.tables.encoding.grid import Grid
 from multicond.models.tables.synthesis.conditional import Choice, Conditional
+from multicond.models.tables.synthesis.cycles import Cycle
 from multicond.utils.state import SOME, Checker
 
 
@@ -18,10 +19,12 @@ class Aspect(IntEnum):
     DIFFERENCE = 1
     GAP = 2
     PREDICTION = 3
+    FIRST_PHASE = 4
+    SECOND_PHASE = 5
 
 
 def source_key(position: int, aspect: int) -> int:
-    return 4 * position + aspect
+    return 8 * position + aspect
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,14 @@ class Anchor:
 
 
 @dataclass(frozen=True)
+class Phase:
+    """A date's time of day or its weekday."""
+
+    cycle: Cycle
+    conditional: Conditional
+
+
+@dataclass(frozen=True)
 class Step:
     position: int
     conditional: Conditional
@@ -47,6 +58,16 @@ class Step:
     anchor: Anchor | None
     knots: dict[int, np.ndarray]
     """Those of each of the column's aspects that is a source."""
+    phases: list[Phase] = field(default_factory=list)
+
+    def aspects(self, numbers: np.ndarray, base: np.ndarray) -> dict[int, np.ndarray]:
+        """Return what later conditionals may know of some cells. ``base`` is their anchor."""
+        found: dict[int, np.ndarray] = {Aspect.VALUE: numbers}
+        if self.anchor is not None:
+            found[Aspect.DIFFERENCE] = numbers - base
+        for aspect, phase in enumerate(self.phases, Aspect.FIRST_PHASE):
+            found[aspect] = phase.cycle.phases(numbers)
+        return found
 
     def check(self, n_knots: dict[int, int], n_values: list[int | None]) -> None:
         """Also add its own sources to ``n_knots``."""
@@ -57,8 +78,8 @@ class Step:
         if self.anchor is not None:
             is_drawn = source_key(self.anchor.position, Aspect.VALUE) in n_knots
             check.require(is_drawn, "anchor", "is not an earlier column")
-        is_known = Aspect.VALUE in self.knots and set(self.knots) <= set(Aspect)
-        check.require(is_known, "knots", "has the wrong keys")
+        aspects = set(self.aspects(np.empty(0), np.empty(0)))
+        check.require(set(self.knots) - {Aspect.PREDICTION} == aspects, "knots", "has wrong keys")
         sizes = {
             source_key(self.position, aspect): check.part("knots", own, np.float64, SOME)[0]
             for aspect, own in self.knots.items()
@@ -66,6 +87,8 @@ class Step:
         if (key := source_key(self.position, Aspect.PREDICTION)) in sizes:
             n_knots[key] = sizes[key]
         self.conditional.check(n_knots, n_values[self.position])
+        for phase in self.phases:
+            phase.conditional.check(n_knots, None)
         n_knots |= sizes
 
 
