@@ -36,9 +36,10 @@ def test_an_override_keeps_its_experiments_to_some_tables():
         "table_classes": ["scat"],
         "table_numbers": ["concrete"],
         "table_samples": ["scat", "concrete"],
+        "table_privacy": ["scat"],
     }
     lacking = plan._lacking(plan.scopes["tables"])
-    assert lacking["tables-drawn-rows"] == ["19 more data sets of table_samples"]
+    assert lacking["tables-drawn-rows"] == ["27 more data sets of table_samples"]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,7 @@ def folder(tmp_path, random):
 def test_it_runs_from_the_mirror_to_a_verdict(folder):
     output = run(command("table_samples"), folder)
     assert f"Report: {folder}/results/report.html" in output
-    (claim,) = pd.read_csv(folder / "results" / "claims.csv").itertuples()
+    claim = next(pd.read_csv(folder / "results" / "claims.csv").itertuples())
     assert (claim.id, claim.kind, claim.repeats) == ("tables-drawn-rows", "ours", 5)
 
 

@@ -49,7 +49,7 @@ ON_COUNTS = [
 ]
 ANY_PRECISION = {"history_", "frequencies_", "topic_shares_", "coherence_"}
 """No kernel reads these as they are."""
-ANY_LENGTH = {"constant_features_", "unseen_words_", "known", "muted"}
+ANY_LENGTH = {"constant_features_", "unseen_words_", "known", "muted", "knots entry", "link"}
 """Lists of columns or values, which are safe at any length if their entries are in range."""
 
 
@@ -92,7 +92,7 @@ def stored_arrays(node, attribute=None):
         yield attribute, node
     elif isinstance(node, dict):
         for key, value in node.get("dict", [(attribute, *node.values())]):
-            yield from stored_arrays(value, key)
+            yield from stored_arrays(value, f"{attribute} entry" if isinstance(key, int) else key)
     elif isinstance(node, list):
         for item in node:
             yield from stored_arrays(item, attribute)

@@ -54,7 +54,8 @@ def test_values_become_numbers_and_come_back(name):
 
 @every_type
 def test_samples_have_the_training_type_and_values(name, drawn):
-    assert drawn[name].dtype == PANDAS[name].dtype
+    used = PANDAS[name].cat.remove_unused_categories() if name == "categorical" else PANDAS[name]
+    assert drawn[name].dtype == used.dtype
     assert set(drawn[name]) <= set(PANDAS[name])
     assert drawn[name].nunique() > 1
 
@@ -102,7 +103,8 @@ def test_polars_types_come_back_as_themselves(tmp_path):
     for filled in model.impute(gappy), model.transform(gappy):
         assert_polars_equal(filled.filter(known), whole.filter(known))
         assert filled.fill_nan(None).null_count().sum_horizontal().item() == 0
-    assert model.sample(5).schema == whole.schema
+    used = pl.Enum([each for each in whole.schema["Enum"].categories if each != "unused"])
+    assert model.sample(5).schema == whole.cast({"Enum": used}).schema
     assert model.surprise(gappy).columns == whole.columns
 
 

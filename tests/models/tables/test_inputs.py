@@ -89,7 +89,7 @@ def test_rare_levels_are_pooled():
 
 @pytest.mark.parametrize("estimator", TABLE_MODELS)
 def test_useless_columns_are_named_and_have_no_say(estimator):
-    message = "empty 'blank'; constant 'year'; identifier-like 'id'; nested 'tags'"
+    message = "empty 'blank'; identifier-like 'id'; nested 'tags'"
     with pytest.warns(UserWarning, match=message) as caught:
         model = tiny(estimator).fit(X.assign(**IDLE), target_for(estimator, X))
     assert [warning.filename for warning in caught] == [__file__]
@@ -98,15 +98,15 @@ def test_useless_columns_are_named_and_have_no_say(estimator):
     assert model.impute(changed)["year"].tolist() == [1999, 2024] * 60
     drawn = model.sample(3)
     assert drawn["year"].tolist() == [2024] * 3
-    assert drawn[["blank", "id", "tags"]].isna().all(axis=None)
+    assert drawn[["blank", "tags"]].isna().all(axis=None)
     if estimator is not TableModel:
         assert not model.explain(X[:1])[list(IDLE)].any(axis=None)
         assert not model.feature_importances_[-4:].any()
 
 
 def test_a_warning_counts_the_columns_that_it_does_not_list():
-    with pytest.warns(UserWarning, match=r"constant 'c0', .* 'c7' and 42 more\.$"):
-        tiny(TableModel).fit(X.assign(**{f"c{j}": 0 for j in range(50)}))
+    with pytest.warns(UserWarning, match=r"empty 'c0', .* 'c7' and 42 more\.$"):
+        tiny(TableModel).fit(X.assign(**{f"c{j}": None for j in range(50)}))
 
 
 def test_a_tick_or_a_blank_is_two_categories():
@@ -259,7 +259,6 @@ def test_a_bad_fit_says_why_and_loses_nothing(regressor, change, message):
         (lambda m: m.sample(1, ["age"]), "must map columns to values"),
         (lambda m: m.sample(1, {"agee": 3}), "given has 'agee', but the columns are"),
         (lambda m: m.sample(1, {"plan": "student"}), "has not learnt"),
-        (lambda m: m.sample(1, {"age": [30, 40]}), "one value for 'age'"),
         (lambda m: m.sample(1, {"age": 30.5}), "beyond that column's type"),
         (lambda m: m.sample(1, {"age": 1e30}), "beyond that column's type"),
         (lambda m: m.sample(1, {"debt": np.inf}), "beyond that column's type"),
@@ -295,7 +294,7 @@ def test_levels_past_the_limit_are_pooled_with_a_warning():
 def test_an_identifier_with_a_placeholder_is_set_aside():
     X = pd.DataFrame({"mail": [*map("user{}".format, range(70)), *"?" * 30], "x": range(100)})
     with pytest.warns(UserWarning, match="identifier-like 'mail'"):
-        assert tiny(TableModel).fit(X).sample(5)["mail"].isna().all()
+        assert not tiny(TableModel).fit(X).sample(50)["mail"].isin(X["mail"]).any()
 
 
 def test_an_unseen_level_does_not_mean_what_an_empty_cell_means(random):

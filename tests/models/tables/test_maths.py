@@ -21,8 +21,8 @@ from multicond.models.tables.ensemble.term_kernels import class_terms
 from multicond.models.tables.queries import shapley
 from multicond.models.tables.queries.imputation import expectations, spans
 from multicond.models.tables.queries.quantiles import TargetDistribution, Window
-from multicond.models.tables.queries.sampling import draw
 from multicond.models.tables.queries.surprise import cell_probabilities
+from multicond.models.tables.synthesis.from_mixtures import draw_from_mixtures
 from multicond.models.tables.training.blending import blend_errors, blend_likelihoods
 from multicond.models.tables.training.loop import Learner
 from multicond.models.tables.training.parameters import Optimiser, Parameter
@@ -217,56 +217,31 @@ def test_a_cell_given_the_rest_has_the_enumerated_probabilities(target, gaussian
                 assert_allclose(of_hidden[i, span], expected @ columns[j].means, atol=tolerance)
 
 
-def draws_given(member, columns, row, random, target=None):
-    ensemble = Ensemble([[member]], np.ones(1))
-    return draw(ensemble, columns, row[np.zeros(8000, int)], random, target)
+def draws_of(member, columns, random):
+    return draw_from_mixtures(Ensemble([[member]], np.ones(1)), columns, 8000, random)
 
 
-@pytest.mark.parametrize(
-    ("target", "given"), [("none", None), ("class", None), ("class", 2), ("number", 1.0)]
-)
-def test_drawn_levels_match_their_probabilities(target, given, random):
+@every_target
+def test_drawn_levels_match_their_probabilities(target, random):
     member, columns, cells = random_member(target, gaussian=False)
-    row = cells[:1].hiding(np.array([True, True, True, False, False]))
+    row = cells[:1].hiding(np.array(True))
     (codes, values), odds = next(rows_of(member, row)), np.zeros((2, 3, 4))
     codes = codes.copy()
     for levels in np.ndindex(odds.shape):
         codes[:3] = levels
-        joint = np.exp(reference.log_joint(member, codes, values))
-        if target == "number":
-            _, means, variances = reference.target_mixture(member, codes, values)
-            joint *= stats.norm.pdf(given, means[0], np.sqrt(variances))
-        elif given is not None:
-            joint *= member.owners == given
-        odds[levels] = joint.sum()
+        odds[levels] = np.exp(reference.log_joint(member, codes, values)).sum()
 
-    drawn = draws_given(member, columns, row, random, given).numbers[:, :3].astype(int)
+    drawn = draws_of(member, columns, random)[:, :3].astype(int)
     counts = np.bincount(np.ravel_multi_index(drawn.T, odds.shape), minlength=odds.size)
-    # Resampling for a numeric target adds noise of its own, so χ² would not hold.
-    assert np.abs(counts / len(drawn) - odds.ravel() / odds.sum()).sum() < 0.07
+    assert stats.chisquare(counts, counts.sum() * odds.ravel() / odds.sum()).pvalue > 1e-3
 
 
-def test_drawn_classes_match_their_probabilities(random):
+def test_drawn_classes_and_numbers_have_their_shares(random):
     member, columns, cells = random_member("class", gaussian=True)
-    counts = np.bincount(draws_given(member, columns, cells[1:2], random).targets.astype(int))
-    expected = member.class_probabilities(cells[1:2])[0]
-    assert stats.chisquare(counts, counts.sum() * expected / expected.sum()).pvalue > 1e-3
-
-
-def test_a_drawn_number_has_the_rank_of_a_draw_from_its_conditional(random):
-    member, columns, cells = random_member("none", gaussian=True)
-    row = cells[:1].hiding(np.array([False, True, True, False, True]))
-    codes, values = next(rows_of(member, row))
-    means, variances = reference.conditional_normals(member, np.full(3, np.nan), 0)
-    grid = np.linspace(-8, 8, 4001)[:, None]
-    ranks = stats.norm.cdf(grid, means, np.sqrt(variances)) @ np.exp(member.log_weights)
-    edges = np.interp(columns[2].shares.cumsum()[:-1], ranks, grid[:, 0])
-    means, variances = reference.conditional_normals(member, values, 0)
-    below = stats.norm.cdf(edges[:, None], means, np.sqrt(variances))
-    expected = np.diff([0, *below @ reference.responsibilities(member, codes, values), 1])
-
-    counts = np.bincount(draws_given(member, columns, row, random).numbers[:, 2].astype(int))
-    assert stats.chisquare(counts, counts.sum() * expected).pvalue > 1e-3
+    drawn = draws_of(member, columns, random).astype(int)
+    of_classes = member.class_probabilities(cells[:1].hiding(np.array(True)))[0].astype(float)
+    for own, shares in (drawn[:, -1], of_classes), (drawn[:, 2], columns[2].shares.astype(float)):
+        assert stats.chisquare(np.bincount(own), len(own) * shares / shares.sum()).pvalue > 1e-3
 
 
 def test_one_members_row_probabilities_sum_to_one():

@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import average_precision_score, mean_pinball_loss
 
 from multicond.baselines.mixed_tables import ShuffledColumns, without_random_codes
+from multicond.baselines.sequential_trees import SequentialTrees
 from multicond.study.datasets.dataset import Dataset
 from multicond.study.metrics import drawn_rows, importances, imputation, regression, wrong_rows
 from multicond.study.protocol.damage import damaged
@@ -16,6 +17,7 @@ from multicond.study.protocol.trial import Trial
 from multicond.study.spec.experiment import Damage
 from multicond.utils.errors import InputError
 from tests.support.made_up_table import made_up
+from tests.support.ruled_table import stays
 from tests.support.staging import staged
 
 
@@ -70,6 +72,25 @@ def test_shuffled_rows_are_detected_and_copied_rows_are_too_near():
     auc, nearer = drawn_rows.detection_auc.score, drawn_rows.drawn_nearer.score
     assert auc(copied) < 0.65 < 0.8 < auc(shuffled)
     assert (nearer(shuffled) < 0.3, nearer(copied)) == (True, 1)
+
+
+def test_sequential_trees_copy_cells_and_keep_a_lookup_but_not_a_sum():
+    train, test = (
+        Dataset.from_columns(
+            stays(300, seed)[["city", "region", "cost", "tax", "total"]], np.zeros(300)
+        )
+        for seed in (0, 1)
+    )
+    test.X.loc[:5, "total"] += 1
+    trees = SequentialTrees(random_state=0).fit(train.X)
+    drawn = trees.sample(300, 0)
+    assert drawn.isin(train.X.to_dict("list")).all(axis=None)
+    assert drawn.groupby("city")["region"].nunique().max() == 1
+    assert drawn["cost"].corr(drawn["total"]) > 0.95
+    run = trial(test, train, sample=lambda n, random_state: drawn)
+    n_wrong = np.sum(~np.isclose(drawn["cost"] + drawn["tax"], drawn["total"], rtol=0))
+    assert drawn_rows.drawn_breaking.score(run) == pytest.approx(n_wrong / 300)
+    assert drawn_rows.real_breaking.score(run) == pytest.approx(6 / 300)
 
 
 @pytest.mark.parametrize("damage", [Damage(wrong_cells=0.1), Damage(wrong_labels=0.1)])

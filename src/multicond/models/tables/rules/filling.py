@@ -32,8 +32,12 @@ def settled(
     order = in_deciding_order(rules, _ruled_columns(rules, is_open))
     for j in order + order:
         rows = np.flatnonzero(is_open[:, j])
-        (low, high), own = joint_bounds(rules, j, numbers[rows]), guesses[rows, j]
-        moved = np.where(low > high, own, np.fmin(np.fmax(own, low), high))
+        own = moved = guesses[rows, j]
+        # Where rules conflict, those that decide the column have the last word.
+        for rule in sorted(rules, key=lambda rule: bool(rule.positions[-1] == j)):
+            if j in rule.positions:
+                low, high = rule.bounds(j, numbers[rows])
+                moved = np.fmin(np.fmax(moved, low), high)
         least, greatest = ranges.get(j, (-np.inf, np.inf))
         moved = moved.clip(np.minimum(own, least), np.maximum(own, greatest))
         numbers[rows, j] = guesses[rows, j] = moved

@@ -6,7 +6,7 @@ import numpy as np
 
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.grid import Grid
-from multicond.models.tables.rules.ordering import Formula, in_deciding_order
+from multicond.models.tables.rules.ordering import Formula, computed_columns, in_deciding_order
 from multicond.models.tables.rules.orders import Order
 from multicond.models.tables.rules.rule import Rule
 from multicond.models.tables.synthesis.conditional import Choice, Conditional
@@ -54,24 +54,32 @@ def fit_sequence(table: Training, rules: list[Rule], max_rows: int) -> Sequence:
     """The lines and trees learn from about ``max_rows`` rows, and the marginals from all."""
     fitter, fields = _Fitter(table, rules, max_rows), table.fields
 
-    # A given total is met by solving for its last part, which must be able to take any value.
-    formulas = [rule.positions[:-1] for rule in rules if isinstance(rule, Formula)]
-    finest = {
-        max(parts, key=lambda j: len(np.unique(table.completed[:max_rows, j])))
-        for parts in formulas
-    }
-
-    def turn(j: int) -> tuple[bool, int, bool]:
-        """Categories come first, and those with most levels earliest. A label comes last."""
-        return fitter.is_label(j), -len(fields[j].values), j in finest
-
     columns = [j for j, own in enumerate(table.completed.T) if not np.isnan(own).all()]
+    solved = _solved_parts(table.completed[:max_rows], rules, columns)
+
+    def turn(j: int) -> tuple[bool, int, int]:
+        """Categories come first, and those with most levels earliest. A label comes last."""
+        return fitter.is_label(j), -len(fields[j].values), solved.get(j, -1)
+
     for j in in_deciding_order(rules, sorted(columns, key=turn)):
         if fields[j].kind == "category":
             fitter.add_category(j)
         else:
             fitter.add_number(j)
     return Sequence(list(fitter.steps.values()), fitter.gaps())
+
+
+def _solved_parts(numbers: np.ndarray, rules: list[Rule], columns: list[int]) -> dict[int, int]:
+    """Return the part of each formula that has the most values, with the turn of its result.
+
+    A given total is met by solving for the part that is drawn last, so that one must be free.
+    """
+    order, computed, solved = in_deciding_order(rules, columns), computed_columns(rules), {}
+    for rule in rules:
+        *parts, result = rule.positions.tolist()
+        if isinstance(rule, Formula) and (free := [j for j in parts if j not in computed]):
+            solved[max(free, key=lambda j: len(np.unique(numbers[:, j])))] = order.index(result)
+    return solved
 
 
 class _Fitter:
