@@ -21,6 +21,8 @@ CASES = {
         tables.table_predictions,
         tables.table_explanations,
         tables.table_draws,
+        tables.table_samples,
+        tables.table_rules,
         files.reading,
         multi_conditional.mixture,
         multi_conditional.vowels,

@@ -17,6 +17,9 @@ from benchmarks.rows import Ratio
 from multicond import TableClassifier, TableModel, TableRegressor
 from multicond.baselines import optional_boosting
 from multicond.baselines.imputers import EncodedImputer
+from multicond.baselines.sequential_trees import SequentialTrees
+from multicond.metrics import sample_quality
+from multicond.metrics.real_table import RealTable
 from multicond.models.tables.queries.shapley import N_COALITIONS
 from multicond.study.datasets.generated import large_table
 from multicond.study.datasets.rdatasets import TASKS, rdataset
@@ -30,6 +33,7 @@ TEST_ROWS = 100_000
 SCORED_ROWS = 20_000
 EXPLAINED_ROWS = 200
 MAX_MILLISECONDS = 4
+DRAWN_ROWS = 1_000_000
 
 
 def _models(has_classes: bool) -> list[Any]:
@@ -156,4 +160,45 @@ def table_draws() -> Iterator[Ratio]:
             1,
             f"correlations kept {kept[0]:.2f} / {kept[1]:.2f}",
             sound=abs(kept[0] - 1) <= abs(kept[1] - 1) + 0.03,
+        )
+
+
+def _fit_and_sample(model: Any, table: pd.DataFrame) -> pd.DataFrame:
+    return model.fit(table).sample(DRAWN_ROWS, random_state=0)
+
+
+def table_samples() -> Iterator[Ratio]:
+    training, test = split(public("mlc_churn"), Split(test=0.3), np.random.default_rng(0))
+    models = TableModel(random_state=0), SequentialTrees(random_state=0)
+    calls = (partial(_fit_and_sample, model, training.data.X) for model in models)
+    (ours, peer), results = in_turn(*calls, rounds=1)
+    aucs = [sample_quality(test.X, drawn[: len(test.X)]).auc for drawn in results]
+    yield Ratio(
+        f"`TableModel`: fit `mlc_churn` and draw {DRAWN_ROWS:,} rows",
+        "sequential trees",
+        (ours, peer),
+        None,
+        f"AUC, real or drawn {aucs[0]:.2f} / {aucs[1]:.2f}",
+        sound=aucs[0] <= aucs[1] + 0.02,
+    )
+
+
+def table_rules() -> Iterator[Ratio]:
+    """A tenth of the columns are sums of two others. The search may add a fifth to a fit."""
+    for n_columns in 20, 500:
+        table, n_sums = pd.DataFrame(clusters(2000, n_columns)[0].round(2)), n_columns // 10
+        for k in range(n_sums):
+            table[10 * k + 9] = table[10 * k] + table[10 * k + 1]
+        calls = (
+            partial(lambda X: RealTable.of(X).rules, table),
+            partial(TableModel(random_state=0).fit, table),
+        )
+        (search, fit), (rules, _) = in_turn(*calls, rounds=2)
+        yield Ratio(
+            f"`TableModel`: find the rules, 2,000 × {n_columns}",
+            "the rest of its fit",
+            (search, fit - search),
+            5,
+            f"{len(rules)} rules, of {n_sums}",
+            sound=len(rules) == n_sums,
         )

@@ -61,6 +61,14 @@ def match_categories(cells: pd.Series, categories: Sequence[Any]) -> pd.Series:
     return pd.Series(np.fromiter(matched, object)[positions], cells.index, object, cells.name)
 
 
+def _parsable_categories(cells: pd.Series, min_count: int) -> list[str]:
+    """Return the common categories that look like whole numbers or booleans, and like no other."""
+    counts = cells.value_counts().groupby(as_text).sum()
+    loose = counts.index.map(_loose_spelling)
+    is_parsable = loose.map(lambda text: text.isdigit() or text in ("true", "false"))
+    return sorted(counts.index[(counts >= min_count) & is_parsable & ~loose.duplicated(False)])
+
+
 def _is_date(cells: pd.Series) -> bool:
     return pd.api.types.infer_dtype(cells.dropna()) in ("datetime64", "datetime", "date")
 
@@ -86,12 +94,18 @@ class ColumnMatcher(TransformerMixin, BaseEstimator):
     This lets a table model take a frame from any file reader, even one that parsed the category
     "TRUE" as a boolean or "07" as a number.
 
+    Parameters
+    ----------
+    min_count : int, default=5
+        A category that fewer rows hold is not stored, and must be spelt as it was.
+
     Attributes
     ----------
     columns_ : list of str
         The columns that are read.
     categories_ : dict
-        For each column that holds no numbers, dates or free text, its categories.
+        For each column that holds no numbers, dates or free text, those of its categories that a
+        reader might have parsed. Any other is its own text, and need not be stored.
 
     See Also
     --------
@@ -99,10 +113,13 @@ class ColumnMatcher(TransformerMixin, BaseEstimator):
 
     Examples
     --------
-    >>> matcher = ColumnMatcher().fit(pd.DataFrame({"code": ["07", "12"]}))
+    >>> matcher = ColumnMatcher().fit(pd.DataFrame({"code": ["07", "12"] * 5}))
     >>> matcher.transform(pd.DataFrame({"code": [7]}))["code"].tolist()
     ['07']
     """
+
+    def __init__(self, min_count: int = 5) -> None:
+        self.min_count = min_count
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         """Record the columns and their categories.
@@ -121,7 +138,7 @@ class ColumnMatcher(TransformerMixin, BaseEstimator):
         """
         self.columns_ = [as_text(name) for name in X.columns]
         self.categories_ = {
-            name: sorted(set(map(as_text, cells.dropna().unique())))
+            name: _parsable_categories(cells, self.min_count)
             for name, cells in zip(self.columns_, _columns(X, self.columns_), strict=True)
             if not (
                 pd.api.types.is_numeric_dtype(cells) or _is_date(cells) or holds_documents(cells)

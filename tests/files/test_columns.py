@@ -242,7 +242,7 @@ def test_categories_survive_other_readers_and_new_ones_are_gaps():
     with pytest.warns(UserWarning, match="new categories"):
         encoded = TableEncoder().fit(table).transform(other)
     assert_array_equal(encoded, [[0, 0, 0, 1], [1, np.nan, np.nan, np.nan]])
-    matched = ColumnMatcher().fit(table).transform(other)
+    matched = ColumnMatcher(min_count=1).fit(table).transform(other)
     assert matched.to_dict("list") == {"flag": ["FALSE", "TRUE"], "code": ["03", "9"]}
 
 
@@ -253,3 +253,12 @@ def test_the_encoder_keeps_padded_codes_ticks_and_dates_apart():
     assert_array_equal(TableEncoder(split_dates=True).fit_transform(table), expected)
     common = TableEncoder(max_categories=2).fit(pd.DataFrame({"word": list("abbccc")}))
     assert common.categories_ == {"word": ["b", "c"]}
+
+
+def test_the_matcher_stores_only_the_common_categories_that_a_reader_could_change():
+    cells = (
+        ["007"] * 5 + ["Oslo"] * 5 + ["TRUE"] * 5 + ["01"] * 5 + ["1", "0099", "ann@example.org"]
+    )
+    matcher = ColumnMatcher().fit(table := pd.DataFrame({"code": cells}))
+    assert matcher.categories_ == {"code": ["007", "TRUE"]}
+    assert matcher.transform(table)["code"].tolist() == cells

@@ -9,6 +9,7 @@ import pandas as pd
 
 from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.fields import Field, is_gap
+from multicond.models.tables.encoding.holders import Holders
 from multicond.models.tables.encoding.identifiers import seldom_repeats, with_patterns
 from multicond.models.tables.encoding.rows import canonical_rows
 from multicond.models.tables.encoding.schema import training_numbers
@@ -48,8 +49,8 @@ class RealTable:
     @cached_property
     def rules(self) -> list[Rule]:
         ones = np.ones(len(self.numbers))
-        rows = canonical_rows(self.numbers, ones, ones, None)
-        evidence = Evidence(self.fields, rows.numbers, rows.counts, MIN_COUNT)
+        rows, _ = canonical_rows(self.numbers, ones, ones, None).shuffled()
+        evidence = Evidence(self.fields, rows.numbers, Holders(rows.counts), MIN_COUNT)
         return find_rules(evidence, len(self.fields))
 
     def read(self, table: Any) -> np.ndarray:

@@ -27,6 +27,7 @@ PIPELINE_PARTS = {
 }
 RECORDS = {
     "rules.Constant": "multicond.models.tables.rules.constants:Constant",
+    "rules.DatePart": "multicond.models.tables.rules.date_parts:DatePart",
     "rules.EmptyWhere": "multicond.models.tables.rules.empty_cells:EmptyWhere",
     "rules.Lookup": "multicond.models.tables.rules.lookups:Lookup",
     "rules.OneHot": "multicond.models.tables.rules.one_hot:OneHot",
@@ -41,7 +42,7 @@ RECORDS = {
     "synthesis.Marginal": "multicond.models.tables.synthesis.marginal:Marginal",
     "synthesis.Phase": "multicond.models.tables.synthesis.sequence:Phase",
     "synthesis.Router": "multicond.models.tables.synthesis.router:Router",
-    "synthesis.Sequence": "multicond.models.tables.synthesis.sequence:Sequence",
+    "synthesis.ColumnSequence": "multicond.models.tables.synthesis.sequence:ColumnSequence",
     "synthesis.Step": "multicond.models.tables.synthesis.sequence:Step",
     "tables.Amount": "multicond.models.tables.chained_equations.conditional:Amount",
     "tables.Basis": "multicond.models.tables.chained_equations.features:Basis",

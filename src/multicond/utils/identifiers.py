@@ -21,6 +21,7 @@ PERSON_CODE = re.compile(rf"(.* )?({_PEOPLE}) ?(id|no|nr|number|code|key)")
 PERSON = re.compile(rf"[psu]?id|(.* )?({_PEOPLE}) ?name|{_PEOPLE}|{PERSON_CODE.pattern}")
 CODE = re.compile(r"index|(.* )?(id|uuid|key|no|nr)")
 ACCOUNT = re.compile(r"(.* )?(account|card|invoice|phone|policy|serial|ssn)( ?(number|num))?")
+AMOUNT = re.compile(r"amount|balance|budget|cost|count|income|pay|pop|price|revenue|sal|total|val")
 
 
 def words_of(name: Any) -> str:

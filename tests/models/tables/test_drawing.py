@@ -187,6 +187,38 @@ def test_times_keep_to_working_days_and_hours(random):
     assert (drawn["at"].dt.hour.between(9, 16) & (drawn["at"].dt.day_of_week < 5)).mean() > 0.99
 
 
+def test_the_parts_of_a_date_agree_with_it():
+    days = X["start"]
+    table = pd.DataFrame({"weekday": days.dt.day_name(), "quarter": days.dt.quarter, "day": days})
+    drawn = tiny(TableModel).fit(table).sample(300)
+    assert drawn["weekday"].tolist() == drawn["day"].dt.day_name().tolist()
+    assert drawn["quarter"].tolist() == drawn["day"].dt.quarter.tolist()
+
+
+def test_a_tick_box_is_not_always_ticked_and_an_identifier_may_not_apply():
+    table = X[["member", "tax"]].assign(
+        tick=np.where(X["nights"] > 6, "x", None),
+        card=X.index.map("C{:04}".format).where(X["member"]),
+    )
+    drawn = tiny(TableModel, identifiers=["card"]).fit(table).sample(2000)
+    assert drawn["tick"].notna().mean() == pytest.approx(table["tick"].notna().mean(), abs=0.04)
+    assert drawn["card"].notna().equals(drawn["member"])
+
+
+def test_a_total_is_met_through_a_chain_of_formulas():
+    table = X[["nights", "rate", "cost"]].assign(fee=5.0 * X["suite"] + 10)
+    fitted = tiny(TableModel).fit(table.assign(total=table["cost"] + table["fee"]))
+    drawn = fitted.sample(30, {"total": slice(249, 251)}), fitted.sample(1, {"total": 250})
+    for rows in drawn:
+        assert_allclose(rows["nights"] * rows["rate"] + rows["fee"], 250, atol=1)
+
+
+def test_conditions_that_few_draws_meet_get_a_warning(monkeypatch):
+    monkeypatch.setattr(drawing, "MAX_BLOCK_ROWS", drawing.MIN_BLOCK_ROWS)
+    with pytest.warns(UserWarning, match="so rare that the 600 rows stem from only"):
+        model().sample(600, {"end": pd.Timestamp("2022-06-01"), "total": slice(500, 501)})
+
+
 def test_integers_that_floats_cannot_tell_apart_are_drawn_exactly(random):
     table = pd.DataFrame({"code": 2**53 + 1 + 2 * random.integers(5, size=99), "x": range(99)})
     assert set(tiny(TableModel).fit(table).sample(200)["code"]) == set(table["code"])

@@ -111,6 +111,22 @@ def test_a_column_with_one_known_cell_does_not_repeat_it(path):
     fitted = tiny(TableModel).fit(lone)
     assert "example" not in stored(fitted, path)[0]
     assert fitted.sample(50)["debt"].isna().all()
+    assert fitted.impute(lone)["debt"].count() == 1
+
+
+@pytest.mark.parametrize("by_groups", [False, True])
+def test_the_rows_of_one_person_count_once(by_groups, path, random):
+    person = np.arange(800) // 8
+    visits = STAFF.iloc[person + 100][["job", "pay"]].assign(
+        mail=[f"user{each}@example.org" for each in person], ward=random.choice(list("abc"), 800)
+    )
+    visits = visits.assign(x=random.random(800)) if by_groups else visits.assign(patient_id=person)
+    fitted = tiny(TableModel).fit(visits, groups=person if by_groups else None)
+    assert "example" not in stored(fitted, path)[0]
+    drawn = fitted.sample(1000)
+    assert (set(drawn["mail"]), set(drawn["job"])) == ({"(rare)"}, {"nurse", "clerk"})
+    assert drawn["pay"].isin(visits["pay"]).mean() < 0.01
+    assert set(drawn["ward"]) == set("abc")
 
 
 def test_identifiers_are_new_and_unique_and_are_not_stored(path, random):
@@ -138,12 +154,13 @@ def test_identifiers_are_new_and_unique_and_are_not_stored(path, random):
 @pytest.mark.filterwarnings("error")
 def test_long_measurements_and_times_are_not_taken_for_identifiers(random):
     table = STAFF.assign(
-        revenue=10**7 + 10**5 * STAFF["age"] + random.integers(10**5, size=300),
+        worth=10**7 + 10**5 * STAFF["age"] + random.integers(10**5, size=300),
+        price=random.integers(10**7, 5 * 10**7, 300),
         logged=1_700_000_000 + random.integers(10**7, size=300),
         serial=random.integers(10**7, 10**8, 300),
     )
     drawn = tiny(TableModel, identifiers={"serial": False}).fit(table).sample(300)
-    for name in "revenue", "logged", "serial":
+    for name in "worth", "price", "logged", "serial":
         assert drawn[name].between(table[name].min(), table[name].max()).all()
 
 

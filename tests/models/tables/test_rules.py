@@ -58,6 +58,9 @@ def test_gaps_and_the_order_of_rows_and_columns_hide_no_rule(random):
         ({"c": U, "f": (1.8 * U + 32).round(1)}, "f = 1.8 * c + 32, up to rounding"),
         ({"kg": U, "m": V, "index": (1e3 * U / V**2).round(2)}, "index = 1000 * kg / m^2"),
         ({"cost": (A + 1) * U, "n": A + 1, "price": U}, "cost = n * price"),
+        ({"n": A - 2, "price": U, "refund": (A - 2) * U}, "refund = n * price"),
+        ({"a": A % 2, "b": B % 2, "c": C % 2, "n": A % 2 + B % 2 + C % 2}, "n = a + b + c"),
+        ({"day": DAY, "name": DAY.day_name(), "u": U}, "the weekday of day determines name"),
         ({"in": DAY, "n": A, "out": DAY + pd.to_timedelta(A, "D")}, "out = in + n"),
         ({"day": DAY, "at": DAY + pd.to_timedelta(B * 999, "min")}, "day is never after at"),
         ({"paid": U, "billed": U + A * (B < 30)}, "paid is at most billed"),
@@ -137,6 +140,23 @@ def test_the_other_fills_keep_within_the_rules(draws):
         filled = filled[0] if draws else filled
         assert not broken(filled)[RULES[:-1]].any(axis=None)  # What does not apply is filled too.
         assert (filled["tax"] > 0).all()
+
+
+def test_a_filled_key_does_not_contradict_the_cells_that_it_decides():
+    rows = stays(200, seed=1)
+    for filled in model().impute(rows.assign(member=None, city=None), draws=2):
+        assert filled["member"][rows["points"].notna()].all()
+        assert not broken(filled)[RULES[4]].any()
+
+
+def test_a_part_that_does_not_apply_counts_as_zero():
+    table = pd.DataFrame({"sells": A < 30, "base": U, "bonus": np.where(A < 30, V, np.nan)})
+    table["pay"] = (table["base"] + table["bonus"].fillna(0)).round(2)
+    fitted = tiny(TableModel).fit(table)
+    drawn = fitted.sample(300)
+    assert drawn["bonus"].isna().equals(~drawn["sells"])
+    assert_allclose(drawn["pay"], drawn["base"] + drawn["bonus"].fillna(0))
+    assert_allclose(fitted.impute(table.assign(pay=None))["pay"], table["pay"])
 
 
 def test_a_label_takes_part_in_rules():

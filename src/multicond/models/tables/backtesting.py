@@ -77,7 +77,7 @@ class BacktestingEstimator(SupervisedEstimator):
     def _fit_in_time(self, X: Any, y: Any, sample_weight: Any, groups: Any, times: Any) -> None:
         """Fit to all the rows. If they have times, the scores come from a backtest."""
         if times is None:
-            self._fit_sampler(*self._fit_rows(X, y, sample_weight, groups, min_cycles=1))
+            self._fit_sampler(X, groups, *self._fit_rows(X, y, sample_weight, groups, min_cycles=1))
             return
         frame = frames.as_frame(X)
         timeline, weights = Timeline.read(times, frame), read_weights(sample_weight, len(frame))
@@ -92,7 +92,7 @@ class BacktestingEstimator(SupervisedEstimator):
 
         past = self._copy_for_backtest()
         rows = Sample(frame[is_labelled], labels, weights[is_labelled])
-        self._fit_sampler(*fit(self, weights > 0))
+        self._fit_sampler(X, groups, *fit(self, weights > 0))
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # They would repeat.
             try:
                 fit(past, earlier)

@@ -44,7 +44,8 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
         ``{name: False}`` says that a column is not one, unless it is text that seldom repeats.
     min_count : int, default=5
         A category that fewer rows hold is stored only as a digest, and drawn as a placeholder. A
-        number that fewer rows hold is blurred in ``sample``. Class labels are exempt.
+        number that fewer rows hold is blurred in ``sample``. Class labels are exempt. With 20
+        ``groups`` or more, or an identifier that repeats, the rows of one group count once.
     drop_rules : list or "all", default=None
         Rules not to keep. Each is given by its text, or by a column's name for all its rules.
     objective : {"hybrid", "joint", "conditional"}, default="hybrid"
@@ -159,7 +160,7 @@ class TableModel(OneToOneFeatureMixin, TransformerMixin, BaseTableModel):
         with one_blas_thread():
             prepared = Prepared.of(fields, rows, None, self.n_folds, random)
             self._score(self._fit_members(prepared, rows.targets, random))
-            self._fit_sampler(prepared)
+            self._fit_sampler(X, groups, prepared)
         return self
 
     def _score(self, fit: Fit) -> None:

@@ -64,7 +64,8 @@ class TableRegressor(RegressorMixin, IntervalEstimator):
         ``{name: False}`` says that a column is not one, unless it is text that seldom repeats.
     min_count : int, default=5
         A category that fewer rows hold is stored only as a digest, and drawn as a placeholder. A
-        number that fewer rows hold is blurred in ``sample``. Class labels are exempt.
+        number that fewer rows hold is blurred in ``sample``. Class labels are exempt. With 20
+        ``groups`` or more, or an identifier that repeats, the rows of one group count once.
     drop_rules : list or "all", default=None
         Rules not to keep. Each is given by its text, or by a column's name for all its rules.
     tree_share : float, default=None

@@ -1,7 +1,6 @@
 """What the table estimators share for new rows: rules, hidden values, and the sequence."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -12,8 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.columns import Categories, Numbers
-from multicond.models.tables.encoding.fields import Field
-from multicond.models.tables.fitting import EnsembleEstimator
+from multicond.models.tables.encoding.fields import Field, is_gap
+from multicond.models.tables.encoding.holders import Holders
+from multicond.models.tables.fitting import EnsembleEstimator, read_groups
 from multicond.models.tables.rules.evidence import Evidence
 from multicond.models.tables.rules.finding import find_rules, without
 from multicond.models.tables.synthesis.completion import rows_to_learn
@@ -21,7 +21,7 @@ from multicond.models.tables.synthesis.conditions import Conditions
 from multicond.models.tables.synthesis.drawing import Request, draw_rows
 from multicond.models.tables.synthesis.fitting import Training, fit_sequence
 from multicond.models.tables.synthesis.from_mixtures import draw_from_mixtures, infer_n_rows
-from multicond.models.tables.synthesis.sequence import Sequence
+from multicond.models.tables.synthesis.sequence import ColumnSequence
 from multicond.models.tables.training.preparation import Prepared
 from multicond.utils.state import Checker
 from multicond.utils.threads import one_blas_thread
@@ -34,7 +34,7 @@ class SamplingEstimator(EnsembleEstimator):
     """Its rows of numbers have a column for each field, and then one for any label."""
 
     _rows_for_sequence: ClassVar[int] = 20_000
-    sequence_: Sequence | None
+    sequence_: ColumnSequence | None
 
     @property
     def _fields(self) -> list[Field]:
@@ -72,33 +72,38 @@ class SamplingEstimator(EnsembleEstimator):
         return np.hstack([self.schema_.by_field(by_column, set_aside), labels])
 
     @one_blas_thread()
-    def _fit_sampler(self, prepared: Prepared, means: np.ndarray | None = None) -> None:
-        """Hide the rare categories, find the rules, and learn to draw rows.
+    def _fit_sampler(
+        self, X: Any, groups: Any, prepared: Prepared, means: np.ndarray | None = None
+    ) -> None:
+        """Hide the rare values, find the rules, and learn to draw rows.
 
         ``means`` are the out-of-fold predictions of a numeric label.
         """
-        rows, schema, min_count = prepared.rows, self.schema_, int(self.min_count)
-        pairs = zip(schema.fields, rows.numbers.T, strict=True)
-        hidden = [field.hiding_rare(own, rows.counts, min_count) for field, own in pairs]
-        self.schema_ = schema = replace(schema, fields=hidden)
+        rows, order = prepared.rows.shuffled()
+        min_count, frame = int(self.min_count), frames.as_frame(X)
+        holders = Holders.among(rows, read_groups(groups, len(frame)), self.schema_.fields, frame)
+        self.schema_ = schema = self.schema_.hiding_rare(rows.numbers, holders, min_count)
 
-        known = self._whole_rows(prepared.numbers, rows.numbers)
-        is_drawn = np.isin(np.arange(len(hidden)), schema.fillable)
-        is_drawn &= [field.pattern is None for field in hidden]
-        known[:, np.flatnonzero(~is_drawn)] = np.nan
-        found = find_rules(Evidence(self._fields, known, rows.counts, min_count), len(hidden))
+        known = self._whole_rows(prepared.numbers[order], rows.numbers)
+        completed = self._whole_rows(prepared.completed[order], schema.constants)
+        for j, field in enumerate(schema.fields):
+            if field.pattern:
+                is_absent = is_gap(frame.iloc[:, j])[rows.origins]
+                known[:, j], completed[:, j] = np.where(is_absent, np.nan, 0), 0
+            elif j not in schema.fillable:
+                known[:, j] = np.nan
+        fields = [field.as_presence if field.pattern else field for field in self._fields]
+        found = find_rules(Evidence(fields, known, holders, min_count), len(schema.fields))
         self.rules_ = rules = without(found, self.drop_rules)
 
-        completed = self._whole_rows(prepared.completed, schema.constants)
-        completed[:, np.flatnonzero(~is_drawn)] = np.nan
-        completed = rows_to_learn(known, completed, rows.counts, min_count, rules, self._ranges())
-        has_label = bool(self._target_fields())
+        completed = rows_to_learn(known, completed, holders, min_count, rules, self._ranges())
+        has_label, means = bool(self._target_fields()), None if means is None else means[order]
         training = Training(
-            self._fields, known, completed, rows.weights, rows.counts, min_count, has_label, means
+            fields, known, completed, rows.weights, holders, min_count, has_label, means
         )
         self.sequence_ = fit_sequence(training, rules, self._rows_for_sequence)
 
-    def _sequence_from_mixtures(self) -> tuple[list[Field], Sequence]:
+    def _sequence_from_mixtures(self) -> tuple[list[Field], ColumnSequence]:
         """For a model that was stored without a sequence, fit one to draws of its mixtures."""
         schema, n_drawn = self.schema_, ROWS_FROM_MIXTURES
         fields, n_rows = list(schema.fields), schema.n_rows or infer_n_rows(schema.columns)
@@ -113,7 +118,7 @@ class SamplingEstimator(EnsembleEstimator):
             numbers = np.column_stack([numbers, self._labels_from_mixtures(drawn[:, -1])])
         fields, ones = fields + self._target_fields(), np.ones(n_drawn, int)
         min_count = min(self.min_count * max(1, round(n_drawn / n_rows)), n_drawn // 2)
-        training = Training(fields, numbers, numbers, 1.0 * ones, ones, min_count)
+        training = Training(fields, numbers, numbers, 1.0 * ones, Holders(ones), min_count)
         return fields, fit_sequence(training, [], n_drawn)
 
     def sample(
@@ -170,7 +175,7 @@ class SamplingEstimator(EnsembleEstimator):
             numbers = draw_rows(sequence, n_samples, request, random)
         wanted.restore_rare(numbers, random)
         columns = {
-            field.name: field.new_identifiers(n_samples, random)
+            field.name: field.new_identifiers(~np.isnan(own), random)
             if field.pattern
             else field.to_series(own)
             for field, own in zip(wanted.fields, numbers.T, strict=True)
@@ -179,7 +184,9 @@ class SamplingEstimator(EnsembleEstimator):
         return frames.to_polars(frame) if self.from_polars_ else frame
 
     def _check_sampler(self, check: Checker) -> None:
-        n_values = [len(f.values) if f.kind == "category" else None for f in self._fields]
+        n_values = [
+            len(f.values) if f.kind == "category" and not f.pattern else None for f in self._fields
+        ]
         check.require(isinstance(self.rules_, list), "rules_", "is not a list")
         for rule in self.rules_:
             rule.check(n_values)

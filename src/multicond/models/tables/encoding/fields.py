@@ -107,15 +107,15 @@ class Field:
                 indices[k] = self.hidden.index_of(present[k])
         return np.array([*indices, np.nan], np.float64)[positions]
 
-    def hiding_rare(self, numbers: np.ndarray, counts: np.ndarray, min_count: int) -> Self:
-        """Forget each category that few rows hold, given the numbers of some rows and their counts.
+    def hiding_rare(self, numbers: np.ndarray, holders: np.ndarray, min_count: int) -> Self:
+        """Forget each category that few rows hold, given a column and its ``Holders``.
 
         True and False tell of no one, and are kept.
         """
         if not self.values or all(isinstance(value, bool | np.bool_) for value in self.values):
             return self
         is_known = ~np.isnan(numbers)
-        totals = np.bincount(numbers[is_known].astype(np.intp), counts[is_known], len(self.values))
+        totals = np.bincount(numbers[is_known].astype(np.intp), holders[is_known], len(self.values))
         is_kept = totals >= (np.inf if self.pattern else min_count)
         rare = np.flatnonzero(~is_kept & (totals > 0)).tolist()
         values = [each if kept else None for each, kept in zip(self.values, is_kept, strict=True)]
@@ -149,12 +149,20 @@ class Field:
         placeholder = self.hidden.placeholder if self.hidden else None
         return [placeholder if value is None else value for value in self.values]
 
-    def new_identifiers(self, n_values: int, random: np.random.Generator) -> pd.Series:
+    def new_identifiers(self, is_present: np.ndarray, random: np.random.Generator) -> pd.Series:
         assert self.pattern
-        values = pd.Series(self.pattern.draw(n_values, random))
-        if self.dtype.kind in "iu" and values.max() >= 2 ** (8 * self.dtype.itemsize - 1):
-            return values  # They have outgrown the column's type.
-        return values if self.dtype.kind == "f" else values.astype(self.dtype)
+        values = pd.Series(self.pattern.draw(len(is_present), random))
+        # They may have outgrown a column of small integers, and floats could merge them.
+        fits = self.dtype.kind not in "iu" or values.max() < 2 ** (8 * self.dtype.itemsize - 1)
+        values = values.astype(self.dtype) if fits and self.dtype.kind != "f" else values
+        if is_present.all():
+            return values
+        return (values.convert_dtypes() if values.dtype.kind in "iu" else values).where(is_present)
+
+    @property
+    def as_presence(self) -> Self:
+        """For an identifier, the field that is drawn in its place: 0, or else a gap."""
+        return replace(self, kind="number", dtype=np.dtype(float), values=[], hidden=None)
 
     def _to_floats(self, series: pd.Series) -> np.ndarray:
         if isinstance(series.dtype, pd.CategoricalDtype):
@@ -182,7 +190,8 @@ class Field:
         such as "01" into numbers.
         """
         values = [value for value in self.shown_values if value is not None]
-        if values and len(present := series.dropna()):
+        present = series.dropna()
+        if values and len(present) and present.iloc[0] not in values:  # It may be the placeholder.
             is_text = isinstance(present.iloc[0], str)
             is_retyped = all(isinstance(value, str) != is_text for value in values)
             if is_retyped or (is_few_levels and present.count() > 1):

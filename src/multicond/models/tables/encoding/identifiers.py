@@ -15,7 +15,7 @@ from multicond.utils import identifiers as names
 
 MIN_SHARE_DISTINCT = 0.95
 MIN_ROWS_PER_CATEGORY = 5
-MIN_DIGITS = 7
+MIN_DIGITS = 8
 TIMESTAMP = r"1\d{9}(\d{3})*|(19|20)\d\d[01]\d[0-3]\d(\d\d)*"
 """Seconds or their thousandths since 1970, or a date such as 20240331."""
 RELATION_P_VALUE = 1e-4
@@ -81,7 +81,7 @@ def _is_numeric_identifier(field: Field, numbers: np.ndarray, j: int, targets: n
         return True
     ends = pd.Series([f"{known.min():.0f}", f"{known.max():.0f}"])
     is_long = ends.str.len().nunique() == 1 and known.min() >= 10 ** (MIN_DIGITS - 1)
-    if not is_long or ends.str.fullmatch(TIMESTAMP).all():
+    if not is_long or names.AMOUNT.search(words) or ends.str.fullmatch(TIMESTAMP).all():
         return False
     others = [*(own for k, own in enumerate(numbers.T) if k != j), targets]
     return not any(_are_related(numbers[:, j], other) for other in others)

@@ -25,13 +25,22 @@ class Rows:
     """Each row's group, or its own index if there are no groups. A unit is never split by folds."""
     counts: np.ndarray
     """How many of the table's rows each one stands for, whatever their weights."""
+    origins: np.ndarray
+    """The position in the table of the first of those."""
+
+    def shuffled(self) -> tuple["Rows", np.ndarray]:
+        """Return the rows with their copies spread out, so that the first few are a fair sample."""
+        order = np.random.default_rng(0).permutation(len(self.weights))
+        parts = self.targets, self.weights, self.units, self.counts, self.origins
+        return Rows(self.numbers.T[:, order].T, *(own[order] for own in parts)), order
 
 
 def canonical_rows(
     numbers: np.ndarray, targets: np.ndarray, weights: np.ndarray, groups: np.ndarray | None
 ) -> Rows:
     """Drop the rows of weight 0, merge copies, and sort by a hash of the contents."""
-    inputs = hash_rows(*numbers.T)
+    # An empty column, as an identifier is by now, must not change the order and so the fit.
+    inputs = hash_rows(*([own for own in numbers.T if not np.isnan(own).all()] or [targets]))
     keys = hash_rows(inputs, targets, *([] if groups is None else [groups]))
     present = np.flatnonzero(weights)
     _, first, copy_of = np.unique(keys[present], return_index=True, return_inverse=True)
@@ -51,7 +60,9 @@ def canonical_rows(
     chosen, weights = np.repeat(chosen, n_copies), np.repeat(weights / n_copies, n_copies)
     units = np.arange(len(chosen)) if groups is None else groups[chosen]
     # Each column is read whole, so columns are kept contiguous.
-    return Rows(numbers.T[:, chosen].T, targets[chosen], weights / weights.mean(), units, dealt)
+    return Rows(
+        numbers.T[:, chosen].T, targets[chosen], weights / weights.mean(), units, dealt, chosen
+    )
 
 
 def hash_rows(*columns: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from multicond.models.tables.encoding.columns import MAX_LEVELS, Categories, Col
 from multicond.models.tables.encoding.derived import Derived, depends_on_target
 from multicond.models.tables.encoding.effects import Effects
 from multicond.models.tables.encoding.fields import Field, is_gap
+from multicond.models.tables.encoding.holders import Holders
 from multicond.models.tables.encoding.identifiers import seldom_repeats
 from multicond.models.tables.encoding.patterns import Pattern
 from multicond.models.tables.encoding.rows import Rows
@@ -111,6 +112,16 @@ class Schema:
             for own in values.T
         ]
         return replace(self, columns=self.columns + columns, effects=[each for each, _ in learnt])
+
+    def hiding_rare(self, numbers: np.ndarray, holders: Holders, min_count: int) -> Self:
+        """Forget the categories, and the constant numbers, that few training rows hold."""
+        fields, constants = list(self.fields), self.constants.copy()
+        for j, own in enumerate(numbers.T):
+            if fields[j].kind == "category":
+                fields[j] = fields[j].hiding_rare(own, holders.of(own), min_count)
+            elif not np.isnan(constants[j]) and holders.of(own).sum() < min_count:
+                constants[j] = np.nan
+        return replace(self, fields=fields, constants=constants)
 
     @property
     def names(self) -> list[Any]:

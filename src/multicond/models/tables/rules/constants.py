@@ -30,7 +30,7 @@ class Constant(Rule):
 def find_constants(table: Evidence) -> Iterator[Constant]:
     for j in np.flatnonzero(table.n_distinct == 1).tolist():
         is_known = ~np.isnan(table.numbers[:, j])
-        if table.counts[is_known].sum() >= table.min_count:
+        if table.is_common(j).all() and not table.fields[j].pattern:
             (value,) = table.values(j).tolist()
             or_empty = "" if is_known.all() else " or empty"
             text = f"{table.name(j)} is always {table.value(j, value)}{or_empty}"

@@ -26,10 +26,19 @@ class EmptyWhere(Rule):
 
     lows: np.ndarray
     highs: np.ndarray
+    usual_key: float
+    """A value of the first column with which the second is not empty."""
 
     def applies(self, numbers: np.ndarray) -> np.ndarray:
         keys = numbers[:, self.positions[0]]
         return keys >= np.append(self.lows, np.nan)[np.searchsorted(self.highs, keys)]
+
+    def mended(self, position: int, numbers: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+        if position == self.positions[1]:
+            return guesses
+        guessed = numbers.copy()
+        guessed[:, position] = guesses
+        return np.where(self.breaks(guessed), self.usual_key, guesses)
 
     def breaks(self, numbers: np.ndarray) -> np.ndarray:
         return self.applies(numbers) & ~np.isnan(numbers[:, self.positions[1]])
@@ -39,6 +48,7 @@ class EmptyWhere(Rule):
         check = Checker(self)
         check.length("positions", 2)
         check.array("highs", np.float64, *check.array("lows", np.float64, SOME))
+        check.numbers("usual_key")
 
 
 def does_not_apply(rules: list[Rule], position: int, numbers: np.ndarray) -> np.ndarray:
@@ -51,7 +61,7 @@ def does_not_apply(rules: list[Rule], position: int, numbers: np.ndarray) -> np.
 
 
 def find_empty_cells(table: Evidence, n_inputs: int) -> Iterator[EmptyWhere]:
-    """Yield the rules for the first ``n_inputs`` columns. A missing label is never one's work."""
+    """Yield the rules for the first ``n_inputs`` columns. A label is never empty by rule."""
     is_gap = table.codes[:, :n_inputs] == GAP
     columns = np.flatnonzero((is_gap.sum(axis=0) >= MIN_ROWS) & ~is_gap.all(axis=0))
     if not len(columns):
@@ -80,16 +90,17 @@ def _at_some_values(
     indicators = np.ones(len(rows), np.float32), (codes, rows)
     n_gaps = sparse.csr_array(indicators, (n_levels, len(gaps))) @ gaps
     is_empty = n_gaps >= (1 - MAX_EXCEPTION_SHARE) * sizes[:, None]
-    is_empty[sizes < max(MIN_ROWS, table.min_count)] = False
+    is_empty[(sizes < MIN_ROWS) | ~table.is_common(key)] = False
     for own in np.flatnonzero(is_empty.any(axis=0) & ~is_empty.all(axis=0)):
         others = ~is_empty[:, own]
         usual = (n_gaps[others, own].sum() + 1) / (sizes[others].sum() + 2)
         levels = is_empty[:, own] & (usual**sizes * n_levels < FALSE_LEVEL_CHANCE)
         if _holds(table, n_gaps[levels, own].sum(), sizes[levels].sum(), n_gaps[:, own], sizes):
             values = table.values(key)[levels]
+            usual_key = table.values(key)[np.argmax(sizes - n_gaps[:, own])]
             named = joined(table.value(key, each) for each in values)
             condition = f"is {'one of ' if len(values) > 1 else ''}{named}"
-            yield _rule(table, key, columns[own], condition, values, values)
+            yield _rule(table, key, columns[own], condition, values, values, usual_key)
 
 
 def _beyond_a_threshold(
@@ -115,7 +126,8 @@ def _beyond_a_threshold(
                 side = "" if limit == keys[0] else "at most " if is_below else "at least "
                 low, high = (-np.inf, limit) if is_below else (limit, np.inf)
                 condition = f"is {side}{table.value(key, limit)}"
-                yield _rule(table, key, columns[own], condition, np.array([low]), np.array([high]))
+                lows, highs = np.array([[low], [high]])
+                yield _rule(table, key, columns[own], condition, lows, highs, keys[end])
 
 
 def _holds(
@@ -133,7 +145,13 @@ def _holds(
 
 
 def _rule(
-    table: Evidence, key: int, column: int, condition: str, lows: np.ndarray, highs: np.ndarray
+    table: Evidence,
+    key: int,
+    column: int,
+    condition: str,
+    lows: np.ndarray,
+    highs: np.ndarray,
+    usual_key: float,
 ) -> EmptyWhere:
     text = f"{table.name(column)} is empty where {table.name(key)} {condition}"
-    return EmptyWhere(text, np.array([key, column]), lows, highs)
+    return EmptyWhere(text, np.array([key, column]), lows, highs, float(usual_key))

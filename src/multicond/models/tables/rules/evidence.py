@@ -1,8 +1,9 @@
 """The rows in which rules are looked for, and the test that a rule is not chance."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from scipy.special import pdtr
 
 from multicond.models.tables.encoding.columns import GAP
 from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.encoding.holders import Holders
 from multicond.preprocessing import as_text
 
 MAX_EXCEPTION_SHARE = 0.03
@@ -24,10 +26,9 @@ class Evidence:
     fields: list[Field]
     numbers: np.ndarray
     """The distinct rows, in no meaningful order. A column that is not to be searched is NaN."""
-    counts: np.ndarray
-    """How many of the table's rows each one stands for."""
+    holders: Holders
     min_count: int
-    """A rule may name a value only if this many rows hold it."""
+    """A rule may name a value only if it has this many holders."""
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -51,6 +52,18 @@ class Evidence:
         values = np.empty(self.n_distinct[position] + 1)
         values[self.codes[:, position]] = self.numbers[:, position]
         return values[:GAP]
+
+    def is_common(self, position: int) -> np.ndarray:
+        """Return whether a rule may name the value of each of a column's codes."""
+        holders = self.holders.of(self.numbers[:, position])
+        return np.bincount(self.codes[:, position] - GAP, holders)[1:] >= self.min_count
+
+    def with_column(self, position: int, numbers: np.ndarray) -> Self:
+        changed = replace(self, numbers=self.numbers.copy(order="F"))
+        changed.numbers[:, position] = numbers
+        vars(changed)["codes"] = self.codes.copy(order="F")  # This fills the cached property.
+        changed.codes[:, position] = pd.factorize(numbers, sort=True)[0]
+        return changed
 
     def is_beyond_chance(self, n_broken: float, n_rows: float, n_by_chance: float) -> bool:
         """Whether few enough rows break a rule, of which independent columns would break more."""

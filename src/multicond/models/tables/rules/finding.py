@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from multicond.models.tables.rules.constants import find_constants
+from multicond.models.tables.rules.date_parts import find_date_parts
 from multicond.models.tables.rules.empty_cells import find_empty_cells
 from multicond.models.tables.rules.evidence import Evidence
 from multicond.models.tables.rules.lookups import find_lookups
@@ -21,8 +22,9 @@ from multicond.utils.validation import warn_user
 def find_rules(table: Evidence, n_inputs: int) -> list[Rule]:
     """Return the rules. Any column after the first ``n_inputs`` is a label."""
     rules: list[Rule] = [*find_constants(table), *find_products(table)]
-    rules += find_sums(table, computed_columns(rules))
-    for find in find_one_hot_groups, find_lookups, find_orders:
+    empty = list(find_empty_cells(table, n_inputs))
+    rules += find_sums(table, computed_columns(rules), empty)
+    for find in find_one_hot_groups, find_date_parts, find_lookups, find_orders:
         # A relation between the columns of an earlier rule is a part of it, as a ≤ a + b is.
         # But of two times that are equal up to rounding, one may still never be the later.
         loose = [r for r in rules if find is find_orders and isinstance(r, Sum) and r.slack]
@@ -32,12 +34,12 @@ def find_rules(table: Evidence, n_inputs: int) -> list[Rule]:
             for rule in find(table)
             if not any(columns.issuperset(rule.positions.tolist()) for columns in earlier)
         ]
-    rules += find_empty_cells(table, n_inputs)
+    rules += empty
     return [
         replace(
             rule,
             columns=[table.fields[j].name for j in rule.positions],
-            n_exceptions=int(table.counts @ rule.breaks(table.numbers)),
+            n_exceptions=int(table.holders.counts @ rule.breaks(table.numbers)),
         )
         for rule in without_conflicts(rules)
     ]

@@ -20,19 +20,32 @@ MIN_AGREEMENT = 0.75
 @dataclass(frozen=True, repr=False, eq=False)
 class Lookup(Rule):
     keys: np.ndarray
-    """The values of the first column that have an entry. Rare ones have none."""
+    """The first column's values that have an entry, the commonest first. Rare ones have none."""
     values: np.ndarray
     is_one_to_one: bool
 
+    def keys_of(self, numbers: np.ndarray) -> np.ndarray:
+        return numbers[:, self.positions[0]]
+
     def bounds(self, position: int, numbers: np.ndarray) -> Bounds:
-        first, second = self.positions
+        second = self.positions[1]
         if position == second:
-            found = _look_up(numbers[:, first], self.keys, self.values)
+            found = _look_up(self.keys_of(numbers), self.keys, self.values)
         elif self.is_one_to_one:
             found = _look_up(numbers[:, second], self.values, self.keys)
         else:
             return super().bounds(position, numbers)
         return found, found
+
+    def mended(self, position: int, numbers: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+        """A key that contradicts the second column becomes the commonest that does not."""
+        if position == self.positions[1]:
+            return super().mended(position, numbers, guesses)
+        values, firsts = np.unique(self.values, return_index=True)
+        wanted = numbers[:, self.positions[1]]
+        commonest = _look_up(wanted, values, self.keys[firsts])
+        is_wrong = np.abs(_look_up(guesses, self.keys, self.values) - wanted) > 0
+        return np.where(is_wrong & ~np.isnan(commonest), commonest, guesses)
 
     def check(self, n_values: list[int | None]) -> None:
         super().check(n_values)
@@ -52,15 +65,20 @@ def find_lookups(table: Evidence) -> Iterator[Lookup]:
     """Yield the lookups, except for those that follow from two others."""
     # A key has at least as many values as what it determines. So this order allows no cycle.
     order = np.argsort(-table.n_distinct, kind="stable")[: np.sum(table.n_distinct > 1)]
-    found: dict[int, dict[int, Lookup]] = {key: {} for key in order.tolist()}
-    for rank, key in enumerate(found):
-        rows = _observations(table, key)
-        for dependent in _screen(table, key, order[rank + 1 :], rows).tolist():
-            if lookup := _lookup(table, key, dependent, rows):
-                found[key][dependent] = lookup
+    found = {
+        key: {int(rule.positions[1]): rule for rule in lookups_by(table, key, order[rank + 1 :])}
+        for rank, key in enumerate(order.tolist())
+    }
     for of_key in found.values():
         implied = {last for middle in of_key for last in found[middle]}
         yield from (lookup for dependent, lookup in of_key.items() if dependent not in implied)
+
+
+def lookups_by(table: Evidence, key: int, others: np.ndarray) -> Iterator[Lookup]:
+    rows = _observations(table, key)
+    for dependent in _screen(table, key, others, rows).tolist():
+        if lookup := _lookup(table, key, dependent, rows):
+            yield lookup
 
 
 def _observations(table: Evidence, key: int) -> np.ndarray:
@@ -70,7 +88,7 @@ def _observations(table: Evidence, key: int) -> np.ndarray:
     do not for a number, which would then determine every column of a table that was duplicated.
     """
     rows = np.flatnonzero(table.codes[:, key] != GAP)
-    return rows if table.is_amount[key] else rows.repeat(table.counts[rows])
+    return rows if table.is_amount[key] else rows.repeat(table.holders.counts[rows])
 
 
 def _screen(table: Evidence, key: int, others: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -101,10 +119,10 @@ def _lookup(table: Evidence, key: int, dependent: int, rows: np.ndarray) -> Look
 
     n_repeats = len(rows) - len(present)
     n_by_chance = n_repeats * (1 - np.bincount(values).max() / len(rows))
-    has_entry = n_agreeing >= np.maximum(
-        max(table.min_count, 2), MIN_AGREEMENT * np.bincount(keys)[present]
-    )
-    entries = commonest[has_entry]
+    has_entry = n_agreeing >= np.maximum(2, MIN_AGREEMENT * np.bincount(keys)[present])
+    has_entry &= table.is_common(key)[present] & table.is_common(dependent)[commonest]
+    listed = np.flatnonzero(has_entry)[np.argsort(-n_agreeing[has_entry], kind="stable")]
+    entries = commonest[listed]
     n_broken = len(rows) - n_agreeing.sum()
     if len(set(entries)) < 2 or not table.is_beyond_chance(n_broken, n_repeats, n_by_chance):
         return None
@@ -116,7 +134,7 @@ def _lookup(table: Evidence, key: int, dependent: int, rows: np.ndarray) -> Look
     return Lookup(
         text,
         np.array([key, dependent]),
-        table.values(key)[present[has_entry]],
+        table.values(key)[present[listed]],
         table.values(dependent)[entries],
         is_one_to_one,
     )

@@ -34,7 +34,8 @@ def find_one_hot_groups(table: Evidence) -> Iterator[OneHot]:
     columns = np.array([j for j in range(len(table.fields)) if _is_flag(table, j)])
     if len(columns) < 2:
         return
-    rows = np.arange(len(table.counts)).repeat(table.counts)[:ROWS_TO_SEARCH]
+    counts = table.holders.counts[:ROWS_TO_SEARCH]
+    rows = np.arange(len(counts)).repeat(counts.clip(max=ROWS_TO_SEARCH // len(counts)))
     cells = table.numbers[:, columns][rows]
     ones, known = (cells == 1).astype(np.float32), (~np.isnan(cells)).astype(np.float32)
     shares = ones.sum(axis=0) / known.sum(axis=0).clip(1)

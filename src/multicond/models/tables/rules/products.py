@@ -55,8 +55,8 @@ class Product(Rule):
 def find_products(table: Evidence) -> Iterator[Product]:
     """A product is a sum of logarithms. The column that one decides is in no later one."""
     is_free = table.is_amount & [field.kind == "number" for field in table.fields]
-    is_free &= ~(table.numbers < 0).any(axis=0)
-    search = LinearSearch(np.log(np.where(is_free & (table.numbers > 0), table.numbers, np.nan)))
+    sizes = np.abs(table.numbers)
+    search = LinearSearch(np.log(np.where(is_free & (sizes > 0), sizes, np.nan)))
     for own in reversed(np.flatnonzero(is_free).tolist()):
         if is_free[own] and (relation := search.relation(own, is_free)):
             positions, powers = np.append(relation[0], own), np.append(relation[1].round(), -1)
@@ -82,8 +82,8 @@ def _product(
     cells = cells[~np.isnan(cells).any(axis=1)]
     if grids[-1].step / 2 > MAX_NOISE * tame_spreads(cells)[-1]:
         return None
-    positive = cells[(cells > 0).all(axis=1)]
-    factor = np.median(positive[:, -1] / np.prod(positive[:, :-1] ** powers, axis=1))
+    nonzero = cells[cells.all(axis=1)]
+    factor = np.median(nonzero[:, -1] / np.prod(nonzero[:, :-1] ** powers, axis=1))
     shuffled = np.column_stack([cells[:, :-1], np.roll(cells[:, -1], 1)])
     for digits in range(1, 8):
         rule = Product("", np.arange(len(grids)), powers, float(f"{factor:.{digits}g}"), grids)

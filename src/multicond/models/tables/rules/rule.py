@@ -45,6 +45,11 @@ class Rule:
         """Return the bounds that the other cells of each row put on one of the rule's columns."""
         return unbounded(len(numbers)), unbounded(len(numbers))
 
+    def mended(self, position: int, numbers: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+        """Return guesses for one of the rule's columns, moved as little as the other cells need."""
+        low, high = self.bounds(position, numbers)
+        return np.fmin(np.fmax(guesses, low), high)
+
     def breaks(self, numbers: np.ndarray) -> np.ndarray:
         """Return which rows break the rule. A row that lacks a cell to tell by does not."""
         last = self.positions[-1]

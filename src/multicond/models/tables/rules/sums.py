@@ -4,13 +4,14 @@ The slopes of a nearly exact regression are rounded to the simplest numbers with
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np
 
 from multicond.models.tables.encoding.grid import DOUBLE_ERROR, SINGLE_ERROR, Grid
-from multicond.models.tables.rules.evidence import Evidence
+from multicond.models.tables.rules.empty_cells import EmptyWhere
+from multicond.models.tables.rules.evidence import MAX_EXCEPTION_SHARE, Evidence
 from multicond.models.tables.rules.linear_search import (
     MAX_NOISE,
     ROWS_TO_REGRESS,
@@ -34,10 +35,19 @@ class Sum(Rule):
     slack: float
     """The error that a drawn or filled cell may leave. It is 0 unless the table was rounded."""
     grids: list[Grid]
+    zeros: list[EmptyWhere] = field(default_factory=list)
+    """The rules by which a part is empty, and then counts as 0."""
+
+    def _cells(self, numbers: np.ndarray) -> np.ndarray:
+        cells = numbers[:, self.positions]
+        for rule in self.zeros:
+            own = self.positions.tolist().index(rule.positions[1])
+            cells[np.isnan(cells[:, own]) & rule.applies(numbers), own] = 0
+        return cells
 
     def bounds(self, position: int, numbers: np.ndarray) -> Bounds:
         is_other = self.positions != position
-        rest = numbers[:, self.positions[is_other]] @ self.coefficients[is_other]
+        rest = self._cells(numbers)[:, is_other] @ self.coefficients[is_other]
         own = is_other.argmin()
         grid, coefficient = self.grids[own], self.coefficients[own]
         solved, margin = (self.total - rest) / coefficient, self.slack / abs(coefficient)
@@ -45,7 +55,7 @@ class Sum(Rule):
         return np.minimum(low, grid.nearest(solved)), np.maximum(high, grid.nearest(solved))
 
     def breaks(self, numbers: np.ndarray) -> np.ndarray:
-        return np.abs(numbers[:, self.positions] @ self.coefficients - self.total) > self.tolerance
+        return np.abs(self._cells(numbers) @ self.coefficients - self.total) > self.tolerance
 
     def check(self, n_values: list[int | None]) -> None:
         super().check(n_values)
@@ -55,25 +65,43 @@ class Sum(Rule):
         check.length("grids", len(self.positions))
         is_numeric = all(n_values[position] is None for position in self.positions)
         check.require(is_numeric, "positions", "refers to a category")
+        for rule in self.zeros:
+            rule.check(n_values)
+            check.require(rule.positions[1] in self.positions, "zeros", "refers to no part")
 
 
-def find_sums(table: Evidence, decided: list[int]) -> Iterator[Sum]:
+def find_sums(table: Evidence, decided: list[int], empty: list[EmptyWhere]) -> Iterator[Sum]:
     """Yield the sums. The column that one decides is in no later one, so they form no cycle.
 
     The columns that other rules have ``decided`` can be parts, but are not decided again.
     """
     is_free = table.is_amount.copy()
+    sometimes_empty = [int(rule.positions[1]) for rule in empty]
     search = LinearSearch(table.numbers)
     for own in reversed(range(len(is_free))):  # A derived column usually follows its parts.
         while is_free[own] and own not in decided and table.n_distinct[own] > 2:
             if not (relation := search.relation(own, is_free)):
                 break
             if not (
-                rule := _simplest_sum(table, np.append(relation[0], own), relation[1], decided)
+                rule := _simplest_sum(
+                    table, np.append(relation[0], own), relation[1], decided + sometimes_empty
+                )
             ):
                 break
             is_free[rule.positions[-1]] = False
-            yield rule
+            yield _with_zeros(table, rule, empty)
+
+
+def _with_zeros(table: Evidence, rule: Sum, empty: list[EmptyWhere]) -> Sum:
+    """Count a part as 0 where it does not apply, if the sum then holds there too."""
+    for each in empty:
+        if each.positions[1] in rule.positions:
+            wider, rows = (
+                replace(rule, zeros=[*rule.zeros, each]),
+                table.numbers[each.applies(table.numbers)],
+            )
+            rule = wider if wider.breaks(rows).mean() <= MAX_EXCEPTION_SHARE else rule
+    return rule
 
 
 def _simplest_sum(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.given import as_given, given_number, positions_of
-from multicond.models.tables.synthesis.sequence import Sequence, Step
+from multicond.models.tables.synthesis.sequence import ColumnSequence, Step
 from multicond.utils.errors import listed
 from multicond.utils.validation import warn_user
 
@@ -33,7 +33,7 @@ class Conditions:
         cls,
         given: Mapping[Any, Any] | None,
         fields: list[Field],
-        sequence: Sequence,
+        sequence: ColumnSequence,
         ranges: dict[int, np.ndarray],
     ) -> Self:
         """``ranges`` has the least and the greatest training value of each column of numbers."""
@@ -44,7 +44,7 @@ class Conditions:
             if pd.isna(wanted) is True:
                 continue
             field = fields[j]
-            if j not in steps:
+            if j not in steps or field.pattern:
                 raise ValueError(
                     f"given has {field.name!r}: {wanted!r}, which the model has not learnt."
                 )
@@ -94,7 +94,9 @@ def _categories(field: Field, wanted: Any) -> list[Any]:
         default if end is None else int(given_number(field, end))
         for end, default in ((wanted.start, 0), (wanted.stop, len(field.values)))
     )
-    return _members(field, [each for each in field.values[first : last + 1] if each is not None])
+    within = np.arange(first, min(last + 1, len(field.values)))
+    within = within[field.is_rare(within) | [field.values[k] is not None for k in within]]
+    return _members(field, [field.shown_values[k] for k in within])
 
 
 def _index(field: Field, step: Step, value: Any) -> float:

@@ -20,6 +20,10 @@ class Cycle:
     unit: float
     length: float
 
+    @property
+    def period(self) -> float:
+        return self.unit * self.length
+
     def phases(self, times: np.ndarray) -> np.ndarray:
         return np.floor(times / self.unit) % self.length
 
@@ -36,7 +40,7 @@ def uneven_cycles(times: np.ndarray, step: float, spread: float) -> list[Cycle]:
     """
     day, found = round(DAY_SECONDS / step), []
     for cycle, n_bins in (Cycle(1.0, float(day)), 6), (Cycle(float(day), 7.0), 7):
-        is_repeated = spread >= cycle.unit * cycle.length
+        is_repeated = spread >= cycle.period
         if is_repeated and cycle.length > 1 and len(times):
             bins = (cycle.phases(times) * n_bins // cycle.length).astype(int)
             counts, expected = np.bincount(bins, minlength=n_bins), len(times) / n_bins

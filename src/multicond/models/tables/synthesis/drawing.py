@@ -13,10 +13,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from multicond.models.tables.rules.empty_cells import does_not_apply
+from multicond.models.tables.rules.filling import deduced
+from multicond.models.tables.rules.ordering import Formula
 from multicond.models.tables.rules.rule import Bounds, Rule, joint_bounds
 from multicond.models.tables.synthesis.conditional import FLOOR, Choice, Distributions
 from multicond.models.tables.synthesis.router import Places, places_among
-from multicond.models.tables.synthesis.sequence import Aspect, Sequence, Step, source_key
+from multicond.models.tables.synthesis.sequence import Aspect, ColumnSequence, Step, source_key
+from multicond.utils.validation import warn_user
 
 MIN_BLOCK_ROWS, MAX_BLOCK_ROWS, BLOCK_CELLS = 1024, 16_384, 2**21
 SPARE_ROWS = 64
@@ -24,6 +27,7 @@ BLOCKS_FOR_A_CONDITION = 25
 MIN_YIELD = 0.05
 """Under a rare condition, a row may be resampled more than once. That is allowed only as far as is
 needed to finish within so many blocks, or else to keep this share of each."""
+MIN_DISTINCT_SHARE = 0.5
 MAX_EMPTY_BLOCKS = 10
 
 
@@ -52,13 +56,14 @@ class Request:
 
 
 def draw_rows(
-    sequence: Sequence, n_rows: int, request: Request, random: np.random.Generator
+    sequence: ColumnSequence, n_rows: int, request: Request, random: np.random.Generator
 ) -> np.ndarray:
     """Return rows of ``Field.to_numbers``. A column that has no step is NaN."""
     drawn = np.empty((n_rows, request.n_columns), order="F")
     max_size = int(np.clip(BLOCK_CELLS // request.n_columns, MIN_BLOCK_ROWS, MAX_BLOCK_ROWS))
     least_kept = math.ceil(min(n_rows / BLOCKS_FOR_A_CONDITION, MIN_YIELD * max_size))
     n_done, n_empty_blocks, broken = 0, 0, Counter[str]()
+    n_distinct = 0
     while n_done < n_rows:
         n_wanted = SPARE_ROWS + (n_rows - n_done) * 9 // 8
         size = max_size if request.conditions or n_empty_blocks else min(max_size, n_wanted)
@@ -67,9 +72,15 @@ def draw_rows(
         kept = block.numbers[: n_rows - n_done]
         drawn[n_done : n_done + len(kept)] = kept
         n_done, broken = n_done + len(kept), broken + block.broken
+        n_distinct += len(np.unique(block.origins[: len(kept)]))
         n_empty_blocks = 0 if len(kept) else n_empty_blocks + 1
         if n_empty_blocks == MAX_EMPTY_BLOCKS:
             raise ValueError(_no_row_message(request, broken))
+    if n_distinct < MIN_DISTINCT_SHARE * n_rows:
+        warn_user(
+            f"The conditions are so rare that the {n_rows:,} rows stem from only {n_distinct:,} "
+            "different draws, and repeat many cells. Give a wider range, or fewer conditions."
+        )
     return drawn
 
 
@@ -89,9 +100,11 @@ class _Block:
         self.numbers = np.full((size, request.n_columns), np.nan, order="F")
         self.places: Places = {}
         self.log_weights = np.zeros(size)
+        self.origins = np.arange(size)
+        """Rows that were resampled from one row have the same origin."""
         self.broken = Counter[str]()
 
-    def draw(self, sequence: Sequence, least_kept: int, most_kept: int) -> None:
+    def draw(self, sequence: ColumnSequence, least_kept: int, most_kept: int) -> None:
         """Draw every column. Fewer rows may be left."""
         waiting = set(self.request.conditions)
         for step in sequence.steps:
@@ -102,60 +115,58 @@ class _Block:
                     return
                 self._resample(least_kept, most_kept)
         self._drop_broken()
-        if self.request.with_gaps and len(self.numbers):
-            self._draw_gaps(sequence.gaps)
+        if len(self.numbers):
+            wanted = sequence.gaps if self.request.with_gaps else sequence.tick_boxes
+            self._draw_gaps({j: own for j, own in sequence.gaps.items() if j in wanted})
 
     def _draw_column(self, step: Step, is_weighted: bool) -> None:
         request, j = self.request, step.position
-        is_given, is_empty = j in request.conditions, does_not_apply(request.rules, j, self.numbers)
         distributions, base = self._distributions(step)
+        is_given, is_empty = j in request.conditions, does_not_apply(request.rules, j, self.numbers)
+        keeps_to_ends = request.keeps_to_ends and not is_given
+        least, most = step.ends if keeps_to_ends else (-np.inf, np.inf)
         low, high = joint_bounds(request.rules, j, self.numbers)
-        least, most = step.ends if request.keeps_to_ends and not is_given else (-np.inf, np.inf)
         bounds = np.fmax(low, least)[None], np.fmin(high, most)[None]
         lows, highs = self._allowed(j, *bounds) if is_weighted else bounds
+        numbers = self._cells(step, distributions, base, lows, highs)
 
-        numbers = base + distributions.draw(lows - base, highs - base, self.random)
-        if step.anchor is not None:
-            numbers = step.grid.nearest(numbers)
-        numbers = numbers.clip(lows.min(axis=0), highs.max(axis=0))
-        if step.phases:
-            numbers = self._in_phase(step, numbers, base, lows, highs)
-        is_impossible = (lows > highs).all(axis=0) | np.isnan(numbers)
+        log_chances = np.where((lows > highs).all(axis=0) | np.isnan(numbers), -np.inf, 0)
         if not np.array_equal((lows, highs), bounds):
             within, in_all = (
-                distributions.chance_within(own_lows - base, own_highs - base) + FLOOR**3
+                distributions.chance_within(own_lows - base, own_highs - base)
                 for own_lows, own_highs in ((lows, highs), bounds)
             )
-            is_free = ~is_empty & (bounds[0][0] < bounds[1][0])
-            self.log_weights += np.where(is_free, np.log(within / in_all), 0)
-            if (
-                request.keeps_to_ends and not is_given
-            ):  # No value of its own would lead to the rest.
-                is_impossible |= is_free & (within == FLOOR**3)
-        self.log_weights[is_impossible & ~is_empty] = -np.inf
+            # What the user asks for is met even where the column has no such value.
+            floor, is_free = 0 if keeps_to_ends else FLOOR**3, (bounds[0] < bounds[1])[0]
+            with np.errstate(divide="ignore"):
+                log_chances += np.where(is_free, np.log((within + floor) / (in_all + FLOOR**3)), 0)
+        self.log_weights += np.where(is_empty, 0, log_chances)
         # A given cell is kept even where it does not apply. The row then breaks that rule.
         self.numbers[:, j] = numbers = numbers if is_given else np.where(is_empty, np.nan, numbers)
         for aspect, own in step.aspects(numbers, base).items():
             self.places[source_key(j, aspect)] = places_among(step.knots[aspect], own)
 
-    def _in_phase(
-        self, step: Step, times: np.ndarray, base: np.ndarray, lows: np.ndarray, highs: np.ndarray
+    def _cells(
+        self,
+        step: Step,
+        distributions: Distributions,
+        base: np.ndarray,
+        lows: np.ndarray,
+        highs: np.ndarray,
     ) -> np.ndarray:
-        """Give times their phases, unless they are common or would then be out of bounds."""
-        rows, anywhere = np.arange(len(times)), np.full((1, len(times)), np.inf)
-        is_free = ~np.isin(times - base, step.conditional.common_values)
+        """Draw within intervals. A time that is not a common one then gets phases that fit."""
+        drawn = distributions.draw(lows - base, highs - base, self.random)
+        numbers = step.grid.nearest(base + drawn) if step.anchor else drawn
+        numbers = numbers.clip(lows.min(axis=0), highs.max(axis=0))
+        rows, anywhere = np.arange(len(numbers)), np.full((1, len(numbers)), np.inf)
         for phase in step.phases:
-            wanted = phase.conditional.given(self.places, rows).draw(
-                -anywhere, anywhere, self.random
-            )
-            nearest, period = (
-                phase.cycle.moved(times, wanted),
-                phase.cycle.unit * phase.cycle.length,
-            )
+            of_phase, period = phase.conditional.given(self.places, rows), phase.cycle.period
+            nearest = phase.cycle.moved(numbers, of_phase.draw(-anywhere, anywhere, self.random))
+            is_rare = ~np.isin(drawn, step.conditional.common_values)
             for moved in nearest - period, nearest + period, nearest:  # The last that fits is kept.
                 fits = ((lows <= moved) & (moved <= highs)).any(axis=0)
-                times = np.where(is_free & fits, moved, times)
-        return times
+                numbers = np.where(is_rare & fits, moved, numbers)
+        return numbers
 
     def _distributions(self, step: Step) -> tuple[Distributions, np.ndarray]:
         """Return the cells' distributions, less a base that is 0 unless there is an anchor."""
@@ -175,6 +186,9 @@ class _Block:
         request, numbers = self.request, self.numbers
         if j not in request.conditions:
             with_fixed = np.where(np.isnan(numbers), request.fixed, numbers)
+            formulas: list[Rule] = [rule for rule in request.rules if isinstance(rule, Formula)]
+            if any(k in request.conditions for rule in formulas for k in rule.positions.tolist()):
+                with_fixed = deduced(formulas, with_fixed)
             implied = joint_bounds(request.rules, j, with_fixed)
             return np.fmax(low, implied[0]), np.fmin(high, implied[1])
         wanted = request.conditions[j].T[:, :, None]
@@ -197,7 +211,8 @@ class _Block:
         weights = np.exp(self.log_weights - self.log_weights.max())
         n_kept = min(max(int(weights.sum()), least_kept), most_kept)
         points = (np.arange(n_kept) + self.random.random()) / n_kept * weights.sum()
-        self._keep(self.random.permutation(np.searchsorted(weights.cumsum()[:-1], points)))
+        rows = self.random.permutation(np.searchsorted(weights.cumsum()[:-1], points))
+        self._keep(rows)
         self.log_weights[:] = 0
 
     def _keep(self, rows: np.ndarray) -> None:
@@ -205,6 +220,7 @@ class _Block:
             np.asfortranarray(self.numbers[rows]),
             self.log_weights[rows],
         )
+        self.origins = self.origins[rows]
         self.places = {key: own[rows] for key, own in self.places.items()}
 
     def _draw_gaps(self, gaps: dict[int, Choice]) -> None:

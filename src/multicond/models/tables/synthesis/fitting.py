@@ -6,7 +6,8 @@ import numpy as np
 
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.grid import Grid
-from multicond.models.tables.rules.ordering import Formula, computed_columns, in_deciding_order
+from multicond.models.tables.encoding.holders import Holders
+from multicond.models.tables.rules.ordering import Formula, in_deciding_order
 from multicond.models.tables.rules.orders import Order
 from multicond.models.tables.rules.rule import Rule
 from multicond.models.tables.synthesis.conditional import Choice, Conditional
@@ -17,8 +18,8 @@ from multicond.models.tables.synthesis.router import Router
 from multicond.models.tables.synthesis.sequence import (
     Anchor,
     Aspect,
+    ColumnSequence,
     Phase,
-    Sequence,
     Step,
     source_key,
 )
@@ -28,6 +29,7 @@ MAX_ATOMS = 256
 FEW_VALUES, MIN_SHARE_OF_FEW = 12, 0.9
 MIN_SPIKE_SHARE = 0.1
 """The atoms of a column of numbers are its common values if it has few, and else its spikes."""
+MIN_UNTICKED_SHARE = 0.2
 MAX_DIFFERENCE_SPREAD = 0.5
 """A column is drawn as a difference if that varies less than this, relative to the column."""
 
@@ -41,8 +43,7 @@ class Training:
     completed: np.ndarray
     """With a draw for each ordinary gap and each typo, and NaN where a cell does not apply."""
     weights: np.ndarray
-    counts: np.ndarray
-    """How many of the table's rows each one stands for."""
+    holders: Holders
     min_count: int
     is_predicted: bool = False
     """Whether the last column is a label, which is drawn with the help of a predictor."""
@@ -50,7 +51,7 @@ class Training:
     """For a numeric label, each row's out-of-fold prediction, or NaN."""
 
 
-def fit_sequence(table: Training, rules: list[Rule], max_rows: int) -> Sequence:
+def fit_sequence(table: Training, rules: list[Rule], max_rows: int) -> ColumnSequence:
     """The lines and trees learn from about ``max_rows`` rows, and the marginals from all."""
     fitter, fields = _Fitter(table, rules, max_rows), table.fields
 
@@ -66,20 +67,28 @@ def fit_sequence(table: Training, rules: list[Rule], max_rows: int) -> Sequence:
             fitter.add_category(j)
         else:
             fitter.add_number(j)
-    return Sequence(list(fitter.steps.values()), fitter.gaps())
+    ticks = [j for j in fitter.steps if _is_tick_box(table, j)]
+    return ColumnSequence(list(fitter.steps.values()), fitter.gaps(ticks), ticks)
 
 
 def _solved_parts(numbers: np.ndarray, rules: list[Rule], columns: list[int]) -> dict[int, int]:
-    """Return the part of each formula that has the most values, with the turn of its result.
+    """Return, with each formula's turn, the column with most values of those that it rests on.
 
     A given total is met by solving for the part that is drawn last, so that one must be free.
     """
-    order, computed, solved = in_deciding_order(rules, columns), computed_columns(rules), {}
-    for rule in rules:
-        *parts, result = rule.positions.tolist()
-        if isinstance(rule, Formula) and (free := [j for j in parts if j not in computed]):
-            solved[max(free, key=lambda j: len(np.unique(numbers[:, j])))] = order.index(result)
+    formulas = {int(r.positions[-1]): r.positions[:-1] for r in rules if isinstance(r, Formula)}
+    free, solved = {j: [j] for j in columns}, {}
+    for turn, j in enumerate(in_deciding_order(rules, columns)):
+        if j in formulas:
+            free[j] = [each for part in formulas[j].tolist() for each in free[part]]
+            solved[max(free[j], key=lambda each: len(np.unique(numbers[:, each])))] = turn
     return solved
+
+
+def _is_tick_box(table: Training, j: int) -> bool:
+    own = table.known[:, j]
+    is_often_empty = np.average(np.isnan(own), weights=table.weights) >= MIN_UNTICKED_SHARE
+    return bool(is_often_empty and np.nanmin(own) == np.nanmax(own) and not table.fields[j].pattern)
 
 
 class _Fitter:
@@ -157,14 +166,16 @@ class _Fitter:
         rest = self._marginal(j, others) if len(atoms) else marginal
         return self._conditional(numbers, is_used, atoms, rest)
 
-    def gaps(self) -> dict[int, Choice]:
+    def gaps(self, firsts: list[int]) -> dict[int, Choice]:
         """Learn which cells are ordinary gaps, given the whole row and its earlier gaps."""
         gaps = {}
-        for j in self.steps:
+        for j in dict.fromkeys([*firsts, *self.steps]):
             is_gap = np.isnan(self.table.known[self.rows, j])
             applies = ~np.isnan(self.table.completed[self.rows, j])
             if is_gap[applies].any():
-                gaps[j] = self._learner(applies).choice(is_gap[applies].astype(np.intp), 2)
+                gaps[j] = self._learner(applies, self.table.weights).choice(
+                    is_gap[applies].astype(np.intp), 2
+                )
                 flags = 1.0 * (is_gap & applies)
                 self.sources.add_category(source_key(j, Aspect.GAP), flags, False, n_levels=2)
         return gaps
@@ -176,26 +187,28 @@ class _Fitter:
     def _conditional(
         self, numbers: np.ndarray, is_used: np.ndarray, atoms: np.ndarray, rest: Marginal | None
     ) -> Conditional:
-        numbers, is_used = numbers[self.rows], is_used[self.rows]
+        weights = self.table.holders.learning_weights(numbers, self.table.weights)
+        numbers, is_used = numbers[self.rows], (is_used & (weights > 0))[self.rows]
         is_atom, amount, choice = np.isin(numbers, atoms), None, None
         if rest is not None and (in_rest := is_used & ~is_atom).any():
-            amount = self._learner(in_rest).amount(numbers[in_rest], rest)
+            amount = self._learner(in_rest, weights).amount(numbers[in_rest], rest)
         else:  # The other values are too few to hide among, so they are never drawn.
             is_used = is_used & is_atom
         if (n_outcomes := len(atoms) + (amount is not None)) > 1:
             outcomes = np.where(is_atom, np.searchsorted(atoms, numbers), len(atoms))
-            choice = self._learner(is_used).choice(outcomes[is_used], n_outcomes)
+            choice = self._learner(is_used, weights).choice(outcomes[is_used], n_outcomes)
         return Conditional(atoms, choice, amount)
 
     def _marginal(self, j: int, numbers: np.ndarray) -> Marginal | None:
         table, is_known = self.table, ~np.isnan(numbers)
-        holders = (table.counts * (table.known[:, j] == table.completed[:, j]))[is_known]
+        is_real = table.known[:, j] == table.completed[:, j]
+        holders = table.holders.of(np.where(is_real, numbers, np.nan))[is_known]
         if holders.sum() < self.sources.min_count:
             return None
         values, inverse = np.unique(numbers[is_known], return_inverse=True)
         masses, counts, n_holders = (
             np.bincount(inverse, own)
-            for own in (table.weights[is_known], table.counts[is_known], holders)
+            for own in (table.weights[is_known], table.holders.of(numbers)[is_known], holders)
         )
         return Marginal.fit(values, masses, counts.astype(int), n_holders, self.sources.min_count)
 
@@ -214,9 +227,9 @@ class _Fitter:
         is_close = spreads < MAX_DIFFERENCE_SPREAD * _spread(numbers[:, j])
         return anchors[np.where(is_close, spreads, np.inf).argmin()] if is_close.any() else None
 
-    def _learner(self, is_used: np.ndarray) -> Learner:
+    def _learner(self, is_used: np.ndarray, weights: np.ndarray) -> Learner:
         rows = np.flatnonzero(is_used)
-        return Learner(self.sources, rows, self.table.weights[self.rows[rows]])
+        return Learner(self.sources, rows, weights[self.rows[rows]])
 
 
 def _spread(numbers: np.ndarray) -> float:

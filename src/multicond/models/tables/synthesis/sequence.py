@@ -93,10 +93,12 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Sequence:
+class ColumnSequence:
     steps: list[Step]
     gaps: dict[int, Choice]
     """Whether a cell is an ordinary gap, for each column that has those."""
+    tick_boxes: list[int]
+    """The first of those, whose gaps are always drawn, because they have only one value."""
 
     def check(self, n_values: list[int | None]) -> None:
         n_knots: dict[int, int] = {}
