@@ -52,7 +52,7 @@ def without(rules: list[Rule], unwanted: Sequence[Any] | str | None) -> list[Rul
     entries = [] if unwanted is None else list(unwanted)
 
     def is_named(rule: Rule, entry: Any) -> bool:
-        return entry in (rule.text, str(rule), *rule.columns)
+        return str(entry) in (rule.text, str(rule)) or entry in rule.columns
 
     if unused := [entry for entry in entries if not any(is_named(rule, entry) for rule in rules)]:
         warn_user(
