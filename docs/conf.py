@@ -42,7 +42,7 @@ toc_object_entries_show_parents = "hide"
 
 CONTENTS = {
     "Start": ["own-data", "tutorial", "choosing"],
-    "Guides": ["tables", "imputation", "topics", "tagging", "saving"],
+    "Guides": ["tables", "imputation", "synthetic-rows", "topics", "tagging", "saving"],
     "Reproducing": ["results", "claims", "pipeline", "experiments", "../config/README", "clusters"],
     "The maths": [
         "multi-conditional",

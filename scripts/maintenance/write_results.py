@@ -47,15 +47,15 @@ class Scores:
         rows = self._groups.get_group((experiment, metric, method))
         return (rows if at is None else rows[rows.x == at]).value.item()
 
+    def by_table(self, experiment: str, metric: str, method: str) -> pd.Series:
+        names = {name for name, *_ in self._groups.groups if name.startswith(f"{experiment}/")}
+        return pd.Series(
+            {name.partition("/")[2]: self.value(name, metric, method) for name in sorted(names)}
+        )
+
     def ratios(self, experiment: str, metric: str, method: str, rival: str) -> pd.Series:
         """Return a method's loss over a rival's on each table. R² gives the ratio of the RMSEs."""
-        names = {name for name, *_ in self._groups.groups if name.startswith(f"{experiment}/")}
-        ours, theirs = (
-            pd.Series(
-                {name.partition("/")[2]: self.value(name, metric, own) for name in sorted(names)}
-            )
-            for own in (method, rival)
-        )
+        ours, theirs = (self.by_table(experiment, metric, own) for own in (method, rival))
         return ((1 - ours) / (1 - theirs)) ** 0.5 if metric == "r2" else ours / theirs
 
     def text(
@@ -80,7 +80,12 @@ def with_current_tables(page: str, reference: Path = REFERENCE) -> str:
     template = jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined)
     context = template.new_context(
         {"score": scores.text, "value": scores.value, "count": count, "groups": by_heading(claims)}
-        | {"label": label, "estimate": estimate, "ratios": scores.ratios}
+        | {
+            "label": label,
+            "estimate": estimate,
+            "ratios": scores.ratios,
+            "by_table": scores.by_table,
+        }
     )
 
     def rewritten(block: re.Match[str]) -> str:

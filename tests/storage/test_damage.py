@@ -2,6 +2,7 @@
 
 import copy
 import json
+from collections import Counter
 from functools import cache
 
 import numpy as np
@@ -51,6 +52,8 @@ ANY_PRECISION = {"history_", "frequencies_", "topic_shares_", "coherence_"}
 """No kernel reads these as they are."""
 ANY_LENGTH = {"constant_features_", "unseen_words_", "known", "muted", "knots entry", "link"}
 """Lists of columns or values, which are safe at any length if their entries are in range."""
+MAX_OF_ONE_ATTRIBUTE = 6
+"""The model with every kind of rule has many columns, and so has each record many times."""
 
 
 def on_counts(model, n_classes):
@@ -73,6 +76,7 @@ VARIANTS = {
     **{f"{name}-words": fit for name, fit in stored_models.NEWER_MODELS.items()},
     **{e.__name__: on_table(e) for e in (mc.TableClassifier, mc.TableRegressor, mc.TableModel)},
     **stored_models.TABLE_PREDICTORS,
+    "TableModel-rules": stored_models.with_rules,
 }
 
 
@@ -131,8 +135,11 @@ def test_every_array_is_checked(name):
     assert type(decode(header, arrays)) is type(model)
     places = list(stored_arrays(header))
     assert {node["array"] for _, node in places if "array" in node} == arrays.keys()
-    accepted = []
+    accepted, n_tried = [], Counter()
     for attribute, node in places:
+        n_tried[attribute] += 1
+        if name == "TableModel-rules" and n_tried[attribute] > MAX_OF_ONE_ATTRIBUTE:
+            continue
         if "objects" in node:
             last = node["objects"].pop()
             accepted += [] if is_refused(header, arrays) else [attribute]

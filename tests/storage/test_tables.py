@@ -55,6 +55,20 @@ def test_files_with_trees_effects_and_a_trend_answer_the_same_without_lightgbm(n
         assert_allclose(found[question], answer, rtol=2e-3, atol=2e-3, err_msg=question)
 
 
+def test_a_file_with_rules_keeps_them_and_draws_within_them():
+    model, real = load(stored_models.FOLDER / "TableModel-rules.npz"), stored_models.bookings()
+    stored = json.loads((stored_models.FOLDER / "TableModel-rules.json").read_text())
+    assert stored_models.rule_answers(model) == stored
+    assert len({type(rule) for rule in model.rules_}) == 8
+    drawn = model.sample(1000, gaps=True)
+    assert_allclose(drawn["total"], drawn["cost"] + drawn["fee"].fillna(0))
+    assert drawn["end"].sub(drawn["start"]).dt.days.between(1, 13).all()
+    assert set(drawn["weekday"]) == set(real["weekday"])
+    assert set(drawn["city"]) - set(real["city"]) == {"(rare)"}
+    assert drawn["nights"].isna().mean() == pytest.approx(0.1, abs=0.04)
+    assert drawn["rate"].mean() == pytest.approx(real["rate"].mean(), abs=4)
+
+
 def test_column_names_of_any_type_survive(path):
     names = [
         *[3, 2.5, None, ("a", 1), b"a", Decimal("1.10"), date(2020, 1, 2), time(3, tzinfo=UTC)],

@@ -111,6 +111,47 @@ def predictor_answers(model):
     return {name: np.asarray(answer, float).round(6).tolist() for name, answer in found.items()}
 
 
+def bookings(n_rows=240):
+    """Rows with a rule of every kind, a rare category, an identifier and ordinary gaps."""
+    i = np.arange(n_rows)
+    start = pd.Series(pd.bdate_range("2020-01-01", periods=997)[i * 389 % 997])
+    nights, rate, is_member = 1 + i * 5 % 7, (90 + 40 * np.sin(i * i)).round(2), i * i % 11 < 4
+    fee = np.where(is_member, (30 + 20 * np.cos(i**3)).round(2), np.nan)
+    return pd.DataFrame(
+        {
+            "key": [f"K{j:04}" for j in i],
+            "land": "NL",
+            "city": [f"city {j % 9}" if j > 2 else "Atlantis" for j in i],
+            "region": [f"region {j % 3}" for j in i],
+            "start": start,
+            "weekday": start.dt.day_name(),
+            "end": start + pd.to_timedelta(1 + i * i % 13, "D"),
+            **{name: i // 5 % 3 == k for k, name in enumerate(["single", "double", "suite"])},
+            "nights": np.where(i % 10 == 3, np.nan, nights),
+            "rate": rate,
+            "cost": (nights * rate).round(2),
+            "member": is_member,
+            "fee": fee,
+            "total": (nights * rate + np.nan_to_num(fee)).round(2),
+        }
+    )
+
+
+def with_rules():
+    model = TableModel(4, identifiers=["key"], n_folds=2, max_iter=1, random_state=0)
+    return model.fit(bookings())
+
+
+def rule_answers(model):
+    X = bookings(8)
+    return {
+        "rules": list(map(str, model.rules_)),
+        "broken": model.broken_rules(X.assign(total=X["total"][::-1].to_numpy())).sum().tolist(),
+        "filled": model.impute(X.assign(total=None))["total"].tolist(),
+        "scored": model.surprise(X)["city"].notna().tolist(),
+    }
+
+
 PLACES, PEOPLE = ["Oslo", "Lima", "New York"], ["Ann Lee", "Bo"]
 SUBJECTS = [["rain", "wind", "cloud"], ["goal", "team", "match"], ["bread", "salt", "soup"]]
 TEXTS = [f"The {SUBJECTS[i % 3][i // 3 % 3]} and {SUBJECTS[i % 3][i // 9 % 3]}" for i in range(36)]
@@ -222,6 +263,7 @@ if __name__ == "__main__":
         write(f"{estimator.__name__}-regressions", model, answers)
     for name, fit in TABLE_PREDICTORS.items():
         write(name, fit(), predictor_answers)
+    write("TableModel-rules", with_rules(), rule_answers)
     for name, fit in NEWER_MODELS.items():
         write(name, fit(), newer_answers)
     version = ".".join(sklearn.__version__.split(".")[:2])

@@ -12,6 +12,7 @@ from sklearn.utils import check_scalar
 from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.cells import Query
 from multicond.models.tables.encoding.fields import is_gap
+from multicond.models.tables.encoding.privacy import revealing
 from multicond.models.tables.encoding.targets import read_labels
 from multicond.models.tables.ensemble.average import Ensemble, in_blocks
 from multicond.models.tables.queries.imputation import blended_values, mixture_values
@@ -147,12 +148,9 @@ class BaseTableModel(SamplingEstimator):
                 guesses[:, len(schema.fields) :] = np.nan
             numbers, filled = settled(self.rules_, exact, guesses, self._ranges()), {}
             for j, own in gaps.items():
-                cells = frame[schema.names[j]]
-                field, position = (
-                    schema.fields[j].revealing(cells),
-                    frame.columns.get_loc(cells.name),
-                )
-                filled[position] = field.filled(cells, own, numbers[own, j])
+                cells = frame[name := schema.names[j]]
+                field = revealing(schema.fields[j], cells)
+                filled[frame.columns.get_loc(name)] = field.filled(cells, own, numbers[own, j])
             labels = self._label_codes(numbers[unlabelled, -1])
             return frames.with_columns(X, frame, filled), self._as_labels(labels)
 

@@ -13,6 +13,7 @@ from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.cells import Cells
 from multicond.models.tables.encoding.columns import GAP
 from multicond.models.tables.encoding.fields import Field
+from multicond.models.tables.encoding.privacy import pooled_index
 from multicond.models.tables.ensemble.member import Member
 from multicond.models.tables.forecast import Forecast
 from multicond.models.tables.queries.extrapolation import Excess
@@ -51,7 +52,7 @@ class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
 
         def predict(numbers: np.ndarray) -> np.ndarray:
             # The pooled index is that of one rare category, which must not speak for the others.
-            is_pooled = numbers == [field.pooled_index for field in self._fields]
+            is_pooled = numbers == [pooled_index(field) for field in self._fields]
             cells = schema.encode(np.where(is_pooled, np.nan, numbers), derive=True)
             return self._predict_for_drawing(cells.hiding(is_flag))
 

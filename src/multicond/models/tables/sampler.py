@@ -13,6 +13,7 @@ from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.columns import Categories, Numbers
 from multicond.models.tables.encoding.fields import Field, is_gap
 from multicond.models.tables.encoding.holders import Holders
+from multicond.models.tables.encoding.privacy import as_presence, hiding_rare, new_identifiers
 from multicond.models.tables.fitting import EnsembleEstimator, read_groups
 from multicond.models.tables.rules.evidence import Evidence
 from multicond.models.tables.rules.finding import find_rules, without
@@ -92,7 +93,7 @@ class SamplingEstimator(EnsembleEstimator):
                 known[:, j], completed[:, j] = np.where(is_absent, np.nan, 0), 0
             elif j not in schema.fillable:
                 known[:, j] = np.nan
-        fields = [field.as_presence if field.pattern else field for field in self._fields]
+        fields = [as_presence(field) if field.pattern else field for field in self._fields]
         found = find_rules(Evidence(fields, known, holders, min_count), len(schema.fields))
         self.rules_ = rules = without(found, self.drop_rules)
 
@@ -110,7 +111,7 @@ class SamplingEstimator(EnsembleEstimator):
         for j, column in zip(schema.modelled, schema.columns, strict=False):
             if isinstance(column, Categories):
                 counts = np.rint(column.value_shares * n_rows)
-                fields[j] = fields[j].hiding_rare(np.arange(len(counts)), counts, self.min_count)
+                fields[j] = hiding_rare(fields[j], np.arange(len(counts)), counts, self.min_count)
         random = np.random.default_rng(0)
         drawn = draw_from_mixtures(self.ensemble_, schema.columns, n_drawn, random)
         numbers = schema.by_field(drawn, schema.constants)
@@ -175,7 +176,7 @@ class SamplingEstimator(EnsembleEstimator):
             numbers = draw_rows(sequence, n_samples, request, random)
         wanted.restore_rare(numbers, random)
         columns = {
-            field.name: field.new_identifiers(~np.isnan(own), random)
+            field.name: new_identifiers(field, ~np.isnan(own), random)
             if field.pattern
             else field.to_series(own)
             for field, own in zip(wanted.fields, numbers.T, strict=True)

@@ -107,62 +107,11 @@ class Field:
                 indices[k] = self.hidden.index_of(present[k])
         return np.array([*indices, np.nan], np.float64)[positions]
 
-    def hiding_rare(self, numbers: np.ndarray, holders: np.ndarray, min_count: int) -> Self:
-        """Forget each category that few rows hold, given a column and its ``Holders``.
-
-        True and False tell of no one, and are kept.
-        """
-        if not self.values or all(isinstance(value, bool | np.bool_) for value in self.values):
-            return self
-        is_known = ~np.isnan(numbers)
-        totals = np.bincount(numbers[is_known].astype(np.intp), holders[is_known], len(self.values))
-        is_kept = totals >= (np.inf if self.pattern else min_count)
-        rare = np.flatnonzero(~is_kept & (totals > 0)).tolist()
-        values = [each if kept else None for each, kept in zip(self.values, is_kept, strict=True)]
-        hidden = Hidden.of(self.values, rare, self.dtype) if rare else None
-        return replace(self, values=values, hidden=hidden)
-
-    def revealing(self, series: pd.Series) -> Self:
-        """Return the field with each rare category that occurs in a column."""
-        if self.hidden is None:
-            return self
-        values, present = list(self.values), _numpy_backed(series).dropna().drop_duplicates()
-        for value, index in zip(present.tolist(), self._indices(present), strict=True):
-            if not np.isnan(index) and values[int(index)] is None:
-                values[int(index)] = value
-        return replace(self, values=values)
-
-    def is_rare(self, numbers: np.ndarray) -> np.ndarray:
-        return np.isin(numbers, list(self.hidden.indices.values()) if self.hidden else [])
-
-    @property
-    def pooled_index(self) -> float:
-        """The index that stands for all the rare categories in a drawn row."""
-        return min(self.hidden.indices.values()) if self.hidden else np.nan
-
-    def with_rare_pooled(self, numbers: np.ndarray) -> np.ndarray:
-        return np.where(self.is_rare(numbers), self.pooled_index, numbers)
-
     @property
     def shown_values(self) -> list[Any]:
         """The values, with the placeholder for each rare one."""
         placeholder = self.hidden.placeholder if self.hidden else None
         return [placeholder if value is None else value for value in self.values]
-
-    def new_identifiers(self, is_present: np.ndarray, random: np.random.Generator) -> pd.Series:
-        assert self.pattern
-        values = pd.Series(self.pattern.draw(len(is_present), random))
-        # They may have outgrown a column of small integers, and floats could merge them.
-        fits = self.dtype.kind not in "iu" or values.max() < 2 ** (8 * self.dtype.itemsize - 1)
-        values = values.astype(self.dtype) if fits and self.dtype.kind != "f" else values
-        if is_present.all():
-            return values
-        return (values.convert_dtypes() if values.dtype.kind in "iu" else values).where(is_present)
-
-    @property
-    def as_presence(self) -> Self:
-        """For an identifier, the field that is drawn in its place: 0, or else a gap."""
-        return replace(self, kind="number", dtype=np.dtype(float), values=[], hidden=None)
 
     def _to_floats(self, series: pd.Series) -> np.ndarray:
         if isinstance(series.dtype, pd.CategoricalDtype):

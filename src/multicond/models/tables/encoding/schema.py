@@ -16,6 +16,7 @@ from multicond.models.tables.encoding.fields import Field, is_gap
 from multicond.models.tables.encoding.holders import Holders
 from multicond.models.tables.encoding.identifiers import seldom_repeats
 from multicond.models.tables.encoding.patterns import Pattern
+from multicond.models.tables.encoding.privacy import hiding_rare
 from multicond.models.tables.encoding.rows import Rows
 from multicond.utils.errors import listed
 from multicond.utils.identifiers import is_free_text
@@ -118,7 +119,7 @@ class Schema:
         fields, constants = list(self.fields), self.constants.copy()
         for j, own in enumerate(numbers.T):
             if fields[j].kind == "category":
-                fields[j] = fields[j].hiding_rare(own, holders.of(own), min_count)
+                fields[j] = hiding_rare(fields[j], own, holders.of(own), min_count)
             elif not np.isnan(constants[j]) and holders.of(own).sum() < min_count:
                 constants[j] = np.nan
         return replace(self, fields=fields, constants=constants)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from multicond.models.tables.rules.constants import find_constants
 from multicond.models.tables.rules.date_parts import find_date_parts
@@ -18,11 +18,13 @@ from multicond.models.tables.rules.sums import Sum, find_sums
 from multicond.utils.errors import listed
 from multicond.utils.validation import warn_user
 
+AnyRule = TypeVar("AnyRule", bound=Rule)
+
 
 def find_rules(table: Evidence, n_inputs: int) -> list[Rule]:
     """Return the rules. Any column after the first ``n_inputs`` is a label."""
     rules: list[Rule] = [*find_constants(table), *find_products(table)]
-    empty = list(find_empty_cells(table, n_inputs))
+    empty = [_described(table, rule) for rule in find_empty_cells(table, n_inputs)]
     rules += find_sums(table, computed_columns(rules), empty)
     for find in find_one_hot_groups, find_date_parts, find_lookups, find_orders:
         # A relation between the columns of an earlier rule is a part of it, as a ≤ a + b is.
@@ -35,14 +37,13 @@ def find_rules(table: Evidence, n_inputs: int) -> list[Rule]:
             if not any(columns.issuperset(rule.positions.tolist()) for columns in earlier)
         ]
     rules += empty
-    return [
-        replace(
-            rule,
-            columns=[table.fields[j].name for j in rule.positions],
-            n_exceptions=int(table.holders.counts @ rule.breaks(table.numbers)),
-        )
-        for rule in without_conflicts(rules)
-    ]
+    return [_described(table, rule) for rule in without_conflicts(rules)]
+
+
+def _described(table: Evidence, rule: AnyRule) -> AnyRule:
+    n_exceptions = int(table.holders.counts @ rule.breaks(table.numbers))
+    columns = [table.fields[j].name for j in rule.positions]
+    return replace(rule, columns=columns, n_exceptions=n_exceptions)
 
 
 def without(rules: list[Rule], unwanted: Sequence[Any] | str | None) -> list[Rule]:

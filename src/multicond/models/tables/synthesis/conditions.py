@@ -9,6 +9,12 @@ import pandas as pd
 
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.given import as_given, given_number, positions_of
+from multicond.models.tables.encoding.privacy import (
+    is_rare,
+    pooled_index,
+    revealing,
+    with_rare_pooled,
+)
 from multicond.models.tables.synthesis.sequence import ColumnSequence, Step
 from multicond.utils.errors import listed
 from multicond.utils.validation import warn_user
@@ -51,8 +57,8 @@ class Conditions:
             if field.kind == "category":
                 values = pd.Series(_categories(field, wanted), dtype=object)
                 indices = np.unique([_index(field, steps[j], value) for value in values])
-                pooled = field.with_rare_pooled(indices)
-                fields[j], stand_ins[j] = field.revealing(values), indices[field.is_rare(indices)]
+                pooled = with_rare_pooled(field, indices)
+                fields[j], stand_ins[j] = revealing(field, values), indices[is_rare(field, indices)]
                 intervals[j] = np.unique(pooled)[:, None].repeat(2, axis=1)
                 continue
             intervals[j] = own = _merged(_intervals(field, steps[j], wanted))
@@ -73,7 +79,7 @@ class Conditions:
         """Put the rare categories that were given in place of the pooled one."""
         for j, indices in self.stand_ins.items():
             if len(indices):
-                rows = numbers[:, j] == self.fields[j].pooled_index
+                rows = numbers[:, j] == pooled_index(self.fields[j])
                 numbers[rows, j] = random.choice(indices, np.count_nonzero(rows))
 
 
@@ -95,15 +101,15 @@ def _categories(field: Field, wanted: Any) -> list[Any]:
         for end, default in ((wanted.start, 0), (wanted.stop, len(field.values)))
     )
     within = np.arange(first, min(last + 1, len(field.values)))
-    within = within[field.is_rare(within) | [field.values[k] is not None for k in within]]
+    within = within[is_rare(field, within) | [field.values[k] is not None for k in within]]
     return _members(field, [field.shown_values[k] for k in within])
 
 
 def _index(field: Field, step: Step, value: Any) -> float:
     if field.hidden and value == field.hidden.placeholder:
-        return field.pooled_index
+        return pooled_index(field)
     index = given_number(field, value)
-    (pooled,) = field.with_rare_pooled(np.array([index]))
+    (pooled,) = with_rare_pooled(field, np.array([index]))
     amount = step.conditional.amount
     if pooled not in step.conditional.atoms and not (amount and pooled in amount.marginal.values):
         raise ValueError(f"given has {field.name!r}: {value!r}, which the model has not learnt.")

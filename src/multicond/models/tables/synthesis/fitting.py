@@ -7,6 +7,7 @@ import numpy as np
 from multicond.models.tables.encoding.fields import Field
 from multicond.models.tables.encoding.grid import Grid
 from multicond.models.tables.encoding.holders import Holders
+from multicond.models.tables.encoding.privacy import with_rare_pooled
 from multicond.models.tables.rules.ordering import Formula, in_deciding_order
 from multicond.models.tables.rules.orders import Order
 from multicond.models.tables.rules.rule import Rule
@@ -95,6 +96,7 @@ class _Fitter:
     def __init__(self, table: Training, rules: list[Rule], max_rows: int) -> None:
         self.table, self.rules = table, rules
         is_kept = np.arange(len(table.weights)) < max_rows
+        # A column that seldom applies keeps some of its rows too.
         for own in [*table.completed.T, *([] if table.means is None else [table.means])]:
             is_kept[np.flatnonzero(~np.isnan(own))[: max_rows // 10]] = True
         self.rows = np.flatnonzero(is_kept)
@@ -106,7 +108,7 @@ class _Fitter:
 
     def add_category(self, j: int) -> None:
         field = self.table.fields[j]
-        numbers = field.with_rare_pooled(self.table.completed[:, j])
+        numbers = with_rare_pooled(field, self.table.completed[:, j])
         is_known = ~np.isnan(numbers)
         values, inverse = np.unique(numbers[is_known], return_inverse=True)
         masses = np.bincount(inverse, self.table.weights[is_known])
@@ -127,14 +129,12 @@ class _Fitter:
         table, numbers = self.table, self.table.completed[:, j]
         if (of_values := self._marginal(j, numbers)) is None:
             return
-        aspects = {Aspect.VALUE: (numbers, of_values)}
-        if anchor := self._anchor(j, of_values.grid):
-            differences = of_values.grid.nearest(
-                numbers - anchor.read(table.completed, of_values.grid)
-            )
+        aspects, grid = {Aspect.VALUE: (numbers, of_values)}, of_values.grid
+        if anchor := self._anchor(j, grid):
+            differences = grid.nearest(numbers - anchor.read(table.completed, grid))
             if of_differences := self._marginal(j, differences):
                 aspects[Aspect.DIFFERENCE] = differences, of_differences
-        response, marginal = aspects[max(aspects)]
+        response, marginal = aspects.get(Aspect.DIFFERENCE, aspects[Aspect.VALUE])
 
         is_used = ~np.isnan(response)
         if self.is_label(j) and table.means is not None:
@@ -153,8 +153,7 @@ class _Fitter:
                     phases.append(Phase(cycle, self._of_numbers(j, own, of_phases, ~np.isnan(own))))
         for aspect, (own, marginal) in aspects.items():
             self.sources.add_number(source_key(j, aspect), own[self.rows], marginal)
-        ends, grid = of_values.ends, of_values.grid
-        self.steps[j] = Step(j, conditional, ends, grid, anchor, self._knots(j), phases)
+        self.steps[j] = Step(j, conditional, of_values.ends, grid, anchor, self._knots(j), phases)
 
     def _of_numbers(
         self, j: int, numbers: np.ndarray, marginal: Marginal, is_used: np.ndarray

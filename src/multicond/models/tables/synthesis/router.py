@@ -68,3 +68,5 @@ class Router:
         if self.tree is not None:
             self.tree.check(n_sources + 1, 1)
             Checker(self.tree).indices("leaves", n_leaves)
+        n_splits = 0 if self.tree is None else len(self.tree.columns)
+        check.require(n_leaves == n_splits + 1, "tree", f"does not have {n_leaves} leaves")
