@@ -190,15 +190,15 @@ def table_rules() -> Iterator[Ratio]:
         for k in range(n_sums):
             table[10 * k + 9] = table[10 * k] + table[10 * k + 1]
         calls = (
-            partial(lambda X: RealTable.of(X).rules, table),
+            partial(RealTable.of, table),
             partial(TableModel(random_state=0).fit, table),
         )
-        (search, fit), (rules, _) = in_turn(*calls, rounds=2)
+        (search, fit), (read, _) = in_turn(*calls, rounds=2)
         yield Ratio(
             f"`TableModel`: find the rules, 2,000 × {n_columns}",
             "the rest of its fit",
             (search, fit - search),
             5,
-            f"{len(rules)} rules, of {n_sums}",
-            sound=len(rules) == n_sums,
+            f"{len(read.rules)} rules, of {n_sums}",
+            sound=len(read.rules) == n_sums,
         )

@@ -50,9 +50,17 @@ ON_COUNTS = [
 ]
 ANY_PRECISION = {"history_", "frequencies_", "topic_shares_", "coherence_"}
 """No kernel reads these as they are."""
-ANY_LENGTH = {"constant_features_", "unseen_words_", "known", "muted", "knots entry", "link"}
+ANY_LENGTH = {
+    "constant_features_",
+    "unseen_words_",
+    "known",
+    "muted",
+    "knots entry",
+    "link",
+    "cluster_shares",
+}
 """Lists of columns or values, which are safe at any length if their entries are in range."""
-MAX_OF_ONE_ATTRIBUTE = 6
+MAX_OF_ONE_ATTRIBUTE = 3
 """The model with every kind of rule has many columns, and so has each record many times."""
 
 

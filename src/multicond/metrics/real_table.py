@@ -1,7 +1,6 @@
 """A real table as numbers, with its rules, in terms of which other tables are read."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -27,14 +26,16 @@ class RealTable:
     fields: list[Field]
     """Identifiers, free text and empty columns are left out."""
     numbers: np.ndarray
+    rules: list[Rule]
+    """Those that a ``TableModel`` would find."""
 
     @classmethod
     def of(cls, table: Any) -> Self:
         frame = frames.as_frame(table)
-        fields, ones = [Field.of(column) for _, column in frame.items()], np.ones(len(frame))
+        fields, zeros = [Field.of(column) for _, column in frame.items()], np.zeros(len(frame))
         numbers = training_numbers(fields, frame)
-        fields, _ = with_patterns(fields, frame, numbers, ones, {})
-        rows = canonical_rows(numbers, ones, ones, None)
+        fields, _ = with_patterns(fields, frame, numbers, zeros, {})
+        rows, _ = canonical_rows(numbers, zeros, zeros + 1, None).shuffled()
         kept = [
             j
             for j, field in enumerate(fields)
@@ -44,14 +45,9 @@ class RealTable:
         ]
         if not kept:
             raise ValueError("The real table has only identifiers, free text and empty columns.")
-        return cls([fields[j] for j in kept], numbers[:, kept])
-
-    @cached_property
-    def rules(self) -> list[Rule]:
-        ones = np.ones(len(self.numbers))
-        rows, _ = canonical_rows(self.numbers, ones, ones, None).shuffled()
-        evidence = Evidence(self.fields, rows.numbers, Holders(rows.counts), MIN_COUNT)
-        return find_rules(evidence, len(self.fields))
+        fields = [fields[j] for j in kept]
+        evidence = Evidence(fields, rows.numbers[:, kept], Holders(rows.counts), MIN_COUNT)
+        return cls(fields, numbers[:, kept], find_rules(evidence, len(fields)))
 
     def read(self, table: Any) -> np.ndarray:
         """Return another table as numbers. A category that the real one lacks is ``UNSEEN``."""

@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from multicond import TableClassifier, TableModel, TableRegressor
 from multicond.models.tables.synthesis import drawing, pruning
+from multicond.models.tables.synthesis.clusters import cluster_labels
 from multicond.models.tables.trees.forest import Forest
 from tests.support.messy_table import tiny
 from tests.support.ruled_table import broken, stays, with_mistakes
@@ -42,7 +43,7 @@ def test_no_drawn_row_breaks_a_rule_and_each_column_keeps_its_distribution():
     assert drawn.dtypes.to_dict() == X.dtypes.to_dict()
     assert_array_equal(drawn["points"].isna(), ~drawn["member"])
     for name in "nights", "rate", "tax", "total", "suite", "points":
-        assert stats.ks_2samp(drawn[name].dropna(), X[name].dropna()).statistic < 0.05, name
+        assert stats.ks_2samp(drawn[name].dropna(), X[name].dropna()).pvalue > 0.01, name
     assert drawn["end"].sub(drawn["start"]).dt.days.value_counts(normalize=True)[
         list(range(1, 15))
     ].sum() == pytest.approx(1, abs=0.01)
@@ -217,6 +218,23 @@ def test_conditions_that_few_draws_meet_get_a_warning(monkeypatch):
     monkeypatch.setattr(drawing, "MAX_BLOCK_ROWS", drawing.MIN_BLOCK_ROWS)
     with pytest.warns(UserWarning, match="so rare that the 600 rows stem from only"):
         model().sample(600, {"end": pd.Timestamp("2022-06-01"), "total": slice(500, 501)})
+
+
+def test_common_values_are_drawn_exactly_and_rare_ones_without_their_noise(random):
+    rate = np.float32(random.integers(1, 60, 1500) / 100).astype(float)
+    fitted = tiny(TableModel).fit(pd.DataFrame({"rate": rate, "flat": random.random(1500)}))
+    drawn = fitted.sample(20_000)
+    assert drawn["rate"].isin(rate).all()
+    counts, _ = np.histogram(drawn["flat"], 100, (0.01, 0.99))
+    assert counts.std() / counts.mean() < 0.18  # The real rows give 0.26.
+
+
+def test_only_a_table_with_clusters_gets_the_hidden_column(random):
+    noise, centres = random.normal(size=(400, 12)), random.normal(0, 3, (8, 12))
+    kinds = np.arange(400) % 8
+    labels = cluster_labels(noise + centres[kinds], [False] * 12)
+    assert pd.crosstab(labels, kinds).max(axis=1).sum() > 340
+    assert not cluster_labels(noise, [False] * 12).any()
 
 
 def test_integers_that_floats_cannot_tell_apart_are_drawn_exactly(random):

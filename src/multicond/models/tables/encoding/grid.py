@@ -27,8 +27,9 @@ class Grid:
         # A sum of cents is seldom exact in binary, and a number in single precision never is.
         largest = np.abs(values).max()
         errors = np.spacing(np.abs(values)) + min(DOUBLE_ERROR * largest, 1e-8)
-        if largest < 2**20 and (values == values.astype(np.float32)).all():
-            errors = np.spacing(np.abs(values).astype(np.float32)) / 2
+        # Such a number may since have been written out to fewer digits than a double has.
+        if largest < 2**20 and np.allclose(values, values.astype(np.float32), rtol=1e-9, atol=0):
+            errors = np.spacing(np.abs(values).astype(np.float32))
         fitting = (d for d in range(7) if (np.abs(values - values.round(d)) <= errors).all())
         decimals = next(fitting, None) if largest < 2**53 else None
         if decimals is None or largest * 10**decimals >= 2**53:

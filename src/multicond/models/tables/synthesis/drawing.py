@@ -18,7 +18,13 @@ from multicond.models.tables.rules.ordering import Formula
 from multicond.models.tables.rules.rule import Bounds, Rule, joint_bounds
 from multicond.models.tables.synthesis.conditional import FLOOR, Choice, Distributions
 from multicond.models.tables.synthesis.router import Places, places_among
-from multicond.models.tables.synthesis.sequence import Aspect, ColumnSequence, Step, source_key
+from multicond.models.tables.synthesis.sequence import (
+    CLUSTER_KEY,
+    Aspect,
+    ColumnSequence,
+    Step,
+    source_key,
+)
 from multicond.utils.validation import warn_user
 
 MIN_BLOCK_ROWS, MAX_BLOCK_ROWS, BLOCK_CELLS = 1024, 16_384, 2**21
@@ -106,7 +112,8 @@ class _Block:
 
     def draw(self, sequence: ColumnSequence, least_kept: int, most_kept: int) -> None:
         """Draw every column. Fewer rows may be left."""
-        waiting = set(self.request.conditions)
+        waiting, shares = set(self.request.conditions), sequence.cluster_shares
+        self.places[CLUSTER_KEY] = self.random.choice(len(shares), len(self.numbers), p=shares)
         for step in sequence.steps:
             self._draw_column(step, is_weighted=bool(waiting))
             if waiting and not (waiting := waiting - {step.position}):

@@ -11,12 +11,14 @@ from multicond.models.tables.encoding.privacy import with_rare_pooled
 from multicond.models.tables.rules.ordering import Formula, in_deciding_order
 from multicond.models.tables.rules.orders import Order
 from multicond.models.tables.rules.rule import Rule
+from multicond.models.tables.synthesis.clusters import cluster_labels
 from multicond.models.tables.synthesis.conditional import Choice, Conditional
 from multicond.models.tables.synthesis.cycles import uneven_cycles
 from multicond.models.tables.synthesis.learning import Learner
 from multicond.models.tables.synthesis.marginal import Marginal
 from multicond.models.tables.synthesis.router import Router
 from multicond.models.tables.synthesis.sequence import (
+    CLUSTER_KEY,
     Anchor,
     Aspect,
     ColumnSequence,
@@ -63,13 +65,14 @@ def fit_sequence(table: Training, rules: list[Rule], max_rows: int) -> ColumnSeq
         """Categories come first, and those with most levels earliest. A label comes last."""
         return fitter.is_label(j), -len(fields[j].values), solved.get(j, -1)
 
+    shares = fitter.add_clusters(columns)
     for j in in_deciding_order(rules, sorted(columns, key=turn)):
         if fields[j].kind == "category":
             fitter.add_category(j)
         else:
             fitter.add_number(j)
     ticks = [j for j in fitter.steps if _is_tick_box(table, j)]
-    return ColumnSequence(list(fitter.steps.values()), fitter.gaps(ticks), ticks)
+    return ColumnSequence(shares, list(fitter.steps.values()), fitter.gaps(ticks), ticks)
 
 
 def _solved_parts(numbers: np.ndarray, rules: list[Rule], columns: list[int]) -> dict[int, int]:
@@ -105,6 +108,17 @@ class _Fitter:
 
     def is_label(self, j: int) -> bool:
         return self.table.is_predicted and j == len(self.table.fields) - 1
+
+    def add_clusters(self, columns: list[int]) -> np.ndarray:
+        """Return their shares. Where people have several rows, one of them could fill a cluster."""
+        table, labels = self.table, np.zeros(len(self.rows))
+        inputs = [j for j in columns if not self.is_label(j)]
+        if inputs and table.holders.people is None:
+            is_category = [table.fields[j].kind == "category" for j in inputs]
+            labels = cluster_labels(table.completed[self.rows][:, inputs], is_category)
+        self.sources.add_category(CLUSTER_KEY, labels, False)
+        masses = np.bincount(labels.astype(np.intp), table.weights[self.rows])
+        return masses / masses.sum()
 
     def add_category(self, j: int) -> None:
         field = self.table.fields[j]

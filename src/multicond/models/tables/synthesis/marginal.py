@@ -1,6 +1,7 @@
 """One column's distribution, without the values that few rows hold."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from multicond.models.tables.encoding.grid import Grid
 from multicond.utils.state import SOME, Checker
 
 MAX_GROUPS = 128
+KNOT_SPACING, MIN_KOLMOGOROV = 2.0, 1.6
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,13 @@ class Marginal:
         return self.values[[0, -1]]
 
     def at_ranks(self, ranks: np.ndarray) -> np.ndarray:
-        return self.grid.nearest(np.interp(ranks, self.ranks, self.values))
+        numbers, (atoms, _) = np.interp(ranks, self.ranks, self.values), self.atoms()
+        if not len(atoms):
+            return self.grid.nearest(numbers)
+        # A common value may be a hair off its grid, as 0.20999999 is. It is drawn as it was.
+        nearest = atoms[np.searchsorted(atoms[:-1] / 2 + atoms[1:] / 2, numbers)]
+        is_atom = np.abs(numbers - nearest) <= self.grid.step / 2
+        return np.where(is_atom, nearest, self.grid.nearest(numbers))
 
     def ranks_between(self, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the first and the last rank whose value is in a closed interval."""
@@ -105,4 +113,28 @@ def _smoothed(
     if low >= high:
         return np.empty(0), np.empty(0)
     is_inside = (low < means) & (means < high) & (np.diff(means, prepend=-np.inf) > 0)
-    return np.array([low, *means[is_inside], high]), np.array([0, *below[is_inside], masses.sum()])
+    knots = np.array([low, *means[is_inside], high])
+    below = np.array([0, *below[is_inside], masses.sum()])
+    kept = _supported_knots(knots, below * len(rows) / masses.sum())
+    return knots[kept], below[kept]
+
+
+def _supported_knots(knots: np.ndarray, n_below: np.ndarray) -> list[int]:
+    """Return about √n / 2 knots, more in the tails, and any that a line would miss beyond chance.
+
+    The others would only copy the noise in the rows' spacing. The further ones are found by the
+    method of Douglas and Peucker, with Kolmogorov's statistic as the distance.
+    """
+    n_rows, spacing = n_below[-1], KNOT_SPACING * np.sqrt(n_below[-1])
+    tail = spacing / 2.0 ** np.arange(1, 12)
+    wanted = np.concatenate([np.arange(0, n_rows, spacing), tail, n_rows - tail, [0, n_rows]])
+    kept = np.unique(np.interp(wanted, n_below, np.arange(len(knots))).round()).astype(int).tolist()
+    stretches = list(pairwise(kept))
+    while stretches:
+        first, last = stretches.pop()
+        own, ends = slice(first, last + 1), [first, last]
+        misses = np.abs(n_below[own] - np.interp(knots[own], knots[ends], n_below[ends]))
+        if last - first > 1 and misses.max() > MIN_KOLMOGOROV * np.sqrt(np.ptp(n_below[own])):
+            kept.append(middle := first + int(misses.argmax()))
+            stretches += [(first, middle), (middle, last)]
+    return sorted(kept)

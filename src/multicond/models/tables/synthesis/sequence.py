@@ -23,6 +23,9 @@ class Aspect(IntEnum):
     SECOND_PHASE = 5
 
 
+CLUSTER_KEY = -1
+
+
 def source_key(position: int, aspect: int) -> int:
     return 8 * position + aspect
 
@@ -94,6 +97,8 @@ class Step:
 
 @dataclass(frozen=True)
 class ColumnSequence:
+    cluster_shares: np.ndarray
+    """Those of the hidden column that is drawn first."""
     steps: list[Step]
     gaps: dict[int, Choice]
     """Whether a cell is an ordinary gap, for each column that has those."""
@@ -101,7 +106,7 @@ class ColumnSequence:
     """The first of those, whose gaps are always drawn, because they have only one value."""
 
     def check(self, n_values: list[int | None]) -> None:
-        n_knots: dict[int, int] = {}
+        n_knots = {CLUSTER_KEY: Checker(self).array("cluster_shares", np.float64, SOME)[0]}
         for step in self.steps:
             step.check(n_knots, n_values)
         for position, choice in self.gaps.items():

@@ -70,7 +70,7 @@ def partition(
         n_regions = max(
             1, min(padded(min(n_regions, len(rows) // MIN_ROWS_PER_CLUSTER)), len(rows))
         )
-        regions = 1 + _clusters(points, n_regions, random)
+        regions = 1 + k_means_labels(points, n_regions, random)
         excluded = np.zeros((n_regions + 1, problem.grid.starts[-1]), bool)
 
     # A component is a pair (region, class). Region 0 is the whole table: if there are too many
@@ -153,7 +153,7 @@ def _embed(
     return np.hstack(parts)
 
 
-def _clusters(points: np.ndarray, n_clusters: int, random: np.random.Generator) -> np.ndarray:
+def k_means_labels(points: np.ndarray, n_clusters: int, random: np.random.Generator) -> np.ndarray:
     """Run a few steps of k-means from random rows. ``KMeans``'s overhead alone is slower."""
     centres = points[random.choice(len(points), n_clusters, replace=False)]
     for _ in range(N_LLOYD_STEPS):
