@@ -18,7 +18,7 @@ from scripts.maintenance.reference import REFERENCE, ROOT, rows_of
 
 PAGES = [
     ROOT / "README.md",
-    *(ROOT / "docs" / f"{n}.md" for n in ("results", "tables", "imputation")),
+    *(ROOT / "docs" / f"{n}.md" for n in ("results", "tables", "synthetic-rows", "imputation")),
 ]
 PICTURE = ROOT / "docs" / "images" / "boosting.png"
 OVERVIEW = ROOT / "docs" / "images" / "claims.svg"

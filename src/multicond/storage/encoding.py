@@ -5,6 +5,7 @@ In the JSON, every object is one {kind: contents} pair. It knows no model's insi
 
 import dataclasses
 from collections.abc import Callable, Mapping
+from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
@@ -199,7 +200,12 @@ def _estimator(name: str, params: dict[str, Any], learnt: dict[str, Any]) -> Any
 def _record(name: str, fields: dict[str, Any]) -> Any:
     if name not in RECORDS:
         raise InputError(f"The file holds a {name}, which this release of multicond does not have.")
-    return resolve_name(RECORDS[name])(**fields)
+    return _record_class(name)(**fields)
+
+
+@cache
+def _record_class(name: str) -> Any:
+    return resolve_name(RECORDS[name])
 
 
 BUILDERS: dict[str, Callable[[Any], Any]] = {

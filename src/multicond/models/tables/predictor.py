@@ -28,7 +28,7 @@ from multicond.utils.validation import progress_bar, warn_user
 class BaseTablePredictor(BaseTableModel, metaclass=ABCMeta):
     trees_: Trees | None
     forecast_: Forecast | None
-    _rows_for_sequence = 3000
+    _rows_for_sequence = 1000
     """Fewer than a ``TableModel`` takes, since most predictors are never asked for rows."""
 
     @abstractmethod

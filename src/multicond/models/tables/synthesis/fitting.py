@@ -110,12 +110,14 @@ class _Fitter:
         return self.table.is_predicted and j == len(self.table.fields) - 1
 
     def add_clusters(self, columns: list[int]) -> np.ndarray:
-        """Return their shares. Where people have several rows, one of them could fill a cluster."""
+        """Return their shares.
+
+        A predictor saves the time. And where people have several rows, one could fill a cluster.
+        """
         table, labels = self.table, np.zeros(len(self.rows))
-        inputs = [j for j in columns if not self.is_label(j)]
-        if inputs and table.holders.people is None:
-            is_category = [table.fields[j].kind == "category" for j in inputs]
-            labels = cluster_labels(table.completed[self.rows][:, inputs], is_category)
+        if columns and not table.is_predicted and table.holders.people is None:
+            is_category = [table.fields[j].kind == "category" for j in columns]
+            labels = cluster_labels(table.completed[self.rows][:, columns], is_category)
         self.sources.add_category(CLUSTER_KEY, labels, False)
         masses = np.bincount(labels.astype(np.intp), table.weights[self.rows])
         return masses / masses.sum()

@@ -43,7 +43,7 @@ class Design:
         curves, orderings, regressors = [], [], [np.empty((0, len(rows)))]
         for key in keys:
             source = sources.by_key[key]
-            own_curves, own = source.curves, source.regressors[:, rows]
+            own_curves, own = source.curves, source.regressors.take(rows, axis=1)
             ordering = np.append(np.arange(len(source.knots)), -1.0)
             if source.is_unordered and len(source.knots) > 2:
                 levels = sources.places[key][rows].astype(np.intp)
