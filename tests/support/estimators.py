@@ -38,11 +38,13 @@ def fitted(model, X, y):
 
 def learnt(model):
     """The fitted attributes, with dataclasses as dicts so that their arrays can be compared."""
-    return {
-        name: dataclasses.asdict(value) if dataclasses.is_dataclass(value) else value
-        for name, value in vars(model).items()
-        if name.endswith("_")
-    }
+
+    def plain(value):
+        if isinstance(value, list):
+            return [plain(each) for each in value]
+        return dataclasses.asdict(value) if dataclasses.is_dataclass(value) else value
+
+    return {name: plain(value) for name, value in vars(model).items() if name.endswith("_")}
 
 
 def outputs(model, X):
