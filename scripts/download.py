@@ -16,8 +16,8 @@ def main(job: DownloadJob, folder: Path) -> None:
     missing = []
     with replacing(folder) as temporary:
         for file in job.files:
-            kept, urls, mirrored = job.locations(file)
-            if problem := fetch(kept, file.sha256, urls, mirrored):
+            kept, sha256, urls, mirrored = job.request(file)
+            if problem := fetch(kept, sha256, urls, mirrored):
                 missing.append(f"{kept} ({problem})")
             else:
                 (temporary / file.place).parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from tempfile import NamedTemporaryFile
 
 CONTEXT = multiprocessing.get_context("forkserver")
 CONTEXT.set_forkserver_preload(
-    ["numba", "pandas", "pooch", "sklearn.ensemble", "snakemake.cli", "snakemake.workflow"]
+    ["numba", "pandas", "requests", "sklearn.ensemble", "snakemake.cli", "snakemake.workflow"]
 )
 
 

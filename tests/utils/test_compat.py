@@ -27,6 +27,12 @@ rule a:
 rule b:
     shell: "true"
 """
+INPUT_PROBE = """
+from multicond.utils import compat
+
+rule a:
+    input: lambda _: print("runs jobs:", compat.runs_jobs(workflow), flush=True) or []
+"""
 
 
 def test_no_other_file_imports_a_private_name():
@@ -80,3 +86,10 @@ def test_a_snakefile_can_see_how_it_is_run(tmp_path):
     (tmp_path / "study.yaml").write_text("{}")
     output = run(command("b", "--logger", "multicond", root=tmp_path), tmp_path)
     assert "seen False True False True" in output
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"], ["--touch"], ["--rulegraph"]], ids=str)
+def test_an_input_function_can_see_whether_jobs_will_run(options, tmp_path):
+    (tmp_path / "Snakefile").write_text(INPUT_PROBE)
+    (tmp_path / "study.yaml").write_text("{}")
+    assert f"runs jobs: {not options}" in run(command("a", *options, root=tmp_path), tmp_path)

@@ -27,7 +27,9 @@ def exit_on_input_error(function, *arguments):
 
 IS_MODULE = compat.is_imported_as_module(workflow)
 PLAN = exit_on_input_error(
-    Plan, exit_on_input_error(load_config, config, [] if IS_MODULE else workflow.configfiles)
+    Plan,
+    exit_on_input_error(load_config, config, [] if IS_MODULE else workflow.configfiles),
+    lambda: compat.runs_jobs(workflow),
 )
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 IS_QUIET = compat.has_logger(workflow, "multicond")

@@ -49,6 +49,14 @@ def has_logger(workflow: Any, name: str) -> bool:
     return name in workflow.output_settings.log_handler_settings
 
 
+def runs_jobs(workflow: Any) -> bool:
+    """Whether jobs will run, unlike with ``--dry-run``, ``--touch``, ``--rulegraph`` and so on.
+
+    This is known only once the Snakefile has been read, so call it from an input function.
+    """
+    return workflow.executor_plugin is not None and not (workflow.dryrun or workflow.touch)
+
+
 def lift_submission_limit(workflow: Any) -> None:
     """Stop limiting the jobs submitted each second, which is for a cluster's sake.
 

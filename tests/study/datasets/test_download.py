@@ -4,18 +4,24 @@ import hashlib
 import os
 import socket
 import threading
+import time
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from multicond.study.datasets import download
-from multicond.study.datasets.download import fetch, why_unreachable
+from multicond.study.datasets.download import Probe, fetch
 from multicond.utils.errors import InputError
 from tests.support.running import command, environment, jobs, run, write_study
 
 ROWS = "".join(f"{i},{i % 2},{i % 2 + i % 7 / 10}\n" for i in range(198))
 CONTENTS = f"row.names,y,x.1\n{ROWS}".encode()
 SHA256 = hashlib.sha256(CONTENTS).hexdigest()
+
+
+def why_unreachable(target, urls, mirrored):
+    return Probe().why_unreachable(target, SHA256, urls, mirrored)
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +38,13 @@ def mishaps():
 
 
 @pytest.fixture
-def server(monkeypatch, mishaps):
+def requested():
+    """The path of each request that the server has had, by any method."""
+    return []
+
+
+@pytest.fixture
+def server(monkeypatch, mishaps, requested):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     pages = {"/right": CONTENTS, "/wrong": b"a login page"}
 
@@ -41,6 +53,10 @@ def server(monkeypatch, mishaps):
             mishap = mishaps.pop(0) if mishaps else None
             if isinstance(mishap, int):
                 self.send_error(mishap)
+            elif isinstance(mishap, tuple):
+                self.send_response(mishap[0])
+                self.send_header("Retry-After", mishap[1])
+                self.end_headers()
             elif mishap not in ("silence", "reset"):
                 page = pages.get(self.path, b"")
                 self.send_response(200 if self.path in pages else 403)
@@ -49,6 +65,9 @@ def server(monkeypatch, mishaps):
                 self.wfile.write(page[:100] if mishap else page)
             if mishap in ("silence", "stall"):
                 self.rfile.read()  # until the client gives up
+
+        def log_request(self, *_):
+            requested.append(self.path)
 
         def log_message(self, *_):
             pass
@@ -81,7 +100,7 @@ def test_being_refused_or_offline_is_a_reason_at_once(server, pauses, tmp_path):
     assert pauses == []
 
 
-@pytest.mark.parametrize("mishap", [500, 503, "silence", "stall", "hang-up", "reset"])
+@pytest.mark.parametrize("mishap", [429, 500, 503, "silence", "stall", "hang-up", "reset"])
 def test_a_passing_failure_is_retried(mishap, server, mishaps, pauses, monkeypatch, tmp_path):
     if mishap in ("silence", "stall"):
         monkeypatch.setattr(download, "TIMEOUTS", (5, 0.3))
@@ -92,7 +111,8 @@ def test_a_passing_failure_is_retried(mishap, server, mishaps, pauses, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("mishap", "reason"), [(502, "answered 502"), ("hang-up", "stopped answering")]
+    ("mishap", "reason"),
+    [(429, "answered 429"), (502, "answered 502"), ("hang-up", "stopped answering")],
 )
 def test_retries_back_off_and_end(mishap, reason, server, mishaps, pauses, tmp_path):
     mishaps += [mishap] * 5
@@ -106,6 +126,48 @@ def test_a_busy_server_is_not_taken_for_unreachable(server, mishaps, pauses, tmp
     mishaps += [503, 503, 503]
     assert why_unreachable(tmp_path / "file", [f"{server[0]}/right"], None) is None
     assert pauses == [1, 2, 4]
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize(
+    ("header", "pause"),
+    [
+        ("17", 17),
+        (formatdate(10**9 + 30, usegmt=True), 30),
+        ("86400", 60),
+        ("0", 1),
+        (formatdate(10**9 - 30, usegmt=True), 1),
+        ("soon", 1),
+        ("Sun, 09 Sep 99999 01:46:40 GMT", 1),
+    ],
+)
+def test_a_pause_is_as_long_as_the_server_asks_within_limits(
+    status, header, pause, server, mishaps, pauses, monkeypatch, capsys, tmp_path
+):
+    monkeypatch.setattr(time, "time", lambda: 10**9)
+    mishaps.append((status, header))
+    assert fetch(tmp_path / "file", SHA256, [f"{server[0]}/right"], None) is None
+    assert pauses == [pause]
+    assert (f"Waiting {pause} s" in capsys.readouterr().err) == (pause > 1)
+
+
+@pytest.mark.parametrize(("status", "is_spared"), [(429, True), (503, False)])
+def test_a_host_that_keeps_limiting_us_is_not_asked_for_other_files(
+    status, is_spared, server, mishaps, requested, tmp_path
+):
+    mishaps += [status] * 4
+    probe, urls = Probe(), [f"{server[0]}/right"]
+    first, second = (probe.why_unreachable(tmp_path / name, SHA256, urls, None) for name in "ab")
+    assert first == f"{urls[0]} answered {status}"
+    assert (second is not None, len(requested)) == (is_spared, 4 if is_spared else 5)
+
+
+@pytest.mark.parametrize(("page", "mishap"), [("wrong", None), ("right", "hang-up")])
+def test_a_bad_download_is_left_for_the_job_to_report(page, mishap, server, mishaps, tmp_path):
+    mishaps.append(mishap)
+    probe = Probe(keeps_files=lambda: True)
+    assert probe.why_unreachable(tmp_path / "file", SHA256, [f"{server[0]}/{page}"], None) is None
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_network_that_drops_packets_is_found_out_by_one_timeout(server, monkeypatch, tmp_path):
@@ -154,16 +216,21 @@ def test_the_mirror_comes_first(server, tmp_path):
     assert (tmp_path / "file").read_bytes() == CONTENTS
 
 
-def test_the_next_run_picks_up_data_that_have_become_reachable(server, tmp_path):
-    pin = {"sha256": SHA256, "urls": [f"{server[0]}/later"]}
-    datasets = {"vowel": {"files": {"vowel.train": pin, "vowel.test": dict(pin)}}}
+def test_the_next_run_picks_up_reachable_data_with_one_request_each(server, requested, tmp_path):
+    names = "vowel.test", "vowel.train"
+    pins = {name: {"sha256": SHA256, "urls": [f"{server[0]}/{name}"]} for name in names}
+    datasets = {"vowel": {"files": pins}}
     methods = {"first": {"estimator": "sklearn.naive_bayes.GaussianNB"}}
     write_study(
         tmp_path, {"datasets": datasets, "data": {"download": True}}, data="vowel", methods=methods
     )
     assert "not run" in run(command(), tmp_path, environment())
-    server[1]["/later"] = CONTENTS
+    server[1].update({f"/{name}": CONTENTS for name in names})
+    assert "download vowel" in jobs(run(command("--dry-run"), tmp_path, environment()))
+    assert not (tmp_path / "downloads").exists()
+    requested.clear()
     output = run(command(), tmp_path, environment())
     assert "no verdict" in output
     assert "download vowel" in jobs(output)
     assert not jobs(run(command(), tmp_path, environment()))
+    assert sorted(requested) == [f"/{name}" for name in names]

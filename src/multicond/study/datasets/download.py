@@ -1,15 +1,21 @@
 """Bringing a pinned file into the downloads folder, from a mirror or the network."""
 
+import hashlib
 import shutil
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 from time import sleep
+from urllib.parse import urlsplit
 
-import pooch
 import requests
 from requests.exceptions import ChunkedEncodingError
-from urllib3.exceptions import ProtocolError, ReadTimeoutError
+from tqdm import tqdm
+from urllib3.exceptions import InvalidHeader, ProtocolError, ReadTimeoutError
+from urllib3.util import Retry
 
 from multicond.utils.atomic import replacing
 from multicond.utils.errors import InputError
@@ -18,25 +24,55 @@ TIMEOUTS = (5, 60)
 """Seconds to wait for a connection, and then for each part of the answer."""
 PAUSES = (1, 2, 4)
 """Seconds to wait before each further attempt at one address."""
+MAX_PAUSE = 60
+"""The longest pause, in seconds, that a server can ask for with ``Retry-After``."""
 
 
 class WrongChecksumError(Exception):
     """An address sent a file that is not the pinned one."""
 
 
-def why_unreachable(target: Path, urls: list[str], mirrored: Path | None) -> str | None:
-    """Return None if ``fetch`` can expect to get a file, or the reason. Nothing is downloaded."""
-    if target.is_file() or (mirrored and mirrored.is_file()):
-        return None
-    failures = []
-    for url in urls:
-        try:
-            # Every run waits for this answer, so a machine that is offline must not wait twice.
-            _with_retries(partial(_ask, url), connect_retries=0)
+class Probe:
+    """Finds out, before a run, which files ``fetch`` can expect to get.
+
+    If ``keeps_files()`` is true, a file that a server offers is saved at once, so that ``fetch``
+    need not ask for it again. Otherwise nothing is written.
+    """
+
+    def __init__(self, keeps_files: Callable[[], bool] = lambda: False) -> None:
+        self._keeps_files = keeps_files
+        self._limiting_hosts: set[str] = set()
+
+    def why_unreachable(
+        self, target: Path, sha256: str, urls: list[str], mirrored: Path | None
+    ) -> str | None:
+        """Return None if a file is on disk or on offer, or else the reason."""
+        if target.is_file() or (mirrored and mirrored.is_file()):
             return None
-        except OSError as error:
-            failures.append(_failure(url, error))
-    return "; ".join(failures) or "downloading is switched off"
+        failures = []
+        for url in urls:
+            # A rate limit covers a whole host. If it outlasted one file's pauses, do not sit
+            # through them again for every other file.
+            if (host := urlsplit(url).netloc) in self._limiting_hosts:
+                failures.append(f"{url} was not tried, because its host answered 429")
+                continue
+            try:
+                # Every run waits for this answer, so a machine that is offline must not wait twice.
+                _with_retries(partial(self._ask, url, sha256, target), connect_retries=0)
+                return None
+            except OSError as error:
+                failures.append(_failure(url, error))
+                if _status(error) == HTTPStatus.TOO_MANY_REQUESTS:
+                    self._limiting_hosts.add(host)
+        return "; ".join(failures) or "downloading is switched off"
+
+    def _ask(self, url: str, sha256: str, target: Path) -> None:
+        with requests.get(url, stream=True, timeout=TIMEOUTS) as response:
+            response.raise_for_status()
+            if self._keeps_files():
+                # The file is on offer. If it does not arrive, ``fetch`` retries and reports that.
+                with suppress(OSError, WrongChecksumError):
+                    _save(response, sha256, target)
 
 
 def fetch(target: Path, sha256: str, urls: list[str], mirrored: Path | None) -> str | None:
@@ -47,7 +83,7 @@ def fetch(target: Path, sha256: str, urls: list[str], mirrored: Path | None) -> 
     """
     for local in target, mirrored:
         if local and local.is_file():
-            if (found := pooch.file_hash(str(local))) != sha256:
+            if (found := _checksum(local)) != sha256:
                 raise InputError(
                     f"{local} has the wrong checksum: SHA-256 {found}, expected {sha256}. "
                     "Replace or delete it."
@@ -73,37 +109,55 @@ def fetch(target: Path, sha256: str, urls: list[str], mirrored: Path | None) -> 
     return "; ".join(failures) or "downloading is switched off"
 
 
-def _ask(url: str) -> None:
+def _download(url: str, sha256: str, target: Path) -> None:
     with requests.get(url, stream=True, timeout=TIMEOUTS) as response:
         response.raise_for_status()
+        _save(response, sha256, target)
 
 
-def _download(url: str, sha256: str, target: Path) -> None:
+def _save(response: requests.Response, sha256: str, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    # pooch.retrieve would leave a file that only its owner can read. This one follows the umask.
-    with replacing(target) as temporary:
-        pooch.HTTPDownloader(timeout=TIMEOUTS, chunk_size=2**16)(url, temporary, None)
-        if pooch.file_hash(str(temporary)) != sha256:
+    bar = tqdm(desc=target.name, unit="B", unit_scale=True, leave=False, disable=None)
+    with bar, replacing(target) as temporary:
+        with temporary.open("wb") as file:
+            for chunk in response.iter_content(2**16):
+                bar.update(file.write(chunk))
+        if _checksum(temporary) != sha256:
             raise WrongChecksumError
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _with_retries(attempt: Callable[[], None], connect_retries: int) -> None:
     """Repeat an attempt after each of ``PAUSES``, while it fails in a way that may pass.
 
     A connection that times out or is reset is also how a firewall says no, so those have a limit
-    of their own. This loop is ours because urllib3's ``Retry`` does not cover a streamed body, and
-    pooch's would also repeat a 404 or a refused connection.
+    of their own. This loop is ours because urllib3's ``Retry`` does not cover a streamed body.
     """
     for n_retries, pause in enumerate(PAUSES):
         try:
             return attempt()
         except requests.RequestException as error:
             is_blocked = isinstance(error, requests.ConnectTimeout) or _wraps(error, ProtocolError)
-            may_pass = _status(error) >= 500 or _broke_off(error)
-            if not (may_pass or (is_blocked and n_retries < connect_retries)):
+            is_busy = _status(error) == HTTPStatus.TOO_MANY_REQUESTS or _status(error) >= 500
+            if not (is_busy or _broke_off(error) or (is_blocked and n_retries < connect_retries)):
                 raise
-        sleep(pause)
+            if (asked := _retry_after(error)) > pause:
+                print(f"Waiting {asked:.0f} s, as {error.response.url} asks.", file=sys.stderr)
+            sleep(max(pause, asked))
     return attempt()
+
+
+def _retry_after(error: requests.RequestException) -> float:
+    """Return the seconds that a server asks us to wait, up to ``MAX_PAUSE``, or else 0."""
+    headers = {} if error.response is None else error.response.headers
+    try:
+        return min(Retry().parse_retry_after(headers.get("Retry-After", "0")), MAX_PAUSE)
+    except (InvalidHeader, ValueError):
+        return 0
 
 
 def _status(error: OSError) -> int:

@@ -62,11 +62,12 @@ class DownloadJob(Document):
     mirror: str | None
     may_download: bool
 
-    def locations(self, file: PublicFile) -> tuple[Path, list[str], Path | None]:
-        """Return where a file is kept, the addresses to try, and its path in the mirror."""
+    def request(self, file: PublicFile) -> tuple[Path, str, list[str], Path | None]:
+        """Return where a file is kept, its checksum, its addresses, and its path in the mirror."""
         mirrored = Path(self.mirror, file.place) if self.mirror else None
         return (
             Path(self.cache, file.place).absolute(),
+            file.sha256,
             file.urls if self.may_download else [],
             mirrored,
         )

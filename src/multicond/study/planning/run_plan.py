@@ -3,12 +3,13 @@
 import os
 import subprocess
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from multicond.study.datasets.download import why_unreachable
+from multicond.study.datasets.download import Probe
 from multicond.study.planning.experiment_plan import ExperimentPlan
 from multicond.study.planning.jobs import DownloadJob, PublicFile, ReportJob
 from multicond.study.planning.loading import find_experiment, known_experiments, load_experiment
@@ -32,9 +33,13 @@ STAGES = ("split", "tune", "fit", "select", "evaluate", "tabulate", "figures", "
 
 
 class Plan:
-    """The active experiments of a configuration."""
+    """The active experiments of a configuration.
 
-    def __init__(self, config: Config) -> None:
+    If ``runs_jobs()`` is true, the check that a public file can be reached also downloads it.
+    """
+
+    def __init__(self, config: Config, runs_jobs: Callable[[], bool] = lambda: False) -> None:
+        self._probe = Probe(keeps_files=runs_jobs)
         self.config, self.public_files = config, cache(self._check_availability)
         self.experiments: dict[str, ExperimentPlan] = {}
         self.targets: dict[str, list[ExperimentPlan]] = defaultdict(list)
@@ -171,7 +176,7 @@ class Plan:
         job = self.download(dataset)
         if self.config.data.on_unreachable == "fail":
             return job.files
-        problems = [(file, why_unreachable(*job.locations(file))) for file in job.files]
+        problems = [(file, self._probe.why_unreachable(*job.request(file))) for file in job.files]
         return [file.model_copy(update={"problem": problem}) for file, problem in problems]
 
 
