@@ -100,6 +100,17 @@ def test_a_quiet_run_hides_none_of_snakemakes_complaints(tmp_path, option, statu
     )
 
 
+def test_only_a_workflow_profile_that_the_user_names_replaces_ours(tmp_path):
+    write_study(tmp_path)
+    (tmp_path / "default").mkdir()
+    (theirs := tmp_path / "profiles" / "default").mkdir(parents=True)
+    (theirs / "config.yaml").write_text("config: [restarts=theirs]")
+    dry_run = [*REPRODUCE, "--dry-run", "--verbose", "--configfile", "study.yaml"]
+    assert f"profile {ROOT / 'profiles' / 'default'} " in run(dry_run, tmp_path)
+    named = [*dry_run, "--workflow-profile", "profiles/default"]
+    assert "restarts: 'theirs' is not valid" in run(named, tmp_path, status=2)
+
+
 def test_another_workflow_loads_ours_as_a_module_under_a_prefix(tmp_path):
     write_study(tmp_path)
     (tmp_path / "tiny.yaml").rename(tmp_path / "mine.yaml")

@@ -16,7 +16,11 @@ def snakemake_command(*arguments: str, verbose: bool = False) -> list[str]:
     """Return the command that runs the packaged workflow with this interpreter."""
     import_module("snakemake")  # If it is absent, say so before starting another process.
     program = "snakemake" if verbose else "snakemake_logger_plugin_multicond"
-    return [sys.executable, "-Pm", program, "--snakefile", str(PIPELINE / "Snakefile"), *arguments]
+    # Left to itself, Snakemake prefers any `default` or `profiles/default` in the working folder.
+    # A --workflow-profile among the arguments comes later, and so replaces this one.
+    profile = "--workflow-profile", str(PIPELINE / "profiles" / "default")
+    snakefile = "--snakefile", str(PIPELINE / "Snakefile")
+    return [sys.executable, "-Pm", program, *snakefile, *profile, *arguments]
 
 
 def run(arguments: Namespace) -> int:
