@@ -7,13 +7,12 @@ import re
 import subprocess
 import sys
 from argparse import Namespace
-from importlib import import_module
 from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
-from multicond.cli.commands.reproduce import snakemake_command
+from multicond.cli.commands.reproduce import check_workflow_can_run, snakemake_command
 from multicond.cli.compare_experiment import MODEL_FILE, TABLE_FILE, comparison
 from multicond.cli.training_table import read_training
 from multicond.study.planning.launch import lock_results
@@ -35,7 +34,7 @@ FIRST_LINE = f"# Edit this, then rerun with: multicond compare PATH/{EXPERIMENT_
 
 
 def run(arguments: Namespace) -> int:
-    import_module("snakemake")  # If it is absent, say so before writing anything.
+    check_workflow_can_run()
     if arguments.data.suffix in (".yaml", ".yml"):
         experiment, folder = arguments.data, arguments.out or arguments.data.parent
         recorded_seed = _recorded_seed(experiment)

@@ -7,14 +7,21 @@ from importlib import import_module
 from pathlib import Path
 
 from multicond.study.spec.documents import PIPELINE
+from multicond.utils.errors import InputError
 
 PACKAGED_PATHS = ("profiles/slurm", "config/quick.yaml")
 """Relative paths that the docs use. Outside a checkout they refer to the packaged copies."""
 
 
+def check_workflow_can_run() -> None:
+    """Raise an error if this system lacks Snakemake, or the POSIX shell and sockets of its jobs."""
+    if sys.platform == "win32":
+        raise InputError("On Windows, run this command in WSL (Windows Subsystem for Linux).")
+    import_module("snakemake")
+
+
 def snakemake_command(*arguments: str, verbose: bool = False) -> list[str]:
     """Return the command that runs the packaged workflow with this interpreter."""
-    import_module("snakemake")  # If it is absent, say so before starting another process.
     program = "snakemake" if verbose else "snakemake_logger_plugin_multicond"
     # Left to itself, Snakemake prefers any `default` or `profiles/default` in the working folder.
     # A --workflow-profile among the arguments comes later, and so replaces this one.
@@ -24,6 +31,7 @@ def snakemake_command(*arguments: str, verbose: bool = False) -> list[str]:
 
 
 def run(arguments: Namespace) -> int:
+    check_workflow_can_run()
     passed_on = [
         str(PIPELINE / word) if word in PACKAGED_PATHS and not Path(word).exists() else word
         for word in arguments.passed_on
