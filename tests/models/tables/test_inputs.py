@@ -9,6 +9,10 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from pandas.testing import assert_frame_equal
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
+from sklearn.pipeline import make_pipeline
 
 from multicond import TableClassifier, TableModel, TableRegressor
 from tests.support.estimators import TABLE_MODELS, learnt
@@ -176,6 +180,30 @@ def test_groups_keep_the_out_of_fold_loss_honest(random):
     model, labels = tiny(TableClassifier, n_components=32, max_iter=5), patients % 2
     assert model.fit(visits, labels).oof_score_ < 0.4
     assert model.fit(visits, labels, groups=[f"p{each}" for each in patients]).oof_score_ > 0.55
+
+
+@pytest.mark.usefixtures("odd_rows")
+@pytest.mark.parametrize("estimator", TABLE_MODELS)
+def test_a_search_routes_its_groups_to_the_models_own_folds(estimator):
+    model, y, groups = tiny(estimator), target_for(estimator, X), np.arange(120) // 8
+    search = GridSearchCV(model, {"max_iter": [2]}, cv=GroupKFold(2), scoring=lambda *_: 0)
+    with config_context(enable_metadata_routing=True):
+        routed = search.fit(X, y, groups=groups).best_estimator_.oof_score_
+    assert routed == model.fit(X, y, groups=groups).oof_score_ != model.fit(X, y).oof_score_
+
+
+@pytest.mark.usefixtures("odd_rows")
+def test_cross_validation_routes_its_groups_to_each_step_of_a_pipeline():
+    pipeline, groups = make_pipeline(tiny(TableModel), tiny(TableRegressor)), np.arange(120) // 8
+    folds = list(GroupKFold(2).split(X, groups=groups))
+    with config_context(enable_metadata_routing=True):
+        results = cross_validate(
+            pipeline, X, SPEND, cv=GroupKFold(2), params={"groups": groups}, return_estimator=True
+        )
+    for fitted, (rows, _) in zip(results["estimator"], folds, strict=True):
+        for step in fitted:
+            direct = clone(step).fit(X.iloc[rows], SPEND.iloc[rows], groups=groups[rows])
+            assert step.oof_score_ == direct.oof_score_
 
 
 @pytest.mark.parametrize("estimator", [TableClassifier, TableRegressor])

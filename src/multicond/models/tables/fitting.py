@@ -96,6 +96,8 @@ class EnsembleEstimator(BaseEstimator):
         "verbose": ["verbose"],
     }
     _generative_weight: ClassVar[float] = 0.15
+    # With metadata routing, the groups that a search's splitter gets reach our own folds too.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     def __init__(
         self,
