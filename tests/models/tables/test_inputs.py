@@ -43,6 +43,23 @@ def test_columns_are_matched_by_name(regressor):
     assert_frame_equal(regressor.impute(shuffled), expected)
 
 
+@pytest.mark.parametrize("estimator", TABLE_MODELS)
+def test_no_rows_get_an_empty_answer_of_the_usual_form(estimator):
+    """Tools that work a partition at a time pass empty ones."""
+    model = tiny(estimator).fit(X, target_for(estimator, X))
+    questions = [
+        *("predict", "predict_proba", "predict_interval", "explain", "out_of_range"),
+        *("impute", "transform", "surprise", "score_samples", "broken_rules"),
+    ]
+    for ask in (getattr(model, name) for name in questions if hasattr(model, name)):
+        empty, usual = ask(X[:0]), ask(X[:1])[:0]
+        if isinstance(usual, pd.DataFrame):
+            assert_frame_equal(empty, usual)
+        else:
+            assert_array_equal(empty, usual, strict=True)
+        assert len(ask(X.to_numpy()[:0])) == len(ask(pl.from_pandas(X)[:0])) == 0
+
+
 def test_a_model_of_an_array_answers_a_frame_under_the_frames_names():
     frame = with_gaps(X[["age", "income"]])
     model = tiny(TableModel).fit(frame.to_numpy())

@@ -274,6 +274,8 @@ class BaseTableModel(SamplingEstimator):
         def of_fold(fold: int, rows: Query) -> np.ndarray:
             return in_blocks(partial(answer, self.ensemble_.fold(fold), fold), rows, self.n_jobs)
 
+        if not len(query):
+            return of_fold(0, query)
         if self.fold_rule_ is None:  # A row gains nothing from the folds that trained on it.
             return reduce(worse, (of_fold(f, query) for f in range(self.n_folds_)))
         folds = self.fold_rule_(query.numbers[:, : len(self.schema_.modelled)])

@@ -271,7 +271,7 @@ class EnsembleEstimator(BaseEstimator):
     def _named_frame(self, X: Any) -> pd.DataFrame:
         """Return ``X`` as a frame that has each column that is read under its training name."""
         check_is_fitted(self, "ensemble_")
-        frame, names = frames.as_frame(X), self.schema_.names
+        frame, names = frames.as_frame(X, needs_rows=False), self.schema_.names
         if self._matches_by_name(X):
             absent = [names[j] for j in self.schema_.inputs if names[j] not in frame.columns]
             if absent:

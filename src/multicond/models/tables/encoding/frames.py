@@ -20,7 +20,7 @@ def has_names(X: Any) -> bool:
     return isinstance(X, pd.DataFrame) or is_polars(X)
 
 
-def as_frame(X: Any) -> pd.DataFrame:
+def as_frame(X: Any, *, needs_rows: bool = True) -> pd.DataFrame:
     """Return any table as a pandas frame. An array's columns are named by their positions."""
     if is_polars(X):
         X = _from_polars(X)
@@ -28,7 +28,7 @@ def as_frame(X: Any) -> pd.DataFrame:
         if X.columns.has_duplicates:
             repeated = X.columns[X.columns.duplicated()].unique()
             raise ValueError(f"X has more than one column named {listed(repeated)}.")
-        if X.empty:
+        if X.empty and (needs_rows or X.columns.empty):
             raise ValueError(f"X has {X.shape[0]} rows and {X.shape[1]} columns; it needs both.")
         return X
     is_record_array = isinstance(X, np.ndarray) and X.dtype.names
@@ -41,7 +41,7 @@ def as_frame(X: Any) -> pd.DataFrame:
         X = np.ma.array(X, dtype=object)
     elif isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # Otherwise NumPy turns numbers among text into text.
-    array = check_array(X, dtype=None, ensure_all_finite=False)
+    array = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=int(needs_rows))
     frame = pd.DataFrame(array, dtype=object if array.dtype.kind in "OUS" else None, copy=False)
     return frame.mask(np.ma.getmaskarray(X)) if np.ma.isMaskedArray(X) else frame
 

@@ -56,7 +56,8 @@ class Ensemble:
 
 
 def in_blocks(answer: Callable[[Block], np.ndarray], rows: Block, n_jobs: int | None) -> np.ndarray:
-    """Apply ``answer`` to blocks of rows, and join the results."""
-    blocks = [rows[start : start + BLOCK_ROWS] for start in range(0, len(rows), BLOCK_ROWS)]
+    """Apply ``answer`` to blocks of rows, and join the results. No rows make one empty block."""
+    starts = range(0, max(len(rows), 1), BLOCK_ROWS)
+    blocks = [rows[start : start + BLOCK_ROWS] for start in starts]
     with one_blas_thread():
         return np.concatenate(map_in_threads(answer, blocks, n_jobs))

@@ -59,7 +59,7 @@ class Window:
         points = self.points
         return np.array(
             [np.interp(own, curve, points) for own, curve in zip(levels, curves, strict=True)]
-        )
+        ).reshape(levels.shape)
 
 
 class TargetDistribution:

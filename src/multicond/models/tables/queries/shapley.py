@@ -29,16 +29,16 @@ def shapley_values(
     """
     n_columns = sources.max() + 1
     coalitions, weights = (_enumerated if n_columns <= MOST_ENUMERATED else _sampled)(n_columns)
-    hidden, values = ~coalitions[:, sources], []
+    hidden, values = ~coalitions[:, sources], np.empty((len(cells), n_columns))
     n_at_once = max(1, CELLS_AT_ONCE // hidden.size)
     for start in range(0, len(cells), n_at_once):
         rows = np.arange(start, min(start + n_at_once, len(cells)))
         # Copies with the same gaps are neighbours, so that they share a Gaussian's factorisation.
         copied = np.tile(rows, len(hidden))
         payoffs = value(cells[copied].hiding(hidden.repeat(len(rows), axis=0)), copied)
-        values.append(payoffs.reshape(-1, len(rows)).T @ weights)
+        values[rows] = payoffs.reshape(-1, len(rows)).T @ weights
         on_rows(len(rows))
-    return np.vstack(values)
+    return values
 
 
 def _enumerated(n_columns: int) -> tuple[np.ndarray, np.ndarray]:
