@@ -42,7 +42,15 @@ toc_object_entries_show_parents = "hide"
 
 CONTENTS = {
     "Start": ["own-data", "tutorial", "choosing"],
-    "Guides": ["tables", "imputation", "synthetic-rows", "topics", "tagging", "saving"],
+    "Guides": [
+        "tables",
+        "imputation",
+        "synthetic-rows",
+        "topics",
+        "tagging",
+        "saving",
+        "large-files",
+    ],
     "Reproducing": ["results", "claims", "pipeline", "experiments", "../config/README", "clusters"],
     "The maths": [
         "multi-conditional",
