@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - annotated-types==0.8.0
+  - babel==2.18.0
   - backports.zstd==1.8.0
   - beautifulsoup4==4.15.0
   - brotli-python==1.2.1
@@ -18,15 +19,13 @@ dependencies:
   - joblib==1.6.0
   - lightgbm==4.7.0
   - llvmlite==0.50.0
+  - lxml==6.1.3
   - narwhals==2.27.1
   - numba==0.68.0
   - numpy==2.5.4
   - openpyxl==3.1.5
-  - packaging==26.3
   - pandas==3.0.6
   - pip==26.2.1
-  - platformdirs==4.13.0
-  - pooch==1.9.0
   - pyarrow==25.0.0
   - pyarrow-core==25.0.0
   - pydantic==2.13.4

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 import multicond
-from multicond.files.writing.safe_csv import as_csv
+from multicond.utils.formulas import as_csv
 from multicond.study.claims.combining import pooled, verdict_on
 from multicond.study.planning.jobs import ReportJob, run_stage
 from multicond.study.protocol.fits import Exported, read

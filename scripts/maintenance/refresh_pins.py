@@ -14,11 +14,11 @@ from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
 PYTHON = "3.13"
-FILE_READERS = ["beautifulsoup4", "openpyxl", "pyarrow"]
+FILE_READERS = ["babel", "beautifulsoup4", "lxml", "openpyxl", "pyarrow"]
 """The library requires them, but only the jobs that read data import them."""
 BEYOND_THE_LIBRARY = {
     "train": ["python-crfsuite"],
-    "data": [*FILE_READERS, "pooch", "requests"],
+    "data": [*FILE_READERS, "requests"],
     "report": ["jinja2", "matplotlib", "seaborn", "tabulate"],
     "optional/peers": ["catboost"],
 }

@@ -18,6 +18,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from multicond.utils.errors import InputError, listed
+from multicond.utils.formulas import unescape_formula
 from multicond.utils.identifiers import holds_documents
 from multicond.utils.words import ENGLISH, split_words
 
@@ -39,7 +40,7 @@ def _category(cell: Any) -> str:
 
 def _loose_spelling(cell: Any) -> str:
     """Return a spelling that ignores how a file was parsed: "true" for TRUE, "7" for 07 or 7.0."""
-    return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", _category(cell))
+    return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", unescape_formula(_category(cell)))
 
 
 def match_categories(cells: pd.Series, categories: Sequence[Any]) -> pd.Series:

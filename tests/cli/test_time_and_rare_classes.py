@@ -65,7 +65,7 @@ def test_a_rare_class_leads_with_its_ranking_and_takes_a_threshold(run):
     printed = run("predict model.npz new.csv --threshold 0.1 --explain")
     rows = answers(printed)
     assert "for the rarer class, 'fraud'" in printed.err
-    assert "150/150" in printed.err
+    assert "%|" not in printed.err  # A log has no progress bar.
     assert_array_equal(rows.prediction == "fraud", rows.p_fraud >= 0.1)
     assert (rows.prediction[rows.note.str.contains("cash")] == "fraud").all()
     assert rows.reason_1[rows.note.str.contains("cash")].str.match(r"note = .*cash \(\+").all()

@@ -21,11 +21,11 @@ DAY = pd.Timestamp
     ("cells", "options", "expected"),
     [
         (
-            ["(1,200.50)", "$3", "-$4.25", "5.50-", "$ -", "(5)%"],
+            ["(1,200.50)", "$3", "-$4.25", "5.50-", "$ -", "- $6", "+ $7"],
             {},
-            [-1200.5, 3, -4.25, -5.5, 0, -0.05],
+            [-1200.5, 3, -4.25, -5.5, 0, -6, 7],
         ),
-        (["12%", "1,5 %", "1.234,5 €"], {}, [0.12, 0.015, 1234.5]),
+        (["12%", "1,5 %", "(5)%"], {}, [0.12, 0.015, -0.05]),
         (["1'234.5", "12,34,567", "1e-3", ".5", "+2"], {}, [1234.5, 1234567, 0.001, 0.5, 2]),
         (["1.234.567", "12"], {}, [1234567, 12]),
         (["1,234", "5,678"], {"decimal": ","}, [1.234, 5.678]),
@@ -137,7 +137,7 @@ def prepared(folder, table, label="region", **roles):
 
 def test_the_account_tells_all(tmp_path):
     more = CLEAN.assign(
-        id=[f"{i * 7:03}" for i in range(12)], same=1, row=range(12), tick=["100%", ""] * 6
+        id=[f"{i * 7:03}" for i in range(12)], same=1, row=range(12), tick=["1.0", ""] * 6
     )
     more["region"] = [None, *[1, 2, 3] * 3, 1, 2]
     table = prepared(tmp_path, more)
@@ -152,7 +152,7 @@ def test_the_account_tells_all(tmp_path):
         "numbers.",
         "Unlabelled: 1 row.",
     ]
-    assert table.features.tick.tolist() == ["100%", ""] * 6
+    assert table.features.tick.tolist() == ["1.0", ""] * 6
 
 
 @pytest.mark.parametrize(
@@ -210,7 +210,7 @@ def test_an_ignored_column_cannot_stop_the_reading(tmp_path):
 def test_a_mark_is_borrowed_only_from_measurements_and_with_a_notice(tmp_path):
     table = CLEAN[["region"]].assign(length=["7.198", "6.250"] * 6, picks=["1,2", "2,3", "1"] * 4)
     assert prepared(tmp_path, table, ignore=["picks"]).features.length.iloc[0] == 7.198
-    assert "'7.198' as thousands" in " ".join(prepared(tmp_path, table).notices)
+    assert "'length' ('7.198')" in " ".join(prepared(tmp_path, table).notices)
 
 
 def test_a_row_of_dashes_is_left_out_with_a_notice(tmp_path):

@@ -1,7 +1,9 @@
 """Delimited text, as people save it."""
 
 import csv
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from multicond.files import sheet
+from multicond.files.formats import lines
 from multicond.files.formats.dialects import Dialect
 from tests.support.table_files import CLEAN, EUROPEAN, TEXT, assert_clean, read, saved, with_column
 
@@ -75,7 +78,7 @@ def test_valid_utf8_is_utf8_and_a_named_encoding_is_obeyed(tmp_path):
     assert read(saved(tmp_path, text), encoding="latin-1")[0].kind[1] == "Ã\x89TÃ\x8aTÃ\x89"
     cyrillic = saved(tmp_path, "kind\nяблоко\n".encode("cp1251"))
     assert read(cyrillic, encoding="cp1251")[0].kind[0] == "яблоко"
-    with pytest.raises(ValueError, match="cannot be read with that `encoding`"):
+    with pytest.raises(ValueError, match=r"cannot be read as utf-8\. Name its `encoding`"):
         read(cyrillic, encoding="utf-8")
 
 
@@ -168,17 +171,30 @@ def test_years_are_a_header_unless_the_user_says_otherwise(tmp_path):
     assert read(path, header=False)[0]["column 2"].tolist() == [2019, 5, 6]
 
 
-def test_arff_declares_its_columns(tmp_path):
-    text = (
-        "% Trees\n@RELATION trees\n@attribute 'leaf size' numeric\n@attribute soil {1,2}\n"
-        "@attribute note string\n@data\n1.5,1,'a, b' % first\n% more\n?,?,'it\\'s'\n"
-    )
-    table, _ = read(saved(tmp_path, text, "trees.arff"))
-    assert table.astype(object).fillna("gap").to_dict("list") == {
-        "leaf size": [1.5, "gap"],
-        "soil": ["1", "gap"],
-        "note": ["a, b", "it's"],
-    }
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
+def test_no_detector_that_happens_to_be_installed_guesses_an_encoding(tmp_path, encoding):
+    path = saved(tmp_path, ("kind,n\n" + "garçon,1\nüber,2\n" * 20).encode(encoding))
+    with pytest.raises(
+        ValueError, match=r"not text in Unicode or Windows-1252\. Name its `encoding`"
+    ):
+        read(path)
+    assert set(read(path, encoding=encoding)[0].kind) == {"garçon", "über"}
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-be"])
+def test_the_encoding_is_judged_by_the_first_part_that_is_not_ascii(
+    tmp_path, monkeypatch, encoding
+):
+    monkeypatch.setattr(lines, "BYTES_TO_DETECT", 64)
+    text = "kind,n\n" + "ash,1\n" * 20 + "épicéa,2\n" * 20
+    assert set(read(saved(tmp_path, text.encode(encoding)))[0].kind) == {"ash", "épicéa"}
+
+
+def test_a_pipe_is_read_like_a_file(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(pipe.write_text, TEXT, "utf-8")
+        assert_clean(read(pipe)[0])
 
 
 def test_a_named_delimiter_is_obeyed(tmp_path):
@@ -196,7 +212,6 @@ def test_a_named_delimiter_is_obeyed(tmp_path):
         (EUROPEAN.replace("7,0", "7.5"), "row 8, column 'größe': '7.5'"),
         (with_column(["1,234", "5,678"]), "'1,234' is ambiguous.*decimal="),
         (with_column(["1.234", "5.678"], sep=";"), "'1.234' is ambiguous"),
-        (TEXT.replace("count", "soil"), "more than one column called 'soil'"),
         (TEXT + "1,2\n", "row 14: it has 2 cells"),
         (TEXT + "1\n", "row 14: it has 1 cell"),
         (TEXT + "1,2,sand,NA,5\n", "row 14: it has 5 cells"),
@@ -229,8 +244,9 @@ def test_the_cells_found_for_filling_are_those_that_were_read(cells, has_backsla
     dialect = Dialect(",", has_backslashes=has_backslashes)
     written = list(map(dialect.written, cells))
     text = ",".join(written) + "\nnext,row\n"
-    assert next(dialect.records(text.splitlines(keepends=True))).cells == cells
-    assert [cell[1] for cell in dialect.cells_at(text, 0)] == written
+    grid, _ = dialect.grid(text.splitlines(keepends=True), len(cells), lambda _: False, False)
+    assert grid.iloc[0].tolist() == cells
+    assert [cell[1] for cell in dialect.cells_at(text)] == written
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,22 @@
 """Workbooks and Parquet."""
 
+import pickle
+import re
 import zipfile
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from uuid import UUID
 
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from multicond.files.reading import read_sheet
+from multicond.files.reading import read_batches, read_sheet
 from multicond.files.sheet import ReadingOptions
-from multicond.files.writing.filling import copy_with
+from multicond.files.writing.copies import Filled, write_copy
+from multicond.study.datasets.user_files import read_file
 from tests.support.table_files import CLEAN, TEXT, assert_clean, read, rows_of, saved, workbook
 
 
@@ -63,7 +68,7 @@ def test_a_filled_copy_keeps_its_macros(tmp_path, suffix):
     workbook(data=rows_of(CLEAN)).save(path)
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("xl/vbaProject.bin", b"macros")
-    copy_with(read_sheet(path, [], ReadingOptions()), {}, {}, out)
+    write_copy((Filled(sheet, {}, {}) for sheet in read_batches(path, [], ReadingOptions())), out)
     assert zipfile.Path(out, "xl/vbaProject.bin").read_bytes() == b"macros"
 
 
@@ -72,7 +77,7 @@ def test_the_sheet_is_the_visible_one_whose_header_has_the_label(tmp_path):
     book = workbook(old=rows_of(CLEAN[:5]), codebook=codebook, data=rows_of(CLEAN))
     book["old"].sheet_state, book.active = "hidden", 1
     book.save(path := tmp_path / "table.xlsx")
-    assert read_sheet(path, ["region"], ReadingOptions()).worksheet == "data"
+    assert read_sheet(path, ["region"], ReadingOptions()).form.endswith("'data'")
     assert len(read(path, sheet="old")[0]) == len(read(path, sheet=1)[0]) == 5
     with pytest.raises(ValueError, match=r"no sheet 'new'. Its sheets: 'old', 'codebook', 'data'"):
         read(path, sheet="new")
@@ -128,3 +133,68 @@ def test_a_damaged_or_mislabelled_file_is_refused(tmp_path):
     for each in path, saved(tmp_path, TEXT, "text.xlsx"), saved(tmp_path, TEXT, "text.parquet"):
         with pytest.raises(ValueError, match="damaged, or not a readable"):
             read(each)
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, change(data))
+
+
+def test_a_strict_workbook_and_escaped_characters_are_read(tmp_path):
+    workbook(data=rows_of(CLEAN)).save(path := tmp_path / "table.xlsx")
+    usual = rb"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+    rewritten(path, lambda data: re.sub(usual, rb"http://purl.oclc.org/ooxml/\1/", data))
+    rewritten(path, lambda data: data.replace(b">sand<", b">sand_x000D_<", 1))
+    assert_clean(read(path)[0])
+
+
+def test_a_workbook_may_have_grouped_names_units_and_a_footer(tmp_path):
+    header = [["Lab 3"], [], ["day", "mass", None], [None, "wet", "dry"], [None, "g", "g"]]
+    rows = [[datetime(2024, 1, 1 + k), 5 + k % 4, 1.5 + k % 3] for k in range(12)]
+    book = workbook(data=[*header, *rows, [], ["Scale", "XS-2"]])
+    book.active.merge_cells("B3:C3")
+    book.save(tmp_path / "table.xlsx")
+    table, _ = read(tmp_path / "table.xlsx")
+    assert (list(table), table.to_numpy().tolist()) == (["day", "mass wet", "mass dry"], rows)
+
+
+def test_parquet_from_other_programs_keeps_its_meaning(tmp_path):
+    keys, ids = [Decimal(10**19 + k) for k in range(2)], [UUID(int=k) for k in range(2)]
+    frame = pd.DataFrame(
+        {"month": pd.period_range("2020-01", periods=2, freq="M"), "band": pd.interval_range(0, 2)}
+    )
+    table = pa.Table.from_pandas(frame)
+    more = {
+        "until": pa.array([datetime(9999, 12, 31), datetime(1500, 1, 1)], pa.timestamp("us")),
+        "key": pa.array(keys, pa.decimal128(38, 0)),
+        "id": pa.array([each.bytes for each in ids], pa.uuid()),
+    }
+    for name, values in more.items():
+        table = table.append_column(name, values)
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet", use_deprecated_int96_timestamps=True)
+    assert read(tmp_path / "a.parquet")[0].to_dict("list") == {
+        "month": ["2020-01", "2020-02"],
+        "band": ["(0, 1]", "(1, 2]"],
+        "until": [datetime(9999, 12, 31), datetime(1500, 1, 1)],
+        "key": list(map(str, keys)),
+        "id": list(map(str, ids)),
+    }
+    marked, _ = read(tmp_path / "a.parquet", missing=["9999-12-31"])
+    assert marked.until.isna().tolist() == [True, False]
+
+
+def test_a_type_that_arrow_lacks_is_refused_with_advice(tmp_path):
+    pl.DataFrame({"n": pl.Series([1, 2], dtype=pl.Int128)}).write_parquet(tmp_path / "a.parquet")
+    with pytest.raises(ValueError, match=r"more than 64 bits.*Save that column as text"):
+        read(tmp_path / "a.parquet")
+
+
+def test_an_experiment_can_unpickle_a_parquet_table_without_arrow(tmp_path):
+    frame = CLEAN.set_axis(list("abcdefghijkl")).convert_dtypes(dtype_backend="pyarrow")
+    frame.to_parquet(tmp_path / "a.parquet")
+    data = read_file(str(tmp_path / "a.parquet"), "region")
+    assert b"pyarrow" not in pickle.dumps(data)
+    assert data.X["count"].tolist() == CLEAN["count"].tolist()

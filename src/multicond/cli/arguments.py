@@ -1,32 +1,22 @@
 """Helpers that the commands share, for their arguments and their notices."""
 
+import re
 import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
-from pathlib import Path
+from dataclasses import fields, replace
 
 from multicond.files.sheet import ReadingOptions
+from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError
 
 
 def reading_options(arguments: Namespace) -> ReadingOptions:
     names = [field.name for field in fields(ReadingOptions) if field.name != "given_in"]
-    return ReadingOptions(**{name: getattr(arguments, name) for name in names})
-
-
-def check_output_path(out: Path | None, *inputs: Path) -> None:
-    """Refuse, before any work, an output that cannot be written or would overwrite an input."""
-    if out is None:
-        return
-    if out.exists() and any(map(out.samefile, inputs)):
-        raise InputError(f"--out would overwrite the input {out}.")
-    if out.is_dir():
-        raise InputError(f"--out must name a file, and {out} is a folder.")
-    if not out.parent.is_dir():
-        raise InputError(f"There is no folder {out.parent} to write to.")
+    options = ReadingOptions(**{name: getattr(arguments, name) for name in names})
+    return replace(options, missing=list(map(as_text, options.missing)))
 
 
 def print_notices(notices: Iterable[str]) -> None:
@@ -36,12 +26,21 @@ def print_notices(notices: Iterable[str]) -> None:
 
 
 @contextmanager
-def reporting_model_problems() -> Iterator[None]:
-    """Print a model's warnings as notices, and raise its ``ValueError`` as an ``InputError``."""
+def reporting_model_problems(seen: set[str] | None = None, prefix: str = "") -> Iterator[None]:
+    """Print a model's warnings as notices, and raise its ``ValueError`` as an ``InputError``.
+
+    Batches share ``seen``, so that a warning is not repeated with only its numbers changed.
+    """
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
             yield
         except ValueError as error:
             raise InputError(str(error)) from error
-    print_notices(dict.fromkeys(str(warning.message) for warning in caught))
+    messages = list(dict.fromkeys(str(warning.message) for warning in caught))
+    forms = [re.sub(r"\d[\d,]*( rows?)?", "", message) for message in messages]
+    seen = set() if seen is None else seen
+    print_notices(
+        prefix + own for own, form in zip(messages, forms, strict=True) if form not in seen
+    )
+    seen.update(forms)

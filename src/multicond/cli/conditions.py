@@ -1,6 +1,7 @@
 """Reading ``--given``: COLUMN=VALUE, COLUMN=LOW..HIGH, or COLUMN=ONE,OTHER for categories."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +9,28 @@ import pandas as pd
 
 from multicond.cli.saved_model import COLUMN_KINDS, as_model_values, unseen_categories
 from multicond.files.sheet import ReadingOptions, Sheet
-from multicond.files.types.whole_sheet import type_columns
+from multicond.files.types.notation import Notation, TableNotation
+from multicond.files.types.whole_sheet import Typing
 from multicond.models.tables.encoding.fields import Field
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, listed
 
 
 def read_conditions(
-    texts: list[str], fields: dict[str, Field], options: ReadingOptions
+    texts: list[str], fields: dict[str, Field], options: ReadingOptions, known: TableNotation
 ) -> dict[Any, list[Any]]:
     """Return ``given`` for a model. Several conditions on one column are alternatives."""
     given: dict[Any, list[Any]] = {}
     for text in texts:
         field, cell = _split(text, fields)
-        given.setdefault(field.name, []).extend(_alternatives(cell, field, options))
+        name = as_text(field.name)
+        typing = Typing(replace(options, keep_totals=True), {name: COLUMN_KINDS[field.kind]}, known)
+        mark = options.decimal or known.columns.get(name, Notation()).mark
+        if field.kind == "number" and mark != "," and re.fullmatch(r"\d+(,\d\d?)+", cell):
+            raise InputError(
+                f"--given {text} is ambiguous. Repeat --given for each number, or give --decimal ,"
+            )
+        given.setdefault(field.name, []).extend(_alternatives(cell, field, typing))
     return given
 
 
@@ -37,26 +46,26 @@ def _split(text: str, fields: dict[str, Field]) -> tuple[Field, str]:
     return fields[name], cell
 
 
-def _alternatives(cell: str, field: Field, options: ReadingOptions) -> list[Any]:
+def _alternatives(cell: str, field: Field, typing: Typing) -> list[Any]:
     if field.kind != "category":
         low, is_range, high = cell.partition("..")
         if not is_range or not (low + high).strip():
-            return _values([cell], field, options)
+            return _values([cell], field, typing)
         # The ends are read together, since one may settle the other's decimal mark or date order.
-        ends = _values([end for end in (low, high) if end.strip()], field, options)
+        ends = _values([end for end in (low, high) if end.strip()], field, typing)
         return [slice(ends[0] if low.strip() else None, ends[-1] if high.strip() else None)]
-    whole = _values([cell], field, options)
+    whole = _values([cell], field, typing)
     if "," in cell and len(unseen_categories(pd.Series(whole, dtype=object), field)):
-        return _values(cell.split(","), field, options)
+        return _values(cell.split(","), field, typing)
     return whole
 
 
-def _values(cells: list[str], field: Field, options: ReadingOptions) -> list[Any]:
+def _values(cells: list[str], field: Field, typing: Typing) -> list[Any]:
     """Read some values as if they were the cells of a file."""
     name = as_text(field.name)
     sheet = Sheet(Path("--given"), pd.DataFrame({name: cells}, range(1, len(cells) + 1)), "")
     try:
-        typed = type_columns(sheet, options, {name: COLUMN_KINDS[field.kind]})
+        typed = typing(sheet)
     except InputError as error:  # The row number and the advice apply only to a real file.
         message = re.sub(r", row \d+,", ":", str(error), count=1).partition(" Correct it")[0]
         raise InputError(message) from None

@@ -2,7 +2,6 @@
 
 import argparse
 import codecs
-import io
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import multicond
+from multicond.cli.process import as_a_command
 from multicond.utils.errors import InputError
 
 FORMATS = "a CSV, TSV, xlsx, Parquet or ARFF file"
@@ -21,6 +21,7 @@ EXAMPLES = {
     "impute": "multicond impute model.npz loans.csv --out filled.csv",
     "sample": "multicond sample model.npz --rows 100 --given home=rent",
     "outliers": "multicond outliers model.npz loans.csv --top 10",
+    "describe": "multicond describe model.npz loans.csv --out report.html",
     "compare": "multicond compare loans.csv --label status",
     "reproduce": "multicond reproduce mcl",
 }
@@ -130,6 +131,12 @@ def _add_shared_options(command: _Parser) -> None:
     add("--date-order", choices=["dmy", "mdy", "ymd"], help="for dates such as 01/02/2024")
     add("--missing", metavar="WORD", action="append", default=[], help="a word that marks a gap")
     add("--keep-totals", action="store_true", help="keep rows that look like sums of the others")
+    add(
+        "--header-rows",
+        metavar="N",
+        type=_integer_between(0, 100),
+        help="how many rows the header has",
+    )
 
 
 def _add_drawing_options(fit: _Parser, sample: _Parser) -> None:
@@ -185,15 +192,18 @@ def _parser() -> argparse.ArgumentParser:
     impute = command("impute", "copy a file with its gaps filled")
     sample = command("sample", "draw new rows")
     outliers = command("outliers", "list the rows that look wrong, each with its most unusual cell")
-    for each in predict, impute, sample, outliers:
+    describe = command("describe", "write one page that explains a table and its model")
+    for each in predict, impute, sample, outliers, describe:
         each.add_argument("model", type=Path, help="a file that fit or compare saved")
         if each is not sample:
             each.add_argument(
                 "data", type=Path, help="a file with the model's columns, in any order"
             )
+    describe.add_argument("--out", metavar="FILE", type=Path, help="default: report.html")
+    for each in predict, impute, sample, outliers:
         formats = "CSV, TSV, xlsx or Parquet, by its name; default: standard output"
         each.add_argument("--out", metavar="FILE", type=Path, help=formats)
-    count: dict[str, Any] = {"metavar": "N", "type": _integer_between(1, 1_000_000)}
+    count: dict[str, Any] = {"metavar": "N", "type": _integer_between(1, 10**12)}
     impute.add_argument("--draws", **count, help="write this many randomly filled copies")
     impute.add_argument(
         "--only", metavar="COLUMN", action="append", help="fill just this column; may be repeated"
@@ -216,7 +226,7 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--quick", action="store_true", help="give each method one setting")
     _add_training_options(compare)
 
-    for each in fit, predict, impute, sample, outliers, compare:
+    for each in fit, predict, impute, sample, outliers, describe, compare:
         _add_shared_options(each)
     compare.set_defaults(seed=None)  # A rerun then keeps the seed of its experiment.
     _add_prediction_options(predict)
@@ -240,9 +250,11 @@ def main(argv: list[str] | None = None) -> int:
 
     Bad input prints one line on standard error and returns 2.
     """
-    argv = sys.argv[1:] if argv is None else argv
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal cannot show every character.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    with as_a_command():
+        return _run(sys.argv[1:] if argv is None else argv)
+
+
+def _run(argv: list[str]) -> int:
     try:
         if argv[:1] == ["reproduce"] and not {"-h", "--help"} & set(argv):
             arguments = argparse.Namespace(command="reproduce", passed_on=argv[1:])
@@ -250,8 +262,9 @@ def main(argv: list[str] | None = None) -> int:
             arguments = _parser().parse_args(argv)
         return import_module(f"multicond.cli.commands.{arguments.command}").run(arguments)
     except ModuleNotFoundError as error:
-        message = f"{error.name} is not installed: install multicond with its [workflow] extra."
-    except BrokenPipeError:  # The reader, such as `head`, closed the pipe.
+        extra = "plots" if argv[0] == "describe" else "workflow"
+        message = f"{error.name} is not installed: install multicond with its [{extra}] extra."
+    except BrokenPipeError:  # The reader of the results, such as `head`, has all that it wants.
         return 0
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)

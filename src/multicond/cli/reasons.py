@@ -1,5 +1,6 @@
 """The main reasons for each row's prediction, in words."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
-from multicond.cli.saved_model import InputRows
+from multicond.cli.input_rows import InputRows
 from multicond.models.topics.texts import count_known_words
 from multicond.preprocessing import TextColumn, as_text
 
@@ -18,7 +19,7 @@ MAX_CHARACTERS = 60
 def reasons_from_cells(model: Any, rows: InputRows, positive: Any) -> dict[str, np.ndarray]:
     """Return the cells with the largest Shapley values, for a class or else the prediction."""
     label = {} if positive is None else {"label": positive}
-    effects = model.set_params(verbose=True).explain(rows.features, **label)
+    effects = model.set_params(verbose=sys.stderr.isatty()).explain(rows.features, **label)
     names, cells = [as_text(name) for name in effects], rows.sheet.cells.loc[rows.features.index]
     written = {name: cells[name].to_numpy(object) for name in names if name in cells}
     reasons = []

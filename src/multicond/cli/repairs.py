@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from multicond.cli.commands.impute import as_file_values
-from multicond.cli.saved_model import InputRows, SavedModel
+from multicond.cli.input_rows import InputRows
+from multicond.cli.saved_model import SavedModel, as_file_values
 from multicond.models.tables.rules.empty_cells import EmptyWhere
 from multicond.preprocessing import as_text
 
@@ -32,7 +32,7 @@ def written(saved: SavedModel, rows: InputRows, values: pd.Series, name: str) ->
     """Format a model's values like their column of the file."""
     field = saved.fields.get(name) or saved.target
     assert field
-    return as_file_values(values, field).map(rows.typed.writers.get(name, as_text))
+    return as_file_values(values, field).map(rows.notations[name].write)
 
 
 def blamed_cells(saved: SavedModel, rows: InputRows, is_broken: pd.DataFrame) -> pd.DataFrame:

@@ -20,10 +20,11 @@ def hidden_cell_line(model: Any) -> str:
 def error_line(table: Table, error: float, of_mean: float) -> str:
     assert table.labels is not None
     # The labels' spread gets four significant digits.
-    places = max(0, 3 - int(np.floor(np.log10(table.labels.std(ddof=0)))))
+    places = 3 - int(np.floor(np.log10(table.labels.std(ddof=0) or 1e-300)))
+    form = f",.{max(0, places)}f" if places < 12 else ".4g"
     return (
-        f"{_rows(table)} root mean squared error: {error:,.{places}f}, against "
-        f"{of_mean:,.{places}f} for always predicting the mean."
+        f"{_rows(table)} root mean squared error: {error:{form}}, against "
+        f"{of_mean:{form}} for always predicting the mean."
     )
 
 

@@ -30,7 +30,9 @@ def read_training(arguments: Namespace) -> tuple[Table, Roles]:
         label, text, group, ignore, categorical, keep, arguments.task, time, arguments.positive
     )
     options = reading_options(arguments)
-    sheet = read_sheet(arguments.data, [name for name, _ in roles.named()], options)
+    sheet = read_sheet(
+        arguments.data, [name for name, _ in roles.named()], options, arguments.seed or 0
+    )
     table = assign_roles(sheet, roles, options)
     if table.times is None:  # A split by time keeps the copies of one time together anyway.
         table = with_copies_grouped(table, is_text=bool(roles.text))

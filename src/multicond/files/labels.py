@@ -7,9 +7,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from multicond.files.sheet import ReadingOptions, Sheet, as_trimmed_text
-from multicond.files.types.one_column import MAX_GRADES
-from multicond.files.types.whole_sheet import numbers_in, would_be_numbers
+from multicond.files.sheet import ReadingOptions, Sheet
+from multicond.files.texts import trimmed_text
+from multicond.files.types.number_column import DROPPED, MAX_GRADES, NumberColumn
+from multicond.files.types.whole_sheet import typed_alone
 from multicond.preprocessing import as_text, match_categories
 from multicond.utils.errors import InputError, counted, joined, listed
 
@@ -22,11 +23,13 @@ Task = Literal["classes", "numbers"]
 
 def likely_task(sheet: Sheet, label: str, options: ReadingOptions) -> Task:
     """Guess the task. Numbers are classes if they are few and repeat, or look like codes."""
-    if not would_be_numbers(sheet, label, options):
+    column, values, notation = typed_alone(sheet, label, options)
+    numbers = values.astype(float) if notation.kind in ("number", "duration") else None
+    if numbers is None and not isinstance(column.parser, NumberColumn):
         return "classes"
-    numbers = numbers_in(sheet, label, options)
-    texts = as_trimmed_text(sheet.cells[label]).to_pandas()
-    counts = (texts[texts != ""] if numbers is None else numbers).value_counts()
+    counts = (
+        trimmed_text(sheet.cells[label]).to_pandas() if numbers is None else numbers
+    ).value_counts()
     if len(counts) < 3:
         return "classes"
     if len(counts) > MAX_CLASSES or (counts > 2).sum() < 2:
@@ -43,7 +46,8 @@ def likely_task(sheet: Sheet, label: str, options: ReadingOptions) -> Task:
 
 def spelt_alike(texts: pd.Series, sheet: Sheet, options: ReadingOptions) -> pd.Series:
     """In a column of numbers, give each number its first spelling, and make words like NA gaps."""
-    if (numbers := numbers_in(sheet, str(texts.name), options)) is None:
+    column, numbers, notation = typed_alone(sheet, str(texts.name), options)
+    if notation.kind not in ("number", "duration") or DROPPED["has_limit"] in column.cells.notices:
         return texts
     return texts.groupby(numbers.loc[texts.index]).transform("first")
 

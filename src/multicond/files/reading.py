@@ -1,46 +1,110 @@
 """Reading a file of any supported format, and the public ``read_table``."""
 
 import os
+import shutil
+import tempfile
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 
-from multicond.files.formats import parquet
-from multicond.files.formats.delimited import read_delimited
+from multicond.files import sheet as limits
+from multicond.files.layout.totals import MAX_SUMMARY_ROWS
 from multicond.files.sheet import ReadingOptions, Sheet, check_size
-from multicond.files.types.whole_sheet import type_columns
+from multicond.files.texts import trimmed_text
+from multicond.files.types.notation import TableNotation
+from multicond.files.types.whole_sheet import Typing
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, listed
 
-WORKBOOK_SUFFIXES = ".xlsx", ".xlsm"
+FORMATS = {".xlsx": "workbook", ".xlsm": "workbook", ".parquet": "parquet", ".pq": "parquet"}
+FORMATS[".arff"] = "arff"
+READERS = {
+    "text": "delimited:read_delimited",
+    "workbook": "workbooks:read_workbook",
+    "parquet": "parquet:read_parquet",
+    "arff": "arff:read_arff",
+}
+"""Each is imported when it is needed, because that can take longer than reading a small file."""
 UNSUPPORTED_SUFFIXES = ".xls", ".xlsb", ".ods", ".numbers", ".gz", ".zip", ".json", ".jsonl", ".npz"
 
 
-def read_sheet(
-    path: Path, wanted: Collection[str], options: ReadingOptions, keeps_text: bool = False
-) -> Sheet:
-    """Read a file of any format. ``wanted`` names help to find its header and its worksheet.
+def format_of(path: Path | None) -> str:
+    """Return the format for a file's suffix. None stands for standard output, which is text."""
+    return FORMATS.get(path.suffix.lower(), "text") if path else "text"
 
-    With ``keeps_text``, every cell of a text file stays as written, to be copied to an output.
-    """
-    check_size(path, path.stat().st_size)
-    suffix = path.suffix.lower()
-    if suffix in UNSUPPORTED_SUFFIXES:
-        raise InputError(f"{path}: save it as CSV, TSV, xlsx or Parquet; {suffix} is not read.")
-    if suffix in parquet.SUFFIXES:
-        sheet = parquet.read_parquet(path)
-    elif suffix in WORKBOOK_SUFFIXES:
-        from multicond.files.formats.workbooks import read_workbook  # openpyxl is slow to import.
 
-        sheet = read_workbook(path, wanted, options)
-    else:
-        sheet = read_delimited(path, wanted, options, keeps_text)
-    if sheet.cells.empty:
+def read_batches(path: Path, wanted: Collection[str], options: ReadingOptions) -> Iterator[Sheet]:
+    """Yield a file's rows in batches. ``wanted`` names help to find its header and worksheet."""
+    if path.suffix.lower() in UNSUPPORTED_SUFFIXES:
+        raise InputError(
+            f"{path}: save it as CSV, TSV, xlsx or Parquet; {path.suffix} is not read."
+        )
+    read, n_rows = resolve_name(f"multicond.files.formats.{READERS[format_of(path)]}"), 0
+    with ExitStack() as stack:
+        file: BinaryIO = stack.enter_context(path.open("rb"))
+        if not file.seekable():  # It is a pipe.
+            shutil.copyfileobj(file, file := stack.enter_context(tempfile.TemporaryFile()))
+            file.seek(0)
+        for sheet in read(path, file, wanted, options):
+            if sheet.is_whole and sheet.cells.empty:
+                break
+            n_rows += len(sheet.cells)
+            sheet = _match_names_ignoring_case(sheet, wanted)
+            yield _without_blank_columns(sheet, wanted) if sheet.is_whole else sheet
+    if not n_rows:
         raise InputError(f"{path} has no rows of data.")
-    return _match_names_ignoring_case(sheet, wanted)
+
+
+def read_sheet(
+    path: Path,
+    wanted: Collection[str],
+    options: ReadingOptions,
+    seed: int | None = None,
+    max_rows: int | None = None,
+) -> Sheet:
+    """Read a whole file. Past a limit it is refused, or with a ``seed`` its rows are sampled.
+
+    The sample is the rows with the smallest random keys, so only it and one batch are in memory.
+    """
+    parts, notices, keys, n_rows, n_bytes = [], [], np.empty(0), 0, 0
+    random, last_rows = np.random.default_rng(seed), list[int]()
+    for sheet in read_batches(path, wanted, options):
+        parts.append(cells := sheet.cells)
+        notices += sheet.notices
+        last_rows = [*last_rows, *cells.index[-1 - MAX_SUMMARY_ROWS :]][-1 - MAX_SUMMARY_ROWS :]
+        n_rows, n_bytes = n_rows + len(cells), n_bytes + _text_bytes(cells)
+        if seed is None:
+            check_size(path, n_rows, cells.shape[1], n_bytes)
+            continue
+        most = min(max_rows or limits.MAX_ROWS, limits.MAX_CELLS // cells.shape[1])
+        most = min(most, limits.MAX_BYTES * n_rows // max(n_bytes, 1))
+        if len(keys := np.append(keys, random.random(len(cells)))) > most:
+            is_kept = keys < np.partition(keys, most)[most]
+            parts, keys = [pd.concat(parts)[is_kept]], keys[is_kept]
+    whole = pd.concat(parts)
+    if len(whole) < n_rows:  # Totals are known by their sums, which a sample lacks.
+        whole = whole.drop(index=last_rows, errors="ignore")
+        notices.append(f"Took a random sample of {len(whole):,} of its {n_rows:,} rows.")
+    sheet = replace(sheet, cells=whole, notices=list(dict.fromkeys(notices)), source=None)
+    return _without_blank_columns(replace(sheet, is_whole=True), wanted)
+
+
+def _text_bytes(cells: pd.DataFrame) -> int:
+    return int(cells.memory_usage(index=False).sum()) - 8 * cells.size
+
+
+def _without_blank_columns(sheet: Sheet, wanted: Collection[str]) -> Sheet:
+    """Leave out the columns that have no name and no cell."""
+    unnamed = [n for n, j in sheet.positions.items() if n == f"column {j + 1}" and n in sheet.cells]
+    blank = [n for n in unnamed if n not in wanted and not trimmed_text(sheet.cells[n]).drop_null()]
+    return replace(sheet, cells=sheet.cells.drop(columns=blank))
 
 
 def _match_names_ignoring_case(sheet: Sheet, wanted: Collection[str]) -> Sheet:
@@ -55,6 +119,7 @@ def _match_names_ignoring_case(sheet: Sheet, wanted: Collection[str]) -> Sheet:
     return replace(
         sheet,
         cells=sheet.cells.rename(columns=names),
+        units={names.get(name, name): unit for name, unit in sheet.units.items()},
         positions={names.get(name, name): at for name, at in sheet.positions.items()},
         categorical=[names.get(name, name) for name in sheet.categorical],
         uncalculated=[names.get(name, name) for name in sheet.uncalculated],
@@ -68,12 +133,14 @@ def read_table(
     delimiter: str | None = None,
     sheet: str | int | None = None,
     header: bool | None = None,
+    header_rows: int | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
     encoding: str | None = None,
     missing: Collection[str] = (),
     categorical: Collection[str] = (),
     keep_totals: bool = False,
+    like: Any = None,
 ) -> pd.DataFrame:
     """Read a table from a file, and infer the type of each column.
 
@@ -93,6 +160,9 @@ def read_table(
     header : bool, default=None
         Whether the table's first row names its columns. By default it does, unless it looks like
         data. Columns without names are called "column 1", "column 2" and so on.
+    header_rows : int, default=None
+        How many rows the header has. By default it takes in the rows below the names that do not
+        suit their columns, such as a row of units.
     decimal : {".", ","}, default=None
         The decimal mark. It is needed only if every number could be read either way.
     date_order : {"dmy", "mdy", "ymd"}, default=None
@@ -100,12 +170,15 @@ def read_table(
     encoding : str, default=None
         The text's encoding. It is needed only if that is not UTF-8, UTF-16 or Windows-1252.
     missing : list of str, default=()
-        Words that mark a gap in any column. Among numbers and dates, the usual ones such as
-        "NA" and "?" always do.
+        Words or numbers that mark a gap in any column. Among numbers and dates, the usual ones such
+        as "NA" and "?" always do.
     categorical : list of str, default=()
         Columns to read as text, even if they hold numbers.
     keep_totals : bool, default=False
         Whether to keep the rows whose numbers are sums of other rows.
+    like : estimator, default=None
+        A model that the command ``fit`` or ``compare`` saved. The file is read as that model's
+        table was: with its markers of gaps, decimal marks, order of dates, offsets and units.
 
     Returns
     -------
@@ -129,14 +202,18 @@ def read_table(
     """
     missing, categorical = ([w] if isinstance(w, str) else w for w in (missing, categorical))
     names = [as_text(name) for name in categorical]
-    options = ReadingOptions(
-        delimiter, sheet, header, decimal, date_order, encoding, missing, keep_totals, "function"
-    )
-    source = read_sheet(Path(path), names, options)
+    reading = delimiter, sheet, header, decimal, date_order, encoding, list(map(as_text, missing))
+    options = ReadingOptions(*reading, keep_totals, header_rows, "function")
+    known = TableNotation() if like is None else TableNotation.of(like)
+    source = read_sheet(Path(path), [*names, *known.columns], options)
     for name in names:
         source.column(name, options.spell("categorical"), options)
-    typed = type_columns(source, options, dict.fromkeys(names, "text"))
-    for notice in source.notices + typed.notices:
+    kinds: dict[str, Any] = {
+        n: c.kind for n, c in known.columns.items() if c.kind in ("number", "date")
+    }
+    typing = Typing(options, kinds | dict.fromkeys(names, "text"), known)
+    typed = typing(source)
+    for notice in source.notices + typing.notices:
         warnings.warn(f"{path}: {notice}", stacklevel=2)
     if source.row_names:
         return typed.frame.set_index(source.row_names).rename_axis(None)

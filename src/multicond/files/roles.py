@@ -18,8 +18,9 @@ from multicond.files.labels import (
     spelt_alike,
 )
 from multicond.files.sheet import ReadingOptions, Sheet
+from multicond.files.types.notation import TableNotation
 from multicond.files.types.one_column import Kind, is_nested
-from multicond.files.types.whole_sheet import type_columns
+from multicond.files.types.whole_sheet import Typing
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, counted, listed
 from multicond.utils.identifiers import holds_documents, is_identifier
@@ -68,6 +69,7 @@ class Table:
     """With the constants, the columns that are no features, but that drawn rows must have."""
     order: list[str] = field(default_factory=list)
     """The names of all the file's columns."""
+    notation: TableNotation = field(default_factory=TableNotation)
 
     @property
     def columns_to_draw(self) -> pd.DataFrame:
@@ -87,7 +89,8 @@ def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
     kinds = {name: kind for name, kind in kinds.items() if name != roles.time}
     if roles.label:
         kinds[roles.label] = "number" if task == "numbers" else "text"
-    typed = type_columns(sheet, options, kinds)
+    typing = Typing(options, kinds)
+    typed = typing(sheet)
     frame = typed.frame
 
     labels = positive = None
@@ -121,7 +124,7 @@ def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
     notices = [
         f"Read {sheet.path.name} ({sheet.form}): {counted(len(features), 'row')}.",
         *sheet.notices,
-        *typed.notices,
+        *typing.notices,
         *left_out,
     ]
     if not roles.text:
@@ -148,6 +151,7 @@ def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
         frame[constants],
         frame[keys],
         list(frame),
+        typed.remembered([name for name in frame if name not in roles.ignore], options),
     )
 
 

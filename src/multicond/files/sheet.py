@@ -1,24 +1,19 @@
 """A file's cells before their types are inferred, and the options for reading a file."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from multicond.files.formats.dialects import Dialect
 from multicond.preprocessing import as_text
-from multicond.utils.errors import InputError, joined, listed
+from multicond.utils.errors import InputError, listed
 
-MAX_BYTES = 500_000_000
-MAX_ROWS = 1_000_000
+MAX_BYTES, MAX_ROWS, MAX_CELLS = 500_000_000, 1_000_000, 50_000_000
+"""The limits on what is held in memory at once."""
 MAX_COLUMNS = 2_000
-MAX_CELLS = 50_000_000
-TEXT = pa.large_string()
+BATCH_ROWS, BATCH_CELLS = 100_000, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +28,7 @@ class ReadingOptions:
     encoding: str | None = None
     missing: Collection[str] = ()
     keep_totals: bool = False
+    header_rows: int | None = None
     given_in: Literal["command", "function", "experiment"] = "command"
     """Where the user gives these options, which decides how a message spells them."""
 
@@ -43,6 +39,12 @@ class ReadingOptions:
             raise InputError(
                 f"{self.spell('date_order')} must be dmy, mdy or ymd, not {self.date_order!r}."
             )
+        if (n_rows := self.header_rows) is not None:
+            option = self.spell("header_rows")
+            if not isinstance(n_rows, int) or n_rows < 0:
+                raise InputError(f"{option} must be a whole number from 0, not {n_rows!r}.")
+            if self.header not in (None, n_rows > 0):
+                raise InputError(f"{option} contradicts {self.spell('header', self.header)}.")
         mark = self.delimiter
         if mark is not None and (len(mark) != 1 or mark in '"\r\n\0' or not mark.isascii()):
             raise InputError(
@@ -63,19 +65,11 @@ class ReadingOptions:
 
 
 @dataclass(frozen=True)
-class TextFile:
-    """What is needed to change a few cells of a text file, and leave the rest as it is."""
-
-    data: bytes
-    encoding: str
-    dialect: Dialect
-
-
-@dataclass(frozen=True)
 class Sheet:
-    """A file's cells under their column names.
+    """The cells of a file, or of a batch of its rows, under their column names.
 
-    ``cells`` is indexed by the row numbers that the user sees in an editor or spreadsheet.
+    ``cells`` is indexed by the row numbers that the user sees in an editor or spreadsheet. Its
+    columns are Arrow's, except that a workbook's hold objects.
     """
 
     path: Path
@@ -90,12 +84,15 @@ class Sheet:
     """The column of row names, if the header has no cell for it, as when R writes a table."""
     categorical: Collection[str] = ()
     """The columns that the file itself declares to be categories."""
-    missing: Collection[str] = ()
-    """The words that the file's format defines as gaps."""
     uncalculated: Collection[str] = ()
     """The columns of formulas whose values the workbook lacks."""
-    text_file: TextFile | None = None
-    worksheet: str | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
+    """What the header has below each name, where that is short enough to be a unit."""
+    delimiter: str | None = None
+    source: Any = None
+    """What is needed to copy this part of the file: ``Lines``, an Arrow table or a ``Workbook``."""
+    is_whole: bool = True
+    """Whether this is the file's only batch."""
 
     def column(self, name: str, purpose: str, options: ReadingOptions) -> pd.Series:
         """Return a column that the user or the model named."""
@@ -109,27 +106,6 @@ class Sheet:
             )
         return self.cells[name]
 
-    def place(self, cells: pd.Series) -> str:
-        """Return the place and the contents of the first of some cells, for a message."""
-        return f"row {cells.index[0]}, column {cells.name!r}: {quoted(cells.iloc[0])}"
-
-
-def as_trimmed_text(cells: pd.Series) -> pa.ChunkedArray:
-    """Return a column as trimmed text, with "" for an empty cell."""
-    if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.pyarrow_dtype == TEXT:
-        texts = cells.array.__arrow_array__()
-        # As signed bytes, every kind of space is at most " ". Most columns have none to trim.
-        if any(each.min(initial=127) <= ord(" ") for each in text_buffers(texts)):
-            texts = pc.utf8_trim_whitespace(texts)
-        return texts.fill_null("") if texts.null_count else texts
-    return pa.chunked_array([pa.array(list(map(as_text, cells.astype(object))), TEXT)])
-
-
-def text_buffers(texts: pa.ChunkedArray) -> Iterator[np.ndarray]:
-    """Yield the buffers of a column's text, as ``int8``. A slice's buffer may hold other rows."""
-    for chunk in texts.chunks:
-        yield np.frombuffer(chunk.buffers()[2] or b"", np.int8)
-
 
 def quoted(cell: Any, longest: int = 60) -> str:
     """Return a cell in quotes, cut short if it is long."""
@@ -137,21 +113,14 @@ def quoted(cell: Any, longest: int = 60) -> str:
     return repr(text if len(text) <= longest else f"{text[:longest]}…")
 
 
-def rows_in_words(numbers: Collection[int]) -> str:
-    """Return "row 3" or "rows 3, 5"."""
-    return f"{'row' if len(numbers) == 1 else 'rows'} {joined(numbers)}"
+def rows_in_a_batch(n_columns: int) -> int:
+    return min(BATCH_ROWS, max(1, BATCH_CELLS // max(1, n_columns)))
 
 
-def _check_limit(path: Path, size: int, limit: int, unit: str) -> None:
-    if size > limit:
-        raise InputError(f"{path} is too large: the limit is {limit:,} {unit}.")
-
-
-def check_size(path: Path, n_bytes: int, unit: str = "bytes") -> None:
-    _check_limit(path, n_bytes, MAX_BYTES, unit)
-
-
-def check_shape(path: Path, n_rows: int, n_columns: int) -> None:
-    _check_limit(path, n_rows, MAX_ROWS, "rows")
-    _check_limit(path, n_columns, MAX_COLUMNS, "columns")
-    _check_limit(path, n_rows * n_columns, MAX_CELLS, "cells")
+def check_size(path: Path, n_rows: int = 0, n_columns: int = 0, n_bytes: int = 0) -> None:
+    """Refuse what is too large to be held in memory."""
+    sizes = n_columns, n_rows, n_rows * n_columns, n_bytes
+    limits = MAX_COLUMNS, MAX_ROWS, MAX_CELLS, MAX_BYTES
+    for size, limit, unit in zip(sizes, limits, ("columns", "rows", "cells", "bytes"), strict=True):
+        if size > limit:
+            raise InputError(f"{path} is too large: the limit is {limit:,} {unit}.")

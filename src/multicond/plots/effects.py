@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.ticker import MaxNLocator
 from sklearn.base import is_classifier
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MAX_CLASSES = 6
 LONGEST_NAME_IN_TWO_COLUMNS = 18
 """A legend with a longer name has only one column."""
+DRAWABLE_DATES = np.array(["0001-01-02", "9999-12-30"], "datetime64[s]")
 SECONDS_IN = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 
 
@@ -148,6 +149,8 @@ def _draw_curves(ax: Axes, sweep: "Sweep", curves: list[Curve], name: str) -> st
     for curve in curves:
         draw_curve(ax, x, curve.middle, (curve.band[0], curve.band[1]))
     if field.kind == "date":
+        # Matplotlib's years run from 1 to 9999, which a margin or a tick would pass.
+        ax.set_xlim(np.clip(ax.get_xlim(), *date2num(DRAWABLE_DATES)))
         ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
         ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     else:

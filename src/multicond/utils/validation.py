@@ -32,6 +32,7 @@ def fit_method(fit: Fit) -> Fit:
     @wraps(fit)
     def fit_or_restore(estimator: Any, *arguments: Any, **keywords: Any) -> Any:
         before = dict(vars(estimator))
+        vars(estimator).pop("notation_", None)  # It describes the file of an earlier fit.
         try:
             fitted = checked(estimator, *arguments, **keywords)
             _warn_of_minus_one(getattr(estimator, "classes_", ()))

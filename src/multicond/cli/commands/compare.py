@@ -11,16 +11,20 @@ from itertools import count
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 
+import multicond
 from multicond.cli.commands.reproduce import check_workflow_can_run, snakemake_command
 from multicond.cli.compare_experiment import MODEL_FILE, TABLE_FILE, comparison
 from multicond.cli.training_table import read_training
 from multicond.study.planning.launch import lock_results
 from multicond.study.results.rows import TABLES
-from multicond.utils.atomic import replacing
+from multicond.utils.atomic import check_writable, replacing
 from multicond.utils.errors import InputError
 
 DEFAULT_FOLDER = Path("comparison")
+NOTATION_KEY = b"multicond.notation"
 EXPERIMENT_FILE = "experiment.yaml"
 RESULTS = MODEL_FILE, "report.html", "summary.txt", *(f"{name}.csv" for name in TABLES)
 RESULTS_IN_SUBFOLDERS = (
@@ -47,7 +51,20 @@ def run(arguments: Namespace) -> int:
     else:
         folder, seed = arguments.out or DEFAULT_FOLDER, arguments.seed or 0
         experiment = _write_experiment(arguments, folder)
-    return _run_pipeline(experiment, folder, arguments.cores, seed)
+    if (status := _run_pipeline(experiment, folder, arguments.cores, seed)) == 0:
+        _remember_notation(experiment.with_name(TABLE_FILE), folder / MODEL_FILE)
+    return status
+
+
+def _remember_notation(table: Path, model_file: Path) -> None:
+    """Tell the saved model how the user's file was read. The pipeline saw only the typed table."""
+    if not (table.is_file() and model_file.is_file()):
+        return
+    if stored := (pyarrow.parquet.read_schema(table).metadata or {}).get(NOTATION_KEY):
+        model, written = multicond.load(model_file), model_file.stat()
+        model.notation_ = json.loads(stored)
+        multicond.save(model, model_file)
+        os.utime(model_file, ns=(written.st_atime_ns, written.st_mtime_ns))  # Nothing is outdated.
 
 
 def _recorded_seed(experiment: Path) -> int:
@@ -59,6 +76,11 @@ def _recorded_seed(experiment: Path) -> int:
 def _check_folder(folder: Path, experiment: str, *inputs: str) -> None:
     """Refuse a folder in which the run would overwrite files that no earlier run wrote."""
     report = folder / "report.html"
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir():
+        raise InputError(f"--out must name a folder, and {existing} is a file.")
+    for name in RESULTS:
+        check_writable(existing / name if existing == folder else existing / folder.name)
     is_from_earlier_run = any((folder / part / experiment).is_dir() for part in ("work", "logs"))
     # If those folders were deleted, the experiment file also shows an earlier run. In either case
     # the report's title must be ours, because the user may have put another report here.
@@ -100,7 +122,9 @@ def _write_experiment(arguments: Namespace, folder: Path) -> Path:
             temporary.write_bytes(text)
         with replacing(folder / TABLE_FILE) as temporary, temporary.open("wb") as file:
             columns = pd.concat([table.features, table.labels, table.groups, table.times], axis=1)
-            columns.loc[:, ~columns.columns.duplicated()].to_parquet(file, index=False)
+            typed = pa.Table.from_pandas(columns.loc[:, ~columns.columns.duplicated()], None, False)
+            metadata = typed.schema.metadata | {NOTATION_KEY: json.dumps(table.notation.stored())}
+            pyarrow.parquet.write_table(typed.replace_schema_metadata(metadata), file)
     return path
 
 

@@ -1,8 +1,7 @@
 """``multicond fit``: one model of a user's file, with its score beside a baseline."""
 
-import zipfile
+import sys
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,14 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from tqdm import tqdm
 
 import multicond
-from multicond.cli.arguments import check_output_path, reporting_model_problems
+from multicond.cli.arguments import reporting_model_problems
+from multicond.cli.outputs import check_output
 from multicond.cli.score_lines import class_lines, error_line, hidden_cell_line, trend_line
 from multicond.cli.training_table import read_training
 from multicond.files.roles import Roles, Table
 from multicond.models.tables.rules.rule import Rule
 from multicond.models.tables.timeline import Timeline
 from multicond.preprocessing import TextColumn, as_text
-from multicond.utils.errors import InputError
 from multicond.utils.rare_classes import ranking_scores
 
 N_FOLDS = 5
@@ -31,9 +30,7 @@ N_RULES_SHOWN = 100
 
 def run(arguments: Namespace) -> int:
     out = arguments.out
-    check_output_path(out, arguments.data)
-    if out.is_file() and out.stat().st_size and not _is_a_model(out):
-        raise InputError(f"--out would overwrite {out}, which is not a model.")
+    check_output(out, arguments.data, holds_model=True)
     table, roles = read_training(arguments)
     n_jobs = -1 if arguments.cores == "all" else int(arguments.cores)
     with reporting_model_problems():
@@ -42,13 +39,10 @@ def run(arguments: Namespace) -> int:
         else:
             model, lines = _fit_table(table, roles, arguments, n_jobs)
             lines += _rule_lines(model.rules_)
+    table.notation.attach_to(model)
     multicond.save(model, out)
     print(*lines, f"Model: {out}", sep="\n")
     return 0
-
-
-def _is_a_model(path: Path) -> bool:
-    return zipfile.is_zipfile(path) and zipfile.Path(path, "header.npy").exists()
 
 
 def _fit_table(
@@ -66,7 +60,7 @@ def _fit_table(
         drop_rules="all" if "all" in unwanted and "all" not in columns else unwanted or None,
         random_state=arguments.seed,
         n_jobs=n_jobs,
-        verbose=True,
+        verbose=sys.stderr.isatty(),
     )
     if table.positive is not None:
         model.set_params(pos_label=table.positive)
@@ -112,7 +106,9 @@ def _fit_documents(table: Table, column: str, seed: int, n_jobs: int) -> tuple[P
     model = make_pipeline(TextColumn(column), medlda)
 
     splits, classes, answers = _document_splits(table, is_labelled, seed), np.unique(y), []
-    with tqdm(total=len(splits) + 1, unit="fit", desc=type(model[-1]).__name__) as bar:
+    with tqdm(
+        total=len(splits) + 1, unit="fit", desc=type(model[-1]).__name__, disable=None
+    ) as bar:
         for train, test in splits:
             fitted = clone(model).fit(X.iloc[train], y[train])
             if table.task == "classes":

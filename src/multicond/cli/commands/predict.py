@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from multicond.cli.arguments import check_output_path, print_notices, reporting_model_problems
+from multicond.cli.arguments import print_notices
+from multicond.cli.input_rows import InputFile, InputRows, rename_clashing_columns
+from multicond.cli.outputs import check_table_output
 from multicond.cli.reasons import reasons_from_cells, reasons_from_words
-from multicond.cli.saved_model import InputRows, SavedModel, rename_clashing_columns
+from multicond.cli.saved_model import SavedModel
 from multicond.files.labels import named_class
-from multicond.files.writing.by_suffix import write_table
+from multicond.files.writing.tables import write_table
 from multicond.preprocessing import TextColumn, TextEncoder, as_text
 from multicond.utils.errors import InputError, listed
 
@@ -19,7 +21,7 @@ INTERVAL_LEVEL = 0.9
 
 
 def run(arguments: Namespace) -> int:
-    check_output_path(arguments.out, arguments.data, arguments.model)
+    check_table_output(arguments.out, arguments.data, arguments.model)
     saved = SavedModel.open(arguments.model)
     model = saved.model
     if not hasattr(model, "predict"):
@@ -29,21 +31,24 @@ def run(arguments: Namespace) -> int:
     reads_text = isinstance(model, Pipeline) and isinstance(model[0], TextColumn | TextEncoder)
     if arguments.explain and not reads_text:
         saved.table_model("--explain")
-    positive = _positive_class(saved, arguments)
-    rows = saved.read(arguments)
-    with reporting_model_problems():
-        answers = _predictions(model, rows)
-        if arguments.threshold is not None:
-            answers["prediction"] = _at_threshold(
-                model.classes_, answers, positive, arguments.threshold
-            )
-        if arguments.explain:
-            reasons = reasons_from_words if reads_text else reasons_from_cells
-            answers |= reasons(model, rows, positive)
-        if hasattr(model, "out_of_range"):
-            answers["out_of_range"] = _far_columns(model, rows)
-    inputs = rename_clashing_columns(rows.columns_for_output(arguments.out), answers)
-    write_table(pd.concat([inputs, pd.DataFrame(answers, inputs.index)], axis=1), arguments.out)
+    positive, file = _positive_class(saved, arguments), InputFile(saved, arguments)
+
+    def answered(rows: InputRows) -> pd.DataFrame:
+        with file.reporting_problems(rows):
+            answers = _predictions(model, rows)
+            if arguments.threshold is not None:
+                answers["prediction"] = _at_threshold(
+                    model.classes_, answers, positive, arguments.threshold
+                )
+            if arguments.explain:
+                reasons = reasons_from_words if reads_text else reasons_from_cells
+                answers |= reasons(model, rows, positive)
+            if hasattr(model, "out_of_range"):
+                answers["out_of_range"] = _far_columns(model, rows)
+        inputs = rename_clashing_columns(rows.for_output(arguments.out), answers)
+        return pd.concat([inputs, pd.DataFrame(answers, inputs.index)], axis=1)
+
+    write_table((answered(rows) for rows in file.batches() if len(rows.features)), arguments.out)
     return 0
 
 

@@ -1,12 +1,20 @@
-"""How a text file delimits and quotes its cells, and splitting lines by those rules."""
+"""How a text file delimits and quotes its cells, and splitting its lines by those rules.
 
-import csv
+Arrow parses the lines that are standard CSV. The others, and any line in which a cell is to be
+replaced, are split by a regular expression for a cell as it is written.
+"""
+
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
-from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from multicond.files.texts import TEXT, matches
 
 SPACES = " "
 """As a delimiter it stands for any run of spaces and tabs."""
@@ -14,102 +22,149 @@ NO_DELIMITER = "\x1f"
 """The delimiter of a file with one column: a control character that text does not contain."""
 
 
-class Record(NamedTuple):
-    """A row of cells, and the lines of the file that it covers, counting from 1."""
+@dataclass
+class Rows:
+    """The rows in some lines. Each is known by the position of its first line."""
 
-    first_line: int
-    last_line: int
-    cells: list[str]
-    is_closed: bool = True
-    """False if a quotation mark opens a cell and none closes it."""
+    odd: dict[int, list[str]] = field(default_factory=dict)
+    """The cells of each row that Arrow does not parse."""
+    n_lines: dict[int, int] = field(default_factory=dict)
+    """The length of each row that has several lines."""
+    with_stray_quotes: list[int] = field(default_factory=list)
+    stop: int = 0
+    """The lines from here on are an unfinished row."""
 
 
 @dataclass(frozen=True)
 class Dialect:
     delimiter: str
-    quote: str = '"'
     has_backslashes: bool = False
     """Whether a quotation mark within a cell is escaped by a backslash, instead of doubled."""
-    has_stray_quotes: bool = False
-    """If so, each line is a row, and quotation marks count only if they enclose a whole cell."""
-
-    def records(self, lines: Iterable[str], first_line: int = 1) -> Iterator[Record]:
-        """Split lines, each of which ends with a line feed."""
-        if self.has_stray_quotes:
-            for number, line in enumerate(lines, first_line):
-                cells = [self._unquoted(cell[1]) for cell in self.cells_at(line, 0)]
-                yield Record(number, number, cells)
-            return
-        if self.delimiter == SPACES:
-            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        if self.has_backslashes:  # The reader would also drop the backslash of \N or C:\data.
-            lines = (re.sub(r"\\(.)", self._double_literal_backslash, line) for line in lines)
-        csv.field_size_limit(2**31 - 1)
-        # The final NUL detects an unclosed quote: it then arrives at the end of the quoted cell.
-        reader = csv.reader(
-            chain(lines, ["\0"]),
-            delimiter=self.delimiter,
-            quotechar=self.quote,
-            escapechar="\\" if self.has_backslashes else None,
-            skipinitialspace=True,
-        )
-        start = first_line
-        for cells in reader:
-            end = first_line + reader.line_num - 1
-            if cells and cells[-1].endswith("\0"):
-                if cells != ["\0"]:
-                    yield Record(start, end - 1, [*cells[:-1], cells[-1][:-1]], is_closed=False)
-                return
-            yield Record(start, end, cells)
-            start = end + 1
-
-    def _double_literal_backslash(self, pair: re.Match[str]) -> str:
-        return pair[0] if pair[1] in (self.quote, self.delimiter, "\\") else f"\\{pair[0]}"
-
-    def _unquoted(self, cell: str) -> str:
-        if re.fullmatch(rf" *{self._quoted_cell} *", cell):
-            return cell.strip()[1:-1].replace(self.quote * 2, self.quote)
-        return cell
-
-    @cached_property
-    def _quoted_cell(self) -> str:
-        quote, line_ends = self.quote, r"\r\n" if self.has_stray_quotes else ""
-        if self.has_backslashes:
-            return rf"{quote}(?:[^{quote}\\{line_ends}]|\\[\s\S]|{quote}{quote})*+{quote}"
-        return rf"{quote}(?:[^{quote}{line_ends}]|{quote}{quote})*+{quote}"
 
     @cached_property
     def _cell(self) -> re.Pattern[str]:
-        """Matches a cell as it is written, and then the delimiter if another cell follows."""
+        """Matches a cell as it is written, its text if that is quoted, and any delimiter after."""
+        mark, escape = re.escape(self.delimiter), r"\\[\s\S]|" if self.has_backslashes else ""
+        quoted = rf'"((?:{escape}[^"\\]+|\\|"")*+)"'
         if self.delimiter == SPACES:
-            return re.compile(rf"[ \t]*((?:{self._quoted_cell})?[^ \t\r\n]*)([ \t]+(?=\S))?")
-        mark = re.escape(self.delimiter)
-        letter = rf"(?:\\.|[^{mark}\r\n])" if self.has_backslashes else rf"[^{mark}\r\n]"
-        if self.has_stray_quotes:
-            return re.compile(rf"( *{self._quoted_cell} *(?={mark}|[\r\n]|\Z)|{letter}*)({mark})?")
-        return re.compile(rf"((?: *{self._quoted_cell})?{letter}*)({mark})?")
+            return re.compile(rf"[ \t]*({quoted}(?!\S)|[^ \t\r\n]*)([ \t]+(?=\S))?")
+        plain = rf"(?:\\[^\r\n]|[^{mark}\r\n])*" if self.has_backslashes else rf"[^{mark}\r\n]*"
+        return re.compile(rf"( *{quoted} *(?![^{mark}\r\n])|{plain})({mark})?")
 
-    def cells_at(self, text: str, position: int) -> Iterator[re.Match[str]]:
-        """Yield the cells of the row that starts at a position. Group 1 is a cell as written."""
-        while cell := self._cell.match(text, position):
-            yield cell
-            if not cell[2]:
-                return
-            position = cell.end()
+    def cells_at(self, text: str, position: int = 0) -> list[re.Match[str]]:
+        """Return the cells of the row that starts at a position. Group 1 is a cell as written."""
+        cells = []
+        for cell in self._cell.finditer(text, position):
+            cells.append(cell)
+            if not cell[3]:
+                break
+        return cells
 
-    def closes_its_quotes(self, row: str) -> bool:
-        """Whether each cell that starts with a quote also ends with the one that closes it."""
-        cells = (cell[1].strip() for cell in self.cells_at(row, 0))
-        return all(
-            re.fullmatch(self._quoted_cell, cell) for cell in cells if cell[:1] == self.quote
-        )
+    def text_of(self, cell: re.Match[str]) -> str:
+        text = cell[1] if cell[2] is None else cell[2]
+        if self.has_backslashes:  # Any other backslash is literal, as in \N or C:\data.
+            text = re.sub(rf'\\([\\"{re.escape(self.delimiter)}])|(")"', r"\1\2", text)
+        return text if cell[2] is None or self.has_backslashes else text.replace('""', '"')
 
     def written(self, cell: str) -> str:
         """Return a cell as it is written in this dialect, with quotes if it needs them."""
-        quote = self.quote
-        marks = [self.delimiter, quote, "\n", "\r", *(["\\"] if self.has_backslashes else [])]
+        marks = f'{self.delimiter}"\r\n\t' + ("\\" if self.has_backslashes else "")
         if not any(mark in cell for mark in marks):
             return cell
-        if self.has_backslashes:
-            return quote + cell.replace("\\", "\\\\").replace(quote, f"\\{quote}") + quote
-        return quote + cell.replace(quote, quote * 2) + quote
+        return '"{}"'.format(re.sub(r'["\\]', self._escaped, cell))
+
+    def _escaped(self, mark: re.Match[str]) -> str:
+        return f"\\{mark[0]}" if self.has_backslashes else mark[0].replace('"', '""')
+
+    def split(
+        self,
+        lines: list[str],
+        chosen: np.ndarray,
+        is_row: Callable[[list[str]], bool] = lambda _: False,
+        has_more: bool = False,
+    ) -> Rows:
+        """Split the rows that start at the chosen lines.
+
+        Quotes may enclose several lines, unless most of those lines pass ``is_row`` on their own.
+        With ``has_more``, a quote that is never closed may be closed by lines still to come.
+        """
+        rows, end = Rows(stop=len(lines)), 0
+        text, offsets = "", np.empty(0)
+        if len(chosen):
+            text, offsets = "".join(lines), np.cumsum([0, *map(len, lines)])
+        for start in chosen.tolist():
+            if start < end:
+                continue
+            cells = self.cells_at(text, offsets[start])
+            end = start + 1
+            if cells[-1].end() > offsets[end]:
+                end = int(np.searchsorted(offsets, cells[-1].end()))
+                alone = [self.cells_at(line) for line in lines[start:end] if line.strip()]
+                n_rows = sum(is_row(list(map(self.text_of, own))) for own in alone)
+                if n_rows > max(1, len(alone) / 2):
+                    cells, end = alone[0], start + 1
+            if any(
+                c[2] is None and c[1].lstrip()[:1] == '"' and c[1].count('"') % 2 for c in cells
+            ):
+                if has_more and start > len(lines) / 2:
+                    rows.stop = start
+                    break
+                rows.with_stray_quotes.append(start)
+            if end > start + 1:
+                rows.n_lines[start] = end - start
+            rows.odd[start] = list(map(self.text_of, cells))
+        return rows
+
+    def nonstandard(self, lines: list[str]) -> np.ndarray:
+        """Return the positions of the lines that Arrow would misread."""
+        if self.delimiter == SPACES:
+            return np.arange(len(lines))
+        mark, texts = f"\\x{ord(self.delimiter):02x}", pa.array(lines, TEXT)
+        cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {mark}][^{mark}]*)?)'
+        is_odd = ~matches(texts, rf"^{cell}(?:{mark}{cell})*\r?\n?$")
+        return np.flatnonzero(is_odd | matches(texts, r"\\") if self.has_backslashes else is_odd)
+
+    def grid(
+        self, lines: list[str], width: int, is_row: Callable[[list[str]], bool], has_more: bool
+    ) -> tuple[pd.DataFrame, Rows]:
+        """Return all the rows, cut or padded to a width, and indexed by their first lines."""
+        text = "".join(lines)
+        is_plain = not ('"' in text or self.has_backslashes or self.delimiter == SPACES)
+        chosen = np.empty(0) if is_plain else self.nonstandard(lines)
+        rows = self.split(lines, chosen, is_row, has_more)
+        is_standard = np.arange(len(lines)) < rows.stop
+        for start in rows.odd:
+            is_standard[start : start + rows.n_lines.get(start, 1)] = False
+        starts, names = np.flatnonzero(is_standard), list(map(str, range(width)))
+        if len(starts) < len(lines):  # A lone \r must not meet the \n of an empty line.
+            text = "".join(lines[start].rstrip("\r\n") + "\n" for start in starts)
+
+        def split_uneven(row: pyarrow.csv.InvalidRow) -> str:
+            start = int(starts[row.number - 1])
+            rows.odd[start] = list(map(self.text_of, self.cells_at(lines[start])))
+            is_standard[start] = False
+            return "skip"
+
+        schema, data = pa.schema(dict.fromkeys(names, TEXT)), text.encode()
+        table = schema.empty_table()
+        if data:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(data) + 1, column_names=names
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.delimiter,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=split_uneven,
+                ),
+                pyarrow.csv.ConvertOptions(check_utf8=False, column_types=schema),
+            )
+        starts = np.array([*rows.odd], int)
+        if rows.odd:
+            padded = ((cells + [""] * width)[:width] for cells in rows.odd.values())
+            odd = pa.table(list(map(list, zip(*padded, strict=True))), schema=schema)
+            table = pa.concat_tables([table, odd])
+        starts = np.concatenate([np.flatnonzero(is_standard), starts])
+        grid = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(starts)
+        return grid.sort_index() if rows.odd else grid, rows

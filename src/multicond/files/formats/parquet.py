@@ -1,53 +1,68 @@
-"""Reading a Parquet file, with the types that it stores."""
+"""Reading a Parquet file in batches, with the types that it stores."""
 
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
-from multicond.files.layout.headers import check_names
-from multicond.files.sheet import Sheet, check_shape
+from multicond.files.layout.names import numbered
+from multicond.files.sheet import ReadingOptions, Sheet, check_size, rows_in_a_batch
+from multicond.files.texts import as_arrow
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError
 
-SUFFIXES = ".parquet", ".pq"
 UNNAMED_INDEX = "__index_level_"
 
 
-def read_parquet(path: Path) -> Sheet:
-    """Return the cells in Arrow's types. A pandas index is kept, unless it is unnamed integers."""
+def read_parquet(
+    path: Path, file: BinaryIO, wanted: Collection[str], options: ReadingOptions
+) -> Iterator[Sheet]:
+    """Yield the cells in Arrow's types. A pandas index is kept, unless it is unnamed integers."""
     try:
-        with path.open("rb") as file:
-            source = pyarrow.parquet.ParquetFile(file)
-            check_shape(path, source.metadata.num_rows, len(source.schema_arrow))
-            table = source.read()
+        # In nanoseconds, the timestamps of Spark and Hive would wrap around after the year 2262.
+        source = pyarrow.parquet.ParquetFile(
+            file, coerce_int96_timestamp_unit="us", pre_buffer=False, buffer_size=2**16
+        )
+        schema, first = source.schema_arrow, 1
+        check_size(path, n_columns=len(schema))
+        used = [
+            j
+            for j, field in enumerate(schema)
+            if not (field.name.startswith(UNNAMED_INDEX) and pa.types.is_integer(field.type))
+        ]
+        names, notices = numbered([as_text(schema.names[j]) or f"column {j + 1}" for j in used])
+        # Parquet stores some of pandas' types as plain numbers, but pandas notes what they were.
+        noted = {c["field_name"]: c for c in (schema.pandas_metadata or {}).get("columns", [])}
+        notes = {n: noted.get(schema.names[j], {}) for n, j in zip(names, used, strict=True)}
+        positions = dict(zip(names, used, strict=True))
+        for batch in source.iter_batches(rows_in_a_batch(len(schema)), use_threads=False):
+            table = pa.Table.from_batches([batch])
+            columns = {name: _column(table[j], notes[name]) for name, j in positions.items()}
+            yield Sheet(
+                path,
+                pd.DataFrame(columns, pd.RangeIndex(first, first + len(table))),
+                "Parquet",
+                notices if first == 1 else [],
+                positions,
+                categorical=[n for n in names if notes[n].get("pandas_type") == "categorical"],
+                source=table,
+                is_whole=len(table) == source.metadata.num_rows,
+            )
+            first += len(table)
+    except pa.ArrowNotImplementedError as error:
+        raise InputError(
+            f"{path} has a column whose type cannot be read ({error}). Save that column as text."
+        ) from error
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} is damaged, or not a readable Parquet file: {error}") from error
-    # Parquet stores categories of numbers as plain numbers, but pandas notes what they were.
-    pandas_columns = (table.schema.pandas_metadata or {}).get("columns", [])
-    categorical = [
-        as_text(c["field_name"]) for c in pandas_columns if c["pandas_type"] == "categorical"
-    ]
-    stored = [
-        field.name
-        for field in table.schema
-        if not (field.name.startswith(UNNAMED_INDEX) and pa.types.is_integer(field.type))
-    ]
-    names = [as_text(name) for name in stored]
-    check_names(path, names)
-    columns = {
-        name: _plain(table[stored_name]) for name, stored_name in zip(names, stored, strict=True)
-    }
-    cells = pd.DataFrame(columns, pd.RangeIndex(1, len(table) + 1))
-    positions = dict(zip(names, map(table.column_names.index, stored), strict=True))
-    return Sheet(path, cells, "Parquet", positions=positions, categorical=categorical)
 
 
-def _plain(column: pa.ChunkedArray) -> pd.arrays.ArrowExtensionArray:
-    """Return a column without its dictionary, and any text in the type that text files have."""
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if column.type in (pa.string(), pa.string_view()):
-        column = column.cast(pa.large_string())
-    return pd.arrays.ArrowExtensionArray(column)
+def _column(stored: pa.ChunkedArray, note: dict[str, str]) -> pd.arrays.ArrowExtensionArray:
+    """Return a column as it is stored, except that pandas' periods and intervals become text."""
+    if note.get("numpy_type", "").startswith(("period[", "interval[")):
+        values = pd.Series(pd.api.types.pandas_dtype(note["numpy_type"]).__from_arrow__(stored))
+        stored = as_arrow(values.astype(str).where(values.notna()))
+    return pd.arrays.ArrowExtensionArray(stored)

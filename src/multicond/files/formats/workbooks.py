@@ -1,99 +1,145 @@
 """Reading one sheet of an xlsx workbook."""
 
+import io
+import posixpath
 import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Collection
-from dataclasses import replace
-from datetime import timedelta
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+from xml.etree import ElementTree
 
 import pandas as pd
-from openpyxl.reader.excel import ExcelReader
+from openpyxl import load_workbook
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
+from openpyxl.utils.escape import unescape
 
-from multicond.files.layout.headers import TOP_ROWS, Header, find_header, sheet_from_grid
-from multicond.files.sheet import ReadingOptions, Sheet, check_shape, check_size, rows_in_words
-from multicond.files.types.times import as_duration
+from multicond.files.layout.body import Body
+from multicond.files.layout.headers import TOP_ROWS, Header, find_header
+from multicond.files.sheet import ReadingOptions, Sheet, check_size
+from multicond.files.texts import cell_text
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, counted, joined, listed
 
-READ_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    SyntaxError,
-    TypeError,
-    ValueError,
-)
+READ_ERRORS = zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError
+STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+USUAL_NAMESPACE = rb"http://schemas.openxmlformats.org/\1/2006/"
 # openpyxl's read-only mode hides merged cells, and gives either a formula or its value but not
 # both. So these are read from the sheet's XML.
 MERGED_RANGE = re.compile(rb'<(?:\w+:)?mergeCell ref="(\w+:\w+)"')
 CELL_WITH_FORMULA = re.compile(
-    rb'<c r="(\w+)"([^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*)</v>)?'
+    rb'<(?:\w+:)?c (?=[^>]*?\br="(\w+)")([^>]*)>\s*<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>)'
+    rb"(?:\s*<(?:\w+:)?v>([^<]*))?"
 )
 
 
-def read_workbook(path: Path, wanted: Collection[str], options: ReadingOptions) -> Sheet:
-    """Return the cells of the sheet that the options name, or of the one with the table."""
+@dataclass(frozen=True)
+class Workbook:
+    """A workbook's archive, and the names in it of its main part and of the sheet that was read."""
+
+    archive: zipfile.ZipFile
+    main_part: str
+    sheet_part: str
+    epoch: Any
+    formulas: set[tuple[int, int]]
+    """The row and the column of each, counting from 1."""
+
+
+def read_workbook(
+    path: Path, file: BinaryIO, wanted: Collection[str], options: ReadingOptions
+) -> Iterator[Sheet]:
+    """Yield the whole of the sheet that the options name, or of the one with the table."""
     try:
+        archive = zipfile.ZipFile(io.BytesIO(data := file.read()))
+        check_size(path, n_bytes=sum(member.file_size for member in archive.infolist()))
         # openpyxl warns of styles and extensions that it does not know, which hold no data.
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            reader = ExcelReader(file, read_only=True, data_only=True)
-            unpacked = sum(member.file_size for member in reader.archive.infolist())
-            check_size(path, unpacked, "bytes when unpacked")
-            reader.read()
-            return _read_worksheet(path, reader, wanted, options)
+        with warnings.catch_warnings(action="ignore"):
+            book = load_workbook(_not_strict(archive, data), read_only=True, data_only=True)
+            sheet = _read_worksheet(path, archive, book, wanted, options)
     except InputError:
         raise
-    except READ_ERRORS as error:
+    except (*READ_ERRORS, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged, or not a readable xlsx workbook: {error}") from error
+    yield sheet
+
+
+def _not_strict(archive: zipfile.ZipFile, data: bytes) -> BinaryIO:
+    """Strict Open XML differs from the usual kind in its namespaces, which openpyxl lacks."""
+    if not STRICT_NAMESPACE.search(archive.read("_rels/.rels")):
+        return io.BytesIO(data)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, STRICT_NAMESPACE.sub(USUAL_NAMESPACE, archive.read(name)))
+    return file
+
+
+def _links(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+    """Return the parts to which one links, by each link's id and by the last word of its type."""
+    folder, name = posixpath.split(part)
+    links = ElementTree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
+    return {
+        key: posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/")
+        for link in links
+        for key in (link.attrib["Id"], link.attrib["Type"].rpartition("/")[2])
+    }
+
+
+def _rows(worksheet: Any) -> Iterator[list[Any]]:
+    worksheet.reset_dimensions()  # A file may state too few rows, and the rest would be lost.
+    for row in worksheet.iter_rows(values_only=True):
+        cells = [unescape(cell) if isinstance(cell, str) else cell for cell in row]
+        while cells and cells[-1] is None:  # Formatting alone can make a row very long.
+            cells.pop()
+        yield cells
 
 
 def _read_worksheet(
-    path: Path, reader: ExcelReader, wanted: Collection[str], options: ReadingOptions
+    path: Path,
+    archive: zipfile.ZipFile,
+    book: Any,
+    wanted: Collection[str],
+    options: ReadingOptions,
 ) -> Sheet:
-    worksheet, header, notices = _choose_worksheet(path, reader.wb.worksheets, wanted, options)
+    worksheet, header, notices = _choose_worksheet(path, book.worksheets, wanted, options)
     rows, n_not_empty = [], 0
-    for row in worksheet.iter_rows(values_only=True):
-        rows.append([as_duration(c.total_seconds()) if type(c) is timedelta else c for c in row])
-        n_not_empty += any(cell is not None for cell in row)
-        check_shape(path, n_not_empty - TOP_ROWS, header.width)
-    grid = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1), dtype=object)
-    grid = grid.iloc[header.position + (0 if header.is_data else 1) :].copy()
+    for row in _rows(worksheet):
+        rows.append(row)
+        n_not_empty += bool(row)
+        check_size(path, n_not_empty - header.stop, max(len(row), header.width))
+    grid = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1), dtype=object)[header.stop :].copy()
 
-    parts = {each.name: link.target for each, link in reader.parser.find_sheets()}
-    markup = reader.archive.read(parts[worksheet.title])
+    main_part = _links(archive, "")["officeDocument"]
+    contents = ElementTree.fromstring(main := archive.read(main_part))
+    entry = contents.findall(".//{*}sheet")[book.sheetnames.index(worksheet.title)]
+    link = next(value for name, value in entry.items() if name.endswith("}id"))
+    markup = archive.read(sheet_part := _links(archive, main_part)[link])
     ranges = [range_boundaries(reference.decode()) for reference in MERGED_RANGE.findall(markup)]
-    width = sum(map(bool, header.cells))
-    if headings := sorted(
-        top
-        for left, top, right, bottom in ranges
-        if top == bottom and right - left + 1 >= max(2, width) and top in grid.index
-    ):
-        grid = grid.drop(index=headings)
-        notices.append(
-            f"Skipped the headings merged across the table, in {rows_in_words(headings)}."
-        )
+    body, width = Body(path, header, options), max(2, sum(map(bool, header.names)))
+    headings = [top for left, top, right, end in ranges if top == end and right - left + 1 >= width]
+    headings = grid.index.intersection(headings)
+    body.report("Skipped the headings merged across the table, in {}.", headings)
+    grid = grid.drop(index=headings)
     if n_filled := _fill_merged_cells(grid, ranges):
         notices.append(f"Gave {counted(n_filled, 'merged cell')} the value of their range.")
+    sheet = body.sheet(grid, {}, f"workbook, sheet {worksheet.title!r}")
     # A program that cannot evaluate formulas stores no value or 0 for them, and sets this flag.
-    needs_calculation = b'fullCalcOnLoad="1"' in reader.archive.read(
-        reader.parser.workbook_part_name
-    )
-    uncalculated = _uncalculated_formulas(markup, needs_calculation) & {*grid.columns}
-    sheet = sheet_from_grid(path, grid, header, f"workbook, sheet {worksheet.title!r}")
-    if names := [name for name, position in sheet.positions.items() if position in uncalculated]:
+    blanks = (b"", b"0") if b'fullCalcOnLoad="1"' in main else (b"",)
+    has_value = {
+        coordinate_to_tuple(place.decode()): b't="str"' in attributes or value not in blanks
+        for place, attributes, value in CELL_WITH_FORMULA.findall(markup)
+    }
+    lacking = {j for _, j in has_value} - {j for (_, j), is_so in has_value.items() if is_so}
+    source = Workbook(archive, main_part, sheet_part, book.epoch, set(has_value))
+    if names := [name for name, position in sheet.positions.items() if position + 1 in lacking]:
         notices.append(
             f"The formulas in {listed(names)} were never calculated, so the file lacks "
             "their values. Open it in a spreadsheet program, and save it."
         )
-    notices += sheet.notices
-    return replace(sheet, notices=notices, uncalculated=names, worksheet=worksheet.title)
+    return replace(sheet, notices=notices + body.notices, uncalculated=names, source=source)
 
 
 def _choose_worksheet(
@@ -114,9 +160,9 @@ def _choose_worksheet(
 
     headers, sizes = {}, {}
     for worksheet in worksheets:
-        worksheet.reset_dimensions()  # A file may state too few rows, and the rest would be lost.
-        top = islice(worksheet.iter_rows(values_only=True), TOP_ROWS)
-        rows = [list(map(as_text, row)) for row in top]
+        rows = [[as_text(cell_text(c)) for c in row] for row in islice(_rows(worksheet), TOP_ROWS)]
+        width = max(map(len, rows), default=0)
+        rows = [row + [""] * (width - len(row)) for row in rows]
         if header := find_header(rows, wanted, options):
             headers[worksheet], sizes[worksheet] = header, sum(sum(map(bool, row)) for row in rows)
     if not headers:
@@ -127,9 +173,8 @@ def _choose_worksheet(
 
         A codebook has the wanted names too, but one to a row, below a header of its own.
         """
-        top = islice(worksheet.iter_rows(values_only=True), headers[worksheet].position)
-        n_above = sum(sum(cell is not None for cell in row) > 1 for row in top)
-        return headers[worksheet].n_wanted, headers[worksheet].n_wanted > 0 and n_above == 0
+        header = headers[worksheet]
+        return header.n_wanted, header.n_wanted > 0 and not header.has_table_above
 
     scores = {worksheet: score(worksheet) for worksheet in headers}
     best = [worksheet for worksheet in headers if scores[worksheet] == max(scores.values())]
@@ -157,15 +202,3 @@ def _fill_merged_cells(grid: pd.DataFrame, ranges: list[tuple[int, ...]]) -> int
                 n_filled += grid.loc[rows, columns].size - 1
                 grid.loc[rows, columns] = value
     return n_filled
-
-
-def _uncalculated_formulas(markup: bytes, needs_calculation: bool) -> set[int]:
-    """Return the positions of the columns that have formulas, and no value for any of them."""
-    has_value: dict[int, bool] = {}
-    for reference, attributes, value in CELL_WITH_FORMULA.findall(markup):
-        position = coordinate_to_tuple(reference.decode())[1] - 1
-        is_known = b't="str"' in attributes or not (
-            value == b"" or (needs_calculation and value == b"0")
-        )
-        has_value[position] = has_value.get(position, False) or is_known
-    return {position for position, is_known in has_value.items() if not is_known}

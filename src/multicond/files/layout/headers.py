@@ -1,234 +1,265 @@
-"""Finding the header below any title, and the rows of data below the header."""
+"""Finding where a table starts.
+
+The table is the main block of rows that have the same shape. Its leading rows that do not suit
+their columns are the header, and anything above them is a title.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
-from pathlib import Path
+from itertools import groupby, pairwise
 
 import numpy as np
-import pandas as pd
-import pyarrow.compute as pc
 
-from multicond.files.sheet import ReadingOptions, Sheet, as_trimmed_text, check_shape, rows_in_words
-from multicond.files.types.categories import LIKELY_GAP_WORDS
-from multicond.preprocessing import as_text
-from multicond.utils.errors import InputError, counted
+from multicond.files.layout.names import names_from
+from multicond.files.layout.profile import Profile, is_value
+from multicond.files.sheet import ReadingOptions
+from multicond.utils.errors import counted
+from multicond.utils.formulas import unescape_formula
 
-TOP_ROWS = 200
+TOP_ROWS = 500
 """This many rows are enough to find the header and the dialect."""
-MAX_TITLE_ROWS = 50
-MAX_NOTE_ROWS = 10
-NUMBER_OR_DATE = re.compile(r"\W*\d[\W\deET]*")
-"""A loose pattern for a number, a date or a time."""
+MAX_HEADER_ROWS = 5
 YEAR = re.compile(r"(19|20)\d\d")
 
 
 @dataclass(frozen=True)
 class Header:
-    position: int
-    """Its index among the top rows."""
-    cells: list[str]
-    is_data: bool
-    """Whether the file has no header, so that this is its first row of data."""
+    rows: list[list[str]]
+    """Its rows, of which there are none if the table starts with data."""
+    stop: int
+    """The position of the first row below it."""
+    names: list[str]
+    """One for each cell of a row. They may be empty or repeated."""
+    width: int
+    """The fewest cells that a row may have: up to the last name."""
+    profile: Profile
+    usual_extent: int
+    """How far to the right the cells of an ordinary row reach."""
+    is_spaced: bool
+    """Whether empty rows are so common that they set nothing apart."""
+    has_row_names: bool
     n_wanted: int
     """How many of the column names that the caller asked for are in it."""
+    n_titles: int
+    has_table_above: bool
     notices: list[str]
 
-    @property
-    def width(self) -> int:
-        """The number of cells, up to the last that is not empty."""
-        return max(position for position, cell in enumerate(self.cells) if cell) + 1
+    def has_shape(self, row: list[str]) -> bool:
+        """Whether a row has a cell for each name, and nothing beyond the header's end."""
+        return len(row) >= self.width and not any(map(str.strip, row[len(self.names) :]))
+
+
+def extent(row: list[str]) -> int:
+    """Return the number of cells up to the last that is not empty."""
+    return next((len(row) - k for k, cell in enumerate(reversed(row)) if cell), 0)
 
 
 def find_header(
     rows: list[list[str]], wanted: Collection[str], options: ReadingOptions
 ) -> Header | None:
-    """Return the header among a file's top rows of trimmed text, or None if they are all empty.
-
-    It is the row with the most ``wanted`` names, or else the first that is as wide as the table.
-    """
-    has_header = options.header
-    sizes = {position: sum(map(bool, row)) for position, row in enumerate(rows) if any(row)}
-    if not sizes:
+    """Return the header among a file's top rows of trimmed text, or None if they are all empty."""
+    if not any(map(any, rows)):
         return None
-    median_size = sorted(sizes.values())[len(sizes) // 2]
-    wide = [
-        position
-        for position, size in sizes.items()
-        if size >= max(min(2, median_size), 0.6 * median_size)
-    ]
-    first = min(sizes)
-    if (
-        median_size == 2
-        and wide[0] == first + 1
-        and not rows[first][0]
-        and rows[wide[0]][0].isdecimal()
-    ):
-        wide.insert(0, first)  # One named column beside row numbers, as pandas writes it.
-    position = wide[0]
-    for following in wide[1:MAX_TITLE_ROWS]:  # A title or a comment may have a few cells too.
-        size = sizes[position]
-        if rows[following][0] and not rows[position][0]:
-            size += 1  # A header may have no name for a first column of row numbers.
-        is_title_above_blank_row = not any(rows[position + 1]) and sizes[following] > size
-        if rows[position][0].startswith("#"):
-            size = 0  # A comment may have any number of cells.
-        has_words = any(cell and not NUMBER_OR_DATE.fullmatch(cell) for cell in rows[position])
-        if not (
-            is_title_above_blank_row or (has_words and _is_better_header(rows, following, size))
-        ):
-            break
-        position = following
-    n_wanted = {each: len(set(rows[each]) & set(wanted)) for each in wide[:MAX_TITLE_ROWS]}
-    if has_header is not False and max(n_wanted.values()) > n_wanted.get(position, 0):
-        position = max(n_wanted, key=n_wanted.__getitem__)
+    top = _Top(rows, options.missing)
+    folded, n_rows = {name.casefold() for name in wanted}, options.header_rows
+    has_header = options.header if n_rows is None else n_rows > 0
 
-    # If the chosen row looks like data, the row above is the header, with some names left blank.
-    above = max((each for each in sizes if each < position), default=position)
-    may_be_partial_header = sizes[above] > 1 and len(rows[above]) == len(rows[position])
-    if has_header is not False and may_be_partial_header and not n_wanted.get(position):
-        position = above if _looks_like_data(_columns_below(rows, position)) else position
+    def n_wanted(names: list[str]) -> int:
+        return len(folded & {unescape_formula(name).casefold() for name in names})
 
-    cells, notices = rows[position], []
-    if has_header is None and not n_wanted.get(position):
-        columns = _columns_below(rows, position)
-        has_header = not _looks_like_data(columns)
-        heads = [head for head, below in columns if _are_mostly_numeric(below)]
-        if not has_header:
-            notices.append(
-                "The first row reads as data, so the columns are named 'column 1' and so on. "
-                f"If it is a header, give {options.spell('header', True)}."
-            )
-        elif heads and all(map(NUMBER_OR_DATE.fullmatch, heads)):
-            notices.append(
-                "The header has numbers. "
-                f"If it is a row of data, give {options.spell('header', False)}."
-            )
-    if n_titles := sum(each < position for each in sizes):
-        notices.append(f"Skipped {counted(n_titles, 'row')} of titles above the table.")
-    return Header(position, cells, has_header is False, n_wanted.get(position, 0), notices)
+    start, is_data = top.first_row(has_header)
+    found = top.header_from(start, n_rows)
+    if has_header is not False:
+        others = (k for k in top.filled if not top.is_data(k) or k == start)
+        named = max(others, key=lambda k: n_wanted(rows[k]), default=start)
+        if n_wanted(rows[named]) > n_wanted(names_from(top.padded(found))):
+            found = top.header_from(named, n_rows, looks_above=False)
+        is_data &= not (has_header or n_wanted(names_from(top.padded(found))))
 
-
-def _columns_below(rows: list[list[str]], position: int) -> list[tuple[str, list[str]]]:
-    """Return each cell of a row, with those below it that are not empty."""
-    below = [row for row in rows[position + 1 :] if row != rows[position]]
-    return [
-        (head, [row[j] for row in below if j < len(row) and row[j]])
-        for j, head in enumerate(rows[position])
-    ]
-
-
-def _are_mostly_numeric(cells: list[str]) -> bool:
-    return 2 * sum(bool(NUMBER_OR_DATE.fullmatch(cell)) for cell in cells) > len(cells)
-
-
-def _is_better_header(rows: list[list[str]], position: int, size_above: int) -> bool:
-    """Whether a row has more cells than the one above, and names rather than numbers in them."""
-    if sum(map(bool, rows[position])) <= size_above:
-        return False
-    columns = [pair for pair in _columns_below(rows, position) if _are_mostly_numeric(pair[1])]
-    are_names = (head not in (*below, *LIKELY_GAP_WORDS, "") for head, below in columns)
-    return (
-        bool(columns) and not any(map(NUMBER_OR_DATE.fullmatch, rows[position])) and any(are_names)
+    notices, heading = [], [] if is_data else top.padded(found)
+    start, stop = (start, start) if is_data else (found[0], found[-1] + 1)
+    names = [""] * top.shape if is_data else list(map(unescape_formula, names_from(heading)))
+    if has_row_names := not is_data and top.has_row_names(start):
+        names, heading = ["", *names], [["", *row] for row in heading]
+        notices.append("The header is one cell short, so the first column is taken for row names.")
+    if has_header is None and is_data:
+        notices.append(
+            "The first row reads as data, so the columns are named 'column 1' and so on. "
+            f"If it is a header, give {options.spell('header', True)}."
+        )
+    elif has_header is None and not n_wanted(names):
+        values, words, _, _ = top.profile.votes(heading[0])
+        if values and not words:
+            option = options.spell("header", False)
+            notices.append(f"The header has numbers. If it is a row of data, give {option}.")
+    if len(heading) > 1 and n_rows is None:
+        option = options.spell("header_rows")
+        notices.append(f"Took {len(heading)} rows for the header. {option} overrides this.")
+    if titles := [k for k in top.filled if k < start]:
+        notices.append(f"Skipped {counted(len(titles), 'row')} of titles above the table.")
+    extents = [extent(rows[k]) for k in top.block]
+    return Header(
+        heading,
+        stop,
+        names,
+        max(extents) if is_data else extent(names),
+        top.profile,
+        int(np.median(extents)),
+        top.is_spaced,
+        has_row_names,
+        n_wanted(names),
+        len(titles),
+        any(top.sizes[k] > 1 for k in titles),
+        notices,
     )
 
 
-def _looks_like_data(columns: list[tuple[str, list[str]]]) -> bool:
-    """Whether a row resembles the rows below it, in every numeric or categorical column."""
-    columns = [(head, below) for head, below in columns if head and head not in LIKELY_GAP_WORDS]
-    numeric = [(head, below) for head, below in columns if _are_mostly_numeric(below)]
-    if _are_numeric_names(numeric):
-        return False
-    are_alike = [bool(NUMBER_OR_DATE.fullmatch(head)) or head in below for head, below in numeric]
-    are_alike += [
-        head in below
-        for head, below in columns
-        if not _are_mostly_numeric(below) and 0 < 4 * len(set(below)) <= len(below)
-    ]
-    return bool(are_alike) and all(are_alike)
+class _Top:
+    """A file's top rows, which are known by their positions."""
 
+    def __init__(self, rows: list[list[str]], missing: Collection[str]) -> None:
+        self.rows, self.sizes = rows, [sum(map(bool, row)) for row in rows]
+        self.filled = [k for k, size in enumerate(self.sizes) if size]
+        self.is_spaced = sum(b > a + 1 for a, b in pairwise(self.filled)) > max(3, len(rows) / 8)
+        # A shape, which is a number of cells, counts for more the more and the fuller its rows are.
+        n_rows, weights = Counter[int](), Counter[int]()
+        for k in self.filled:
+            n_rows[len(rows[k])] += 1
+            weights[len(rows[k])] += self.sizes[k] ** 2
+        fewest = max(2, max(n_rows.values()) / 10)
+        self.shape = max(weights, key=lambda shape: (n_rows[shape] >= fewest, weights[shape]))
+        alike = [k for k in self.filled if len(rows[k]) == self.shape]
+        sizes = [self.sizes[k] for k in alike]
+        self.usual_size = int(
+            np.quantile(sizes, 0.5, method="inverted_cdf", weights=np.square(sizes))
+        )
+        # A spreadsheet pads its titles to the table's shape, so they are known by having few cells.
+        least = max(min(2, self.usual_size), 0.6 * self.usual_size)
+        self.block = [k for k in alike if self.sizes[k] >= least]
+        n_empty = np.cumsum(np.equal(self.sizes, 0)) * (not self.is_spaced)
+        runs = groupby((k for k in alike if k >= self.block[0]), n_empty.__getitem__)
+        longest = max(
+            (list(run) for _, run in runs), key=lambda run: sum(self.sizes[k] ** 2 for k in run)
+        )
+        self.profile = Profile([rows[k] for k in longest], missing)
 
-def _are_numeric_names(columns: list[tuple[str, list[str]]]) -> bool:
-    """Whether some columns are headed by years, or by evenly spaced numbers such as wavelengths."""
-    heads = [head for head, _ in columns]
-    if len(heads) > 1 and all(YEAR.fullmatch(h) and not YEAR.fullmatch(b[0]) for h, b in columns):
-        return True
-    try:
-        steps = {round(float(high) - float(low), 6) for low, high in pairwise(heads)}
-    except ValueError:
-        return False
-    return len(heads) > 2 and len(steps) == 1 and steps != {0}
+    def is_data(self, k: int) -> bool:
+        votes = self.profile.votes(self.rows[k])
+        return votes.fits > 0 and not votes.misfits and not self._has_numeric_names(k)
 
+    def _has_numeric_names(self, k: int) -> bool:
+        """Whether a row heads columns with years, or evenly spaced numbers such as wavelengths."""
+        row, last = self.rows[k], self.rows[self.block[-1]]
+        typed = [j for j in sorted(self.profile.typed) if j < len(row) and row[j]]
+        if len(typed) > 1 and all(
+            YEAR.fullmatch(row[j]) and not YEAR.fullmatch(last[j]) for j in typed
+        ):
+            return True
+        try:
+            steps = {round(float(row[b]) - float(row[a]), 6) for a, b in pairwise(typed)}
+        except ValueError:
+            return False
+        return k <= self.block[0] and len(typed) > 2 and len(steps) == 1 and steps != {0}
 
-def sheet_from_grid(path: Path, grid: pd.DataFrame, header: Header, form: str) -> Sheet:
-    """Name the columns of the rows below a header, and leave out the rows that are not data."""
-    written = [""] * grid.shape[1]
-    if not header.is_data:
-        written[: len(header.cells)] = header.cells
-    notices = list(header.notices)
-    if grid.shape[1] > 1:  # In a file of one column, an empty line is an empty cell.
-        is_empty = _rows_equal_to(grid, [""] * grid.shape[1])
-        if notes := _notes_at_the_end(grid, is_empty):
-            notices.append(f"Skipped the notes below the table, in {rows_in_words(notes)}.")
-        if is_empty.any():
-            notices.append(f"Skipped {counted(is_empty.sum(), 'empty row')}.")
-        repeats = grid.index[_rows_equal_to(grid, written) & ~is_empty]
-        if len(repeats):
-            notices.append(f"Skipped the header where it recurs, in {rows_in_words(repeats)}.")
-        if skipped := [*grid.index[is_empty], *notes, *repeats]:
-            grid = grid.drop(index=skipped)
+    def first_row(self, has_header: bool | None) -> tuple[int, bool]:
+        """Return the row of names, or else the first row of data, and whether it is data."""
+        rows, start = self.rows, self._block_start()
+        is_data = self.is_data(start)
+        if is_data or not self.profile.votes(rows[start]).misfits:
+            # Above may be sparse data, or a header with few names or another number of cells.
+            for k in reversed([k for k in self.filled if k < start]):
+                row, is_alike = rows[k], len(rows[k]) == self.shape
+                if is_data and is_alike and self.is_data(k) and self.sizes[k] > 1:
+                    start = k
+                    continue
+                has_row_names = self.has_row_names(k) and (is_data or rows[start][0].isdecimal())
+                is_near = extent(row) == extent(rows[start]) or has_row_names
+                if is_data:
+                    has_names = self.sizes[k] >= 0.4 * self.usual_size and not self.is_data(k)
+                    is_whole = (
+                        k == start - 1 and len(row) > self.shape / 2 and not any(map(is_value, row))
+                    )
+                    is_near = has_row_names or (
+                        has_names and any(row[1:]) and (is_alike or is_whole or is_near)
+                    )
+                if is_near and has_header is not False and (is_data or not is_alike):
+                    return k, False
+                break
+        return start, has_header is False or is_data
 
-    used = [j for j, name in enumerate(written) if name or _has_cells(grid.iloc[:, j])]
-    check_shape(path, len(grid), len(used))
-    names = [written[j] or f"column {j + 1}" for j in used]
-    check_names(path, names)
-    cells, positions = grid.iloc[:, used].set_axis(names, axis=1), zip(names, used, strict=True)
-    return Sheet(path, cells, form, notices, dict(positions), has_header=not header.is_data)
+    def _block_start(self) -> int:
+        """Return the first row of the main block. Other lines of its shape may be above it."""
+        rows, block, profile = self.rows, self.block, self.profile
+        start, n_data, is_list = block[0], 0, False
+        for rank, (above, k) in enumerate(
+            pairwise(block[: (len(block) + 1) // 2 + (len(block) > 4)]), 1
+        ):
+            n_data += self.is_data(above)
+            # Lines of a name and a value, as instruments write them above their tables.
+            is_pair = is_value(rows[above][-1]) or rows[above][0].endswith(":")
+            is_list |= is_pair and not self._has_numeric_names(above)
+            if self.is_data(k) or rows[k] in rows[:k]:
+                continue
+            is_heading = profile.is_heading(rows[k]) or self._has_numeric_names(k)
+            is_apart = not self.sizes[k - 1] and not self.is_spaced
+            n_names, *n_above = (sum(map(bool, rows[each][1:])) for each in (k, *block[:rank]))
+            if (
+                (rows[above][0].startswith("# ") and above == start)
+                or (n_names > max(n_above) and (is_heading or is_apart))
+                or (is_list and is_heading and not n_data)
+                or (
+                    is_apart
+                    and rank > 1
+                    and (is_heading or (n_data < 2 and profile.votes(rows[k]).misfits))
+                )
+            ):
+                start = k
+        return start
 
+    def header_from(self, start: int, n_rows: int | None, looks_above: bool = True) -> list[int]:
+        """Return the header's rows: this one, any that group its names, and any such as units."""
+        found = [start]
+        while looks_above and len(found) < (n_rows or 3) and self._completes(found):
+            found.insert(0, found[0] - 1)
+        for k in [k for k in self.filled if k > start][: None if n_rows else -1]:
+            is_heading = len(self.rows[k]) == self.shape and self.profile.is_heading(self.rows[k])
+            if len(found) >= (n_rows or MAX_HEADER_ROWS) or not (n_rows or is_heading):
+                break
+            if n_rows or self.rows[k] != self.rows[start]:
+                found.append(k)
+        return found
 
-def check_names(path: Path, names: list[str]) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"{path} has more than one column called {repeated[0]!r}.")
+    def _completes(self, found: list[int]) -> bool:
+        """Whether the row above gives a name of its own to each column that lacked one."""
+        k, used = found[0] - 1, extent(self.rows[found[-1]])
+        if k < 0 or len(row := self.rows[k]) != self.shape or not any(row[1:]):
+            return False
+        if row[0].endswith(":") or any(is_value(c) and not YEAR.fullmatch(c) for c in row):
+            return False
+        before, after = (names_from(self.padded(own))[:used] for own in (found, [k, *found]))
+        n_before, n_after = (len(set(names) - {""}) for names in (before, after))
+        return n_before < n_after >= used - (not after[0])
 
+    def padded(self, found: list[int]) -> list[list[str]]:
+        width = max(len(self.rows[k]) for k in found)
+        return [self.rows[k] + [""] * (width - len(self.rows[k])) for k in found]
 
-def _has_cells(cells: pd.Series) -> bool:
-    return cells.dtype.kind == "f" or bool(pc.any(pc.not_equal(as_trimmed_text(cells), "")).as_py())
-
-
-def _rows_equal_to(grid: pd.DataFrame, row: list[str]) -> np.ndarray:
-    """Return which rows have these cells. Each column is compared only in the rows still left."""
-    matching = np.arange(len(grid))
-    for j, text in enumerate(row):
-        cells = grid.iloc[:, j] if len(matching) == len(grid) else grid.iloc[matching, j]
-        if cells.dtype.kind == "f":  # A header that recurs would have kept the column as text.
-            matching = matching[cells.isna().to_numpy() & (text == "")]
-        else:
-            matching = matching[pc.equal(as_trimmed_text(cells), text).to_numpy()]
-    is_equal = np.zeros(len(grid), bool)
-    is_equal[matching] = True
-    return is_equal
-
-
-def is_note(cells: list[str]) -> bool:
-    """Whether a row has only a first cell, which holds a phrase or a line such as "-----"."""
-    if not cells or not cells[0] or any(cells[1:]) or NUMBER_OR_DATE.fullmatch(cells[0]):
-        return False
-    return " " in cells[0] or not any(map(str.isalnum, cells[0]))
-
-
-def _notes_at_the_end(grid: pd.DataFrame, is_empty: np.ndarray) -> list[int]:
-    """Return the final rows that are notes: after an empty row, or like "Source: a survey"."""
-    notes: list[int] = []
-    candidates: list[int] = []
-    for position in range(len(grid) - 1, max(0, len(grid) - 2 * MAX_NOTE_ROWS), -1):
-        if is_empty[position]:
-            notes = candidates.copy()
-        elif is_note(list(map(as_text, grid.iloc[position]))):
-            candidates.insert(0, grid.index[position])
-            if ": " in as_text(grid.iloc[position, 0]) and grid.shape[1] > 2:
-                notes = candidates.copy()
-        else:
-            return notes
-    return []
+    def has_row_names(self, k: int) -> bool:
+        """Whether the rows are as R writes them: a cell longer than this one, with a name first."""
+        below = [self.rows[each] for each in self.filled if each > k]
+        if not below or any(len(row) != len(self.rows[k]) + 1 for row in below):
+            return False
+        names = [row[0] for row in below]
+        if len(set(names)) < len(names) or 2 * sum(bool(row[-1]) for row in below) <= len(below):
+            return False
+        # An extra cell also comes from a decimal comma, which leaves two whole numbers in a row.
+        are_whole = [
+            all(c.lstrip("-").isdecimal() for c in own) for own in zip(*below, strict=True)
+        ]
+        are_numbered = are_whole[0] and names == sorted(names, key=int)
+        is_split = any(map(all, pairwise(are_whole)))
+        if len(self.rows[k]) == 1:  # It could as well be a title.
+            return are_numbered and names[0] == "1" and not is_split
+        return are_numbered or not is_split

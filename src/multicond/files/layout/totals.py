@@ -1,7 +1,15 @@
-"""Detecting rows of totals from their numbers, whatever their labels say."""
+"""Detecting rows of totals from their numbers."""
+
+import re
+from collections.abc import Callable
 
 import numpy as np
 
+LABEL = re.compile(
+    r"(?i)tota|\bsum|somm[ae]|\bsoma|gesamt|\ball\b|razem|celkem|yhteensä|i alt|összes|toplam|итог"
+    r"|всего|σύνολο|合计|合計|总计|總計|합계|المجموع|कुल"
+)
+MAX_CHANCE = 1e-3
 MIN_ROWS = 3
 MIN_ROWS_FOR_ONE_COLUMN = 10
 """A sum in a single column counts as evidence only if it covers this many rows."""
@@ -12,8 +20,25 @@ MAX_SUMMARY_ROWS = 4
 """A total may have this many rows below it, such as a mean and a count."""
 
 
-def rows_of_totals(columns: list[np.ndarray]) -> list[int]:
-    """Return the positions of any subtotals, of a grand total, and of the few rows below that."""
+def rows_of_totals(columns: list[np.ndarray], text_of: Callable[[int], str]) -> list[int]:
+    """Return the positions of any subtotals, of a grand total, and of the few rows below that.
+
+    Among a few rows, one may be a sum by chance. It then counts only if it is labelled as a total,
+    or if a column's numbers have so many digits that chance is ruled out.
+    """
+    found = _rows_that_sum(columns)
+    if not found or len(columns[0]) - len(found) >= MIN_ROWS_FOR_ONE_COLUMN:
+        return found
+    for column in columns:
+        others, total = np.nan_to_num(np.delete(column, found)), column[found[-1]]
+        if np.isclose(others.sum(), total, rtol=1e-9, atol=0) and abs(total) < 1e12:
+            step = np.gcd.reduce(np.rint(1e6 * others).astype(np.int64)) / 1e6
+            if step < MAX_CHANCE * abs(total):
+                return found
+    return found if any(LABEL.search(text_of(row)) for row in found) else []
+
+
+def _rows_that_sum(columns: list[np.ndarray]) -> list[int]:
     if not columns:
         return []
     n_rows, subtotals = len(columns[0]), list[int]()

@@ -1,76 +1,47 @@
-"""Reading numbers as people write them: 1,234.5 or 1.234,5 or (1 234,5), with signs and units.
+"""Reading a column of numbers as people write them: 1,234.5 or 1.234,5 or - $1 234,5 p."""
 
-Every function takes a whole column of text, in which a gap is null.
-"""
-
-from collections.abc import Callable
-from functools import cached_property
+import re
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from multicond.files.sheet import text_buffers
+from multicond.files.texts import bytes_of, groups_in, matches, replace_bytes, sample_of, without
+from multicond.files.types.affixes import (
+    LETTER_FLAG,
+    MULTIPLIER,
+    Affixes,
+    is_symbol,
+    read_affixes,
+)
 
 MARKS = ".,"
 """The two decimal marks."""
-DIGIT_SEPARATORS = " \u00a0\u2009\u202f'’"
-CURRENCIES = "$€£¥₹"
-ACCOUNTING_ZERO = f"^(?:[{CURRENCIES}] *-|- *[{CURRENCIES}])$"
-SAMPLE_SIZE, SAMPLE_BLOCK_SIZE = 500, 10
+SEPARATORS = " \u00a0\u2009\u202f'’"
+PARTS = (
+    r"^(?P<before>(?:\D*\pL\.)?\D*?)"
+    rf"(?P<digits>[.,]?\d(?:[\d.,{SEPARATORS}]*\d)?(?:[.,][-–]?)?(?:[eE][+-]?\d+)?)(?P<after>.*)$"
+)
+ACCOUNTING_ZERO = r"^(?:(\p{Sc}) *-|- *(\p{Sc}))$"
+TIME_UNITS = "s", "d", "ns", "us", "sec"
+BARE = Affixes(1, "", "", False, False)
 
 
 def _pattern(mark: str) -> str:
-    grouping = f"[{MARKS.replace(mark, '')}{DIGIT_SEPARATORS}]"
+    grouping = f"[{MARKS.replace(mark, '')}{SEPARATORS}]"
     thousands = rf"[1-9]\d{{0,2}}(?:{grouping}\d{{3}})+"
-    # Indian grouping, as in 12,34,567.
-    lakhs = rf"[1-9]\d?(?:{grouping}\d\d)+{grouping}\d{{3}}"
-    digits = rf"(?:(?:{thousands}|{lakhs}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
-    # A trailing minus needs a fraction before it, because "2-" is usually a grade.
-    digits_with_fraction = rf"(?:{thousands}|\d+)[{mark}]\d+"
-    space, currency = "[ \u00a0\u202f]*", f"[{CURRENCIES}]?"
-    amount = f"{currency}{space}{digits}{space}[%{CURRENCIES}]?"
-    signed = f"[-+−]?{amount}|{currency}{space}[-−]{digits}|{digits_with_fraction}-"
-    return rf"^(?:{signed}|{currency}{space}\({amount}\)%?)$"
+    lakhs = rf"[1-9]\d?(?:{grouping}\d\d)+{grouping}\d{{3}}"  # Indian grouping, as in 12,34,567
+    fraction = rf"[{mark}](?:\d*|[-–])"  # A price may end as 12,– does.
+    return rf"^(?:(?:{thousands}|{lakhs}|\d+)(?:{fraction})?|[{mark}]\d+)(?:[eE][+-]?\d+)?$"
 
 
-PATTERNS = {mark: _pattern(mark) for mark in MARKS}
+def as_floats(values: pa.Array) -> np.ndarray:
+    """Return a column as floats, with NaN for a gap."""
+    return values.cast(pa.float64(), safe=False).to_numpy(False)
 
 
-def sample_of(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return some cells that are not gaps, from all along a column."""
-    present = texts.drop_null() if texts.null_count else texts
-    # Taking from the whole column at once would first copy it into one chunk.
-    if len(present) <= SAMPLE_SIZE:
-        return present
-    n_blocks = SAMPLE_SIZE // SAMPLE_BLOCK_SIZE
-    starts = np.linspace(0, len(present) - SAMPLE_BLOCK_SIZE, n_blocks).astype(int)
-    blocks = [chunk for start in starts for chunk in present.slice(start, SAMPLE_BLOCK_SIZE).chunks]
-    return pa.chunked_array([pa.concat_arrays(blocks)])
-
-
-def _replace_bytes(texts: pa.ChunkedArray, old: bytes, new: bytes) -> pa.ChunkedArray:
-    """Replace ASCII characters one for one. This is quick, because no cell changes its length."""
-    table, chunks = bytes.maketrans(old, new), []
-    for chunk in texts.chunks:
-        validity, offsets, data = chunk.buffers()
-        buffers = [validity, offsets, pa.py_buffer(bytes(data or b"").translate(table))]
-        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), buffers, offset=chunk.offset))
-    return pa.chunked_array(chunks, texts.type)
-
-
-def matches(texts: pa.ChunkedArray, pattern: str) -> np.ndarray:
-    """Return which cells match a regular expression. A gap does not."""
-    return pc.match_substring_regex(texts, pattern).fill_null(False).to_numpy()
-
-
-def as_floats(column: pa.ChunkedArray, safe: bool = True) -> np.ndarray:
-    """Return a column as a new array of floats, with NaN for a gap."""
-    parts = [part.cast(pa.float64(), safe=safe).to_numpy(False) for part in column.chunks]
-    return np.concatenate([np.empty(0), *parts])
-
-
-def plain_numbers(texts: pa.ChunkedArray) -> np.ndarray | None:
+def plain_numbers(texts: pa.Array) -> np.ndarray | None:
     """Return a column's values if all are plain, such as -1234.5, and otherwise None."""
     try:
         texts[:20].cast(pa.float64())  # A cast that fails is slow, so it should fail early.
@@ -79,99 +50,100 @@ def plain_numbers(texts: pa.ChunkedArray) -> np.ndarray | None:
         return None
 
 
-def parse_numbers(texts: pa.ChunkedArray, mark: str) -> np.ndarray:
-    """Return each cell's value under one decimal mark, or NaN if it has none."""
-    if mark == "." and (values := plain_numbers(texts)) is not None:
-        return values
-    if matches(sample_of(texts), f"[{CURRENCIES}]").any():
-        texts = pc.replace_substring_regex(texts, ACCOUNTING_ZERO, "0")
-    # The pattern treats the digits 1 to 9 alike. Replacing them all by 1 leaves few distinct
-    # shapes, such as 11.101,10, and only those need to be matched.
-    shapes = _replace_bytes(texts, b"23456789", b"11111111")
-    distinct = pc.unique(shapes).drop_null()
-    unparsed = distinct.filter(pc.invert(pc.match_substring_regex(distinct, PATTERNS[mark])))
-    if len(unparsed):
-        texts = pc.if_else(pc.is_in(shapes, unparsed), None, texts)
-    digits = pc.replace_substring(texts, MARKS.replace(mark, ""), "")
-    if mark == ",":
-        digits = _replace_bytes(digits, b",", b".")
-    if (values := plain_numbers(digits)) is not None:
-        return values
-    digits = pc.utf8_trim(digits, f"+-−()%{CURRENCIES}{DIGIT_SEPARATORS}")
-    if (values := plain_numbers(digits)) is None:
-        values = (
-            pc.replace_substring_regex(digits, f"[{DIGIT_SEPARATORS}]", "")
-            .cast(pa.float64())
-            .to_numpy()
-        )
-    signs = np.where(matches(texts, r"^[^\d]*[-−(]|-$"), -1, 1)
-    return signs * values / np.where(matches(texts, "%"), 100, 1)
+class Numbers:
+    """A column of text, split into digits and what is around them.
 
+    The digits 1 to 9 play the same part, so with them all replaced by 1 a column has few distinct
+    *shapes*, such as $11.101,10. Patterns are matched against one cell of each shape.
+    """
 
-class NumberReadings:
-    """A column's values under each decimal mark, each parsed when it is first needed."""
-
-    def __init__(
-        self, texts: pa.ChunkedArray, stored: np.ndarray | None, plain: np.ndarray | None
-    ) -> None:
-        """``stored`` has the cells that a workbook holds as numbers, and NaN for the others.
-
-        ``plain`` has all the values, if ``plain_numbers`` could read them.
-        """
-        self.is_present = texts.is_valid().to_numpy()
-        self._stored, self._values = stored, {} if plain is None else {".": plain}
-        self.texts = texts if stored is None else pc.if_else(np.isnan(stored), texts, None)
-        self._sample = sample_of(self.texts)
-        self._n_in_sample = {
-            mark: int(np.isfinite(parse_numbers(self._sample, mark)).sum()) for mark in MARKS
+    def __init__(self, texts: pa.Array, unit: str | None = None) -> None:
+        """A cell with another ``unit``, by default the column's commonest, is not a number."""
+        if bytes_of(texts).min(initial=0) < 0 or ord("$") in bytes_of(texts):
+            texts = pc.replace_substring_regex(texts, ACCOUNTING_ZERO, r"\1\20")
+        self.texts, shapes = texts, replace_bytes(texts, b"23456789", b"1" * 8).dictionary_encode()
+        n_shapes = len(shapes.dictionary)
+        self.shape_of = shapes.indices.fill_null(n_shapes).to_numpy()  # A gap is one more shape.
+        self.counts = np.bincount(self.shape_of, minlength=n_shapes + 1)[:-1]
+        examples = np.zeros(n_shapes + 1, int)
+        examples[self.shape_of] = np.arange(len(texts))
+        parts = groups_in(cells := texts.take(examples[:-1]), PARTS)
+        self.digits = parts["digits"]
+        self.sides = list(zip(parts["before"].to_pylist(), parts["after"].to_pylist(), strict=True))
+        self.affixes = [None if None in own else read_affixes(*own) for own in self.sides]
+        self._take_letters_for_flags(unit)
+        self.has_mark = matches(self.digits, "[.,]")
+        # A trailing minus needs a fraction before it, because "2-" is usually a grade.
+        is_grade = np.array([own == ("", "-") for own in self.sides], bool) & ~self.has_mark
+        is_item = matches(cells, r"^\d+\. \pL")  # as in "2. Married"
+        is_amount = np.array([own is not None for own in self.affixes], bool) & ~is_grade & ~is_item
+        self.example, is_in_unit = self._choose_unit(unit)
+        self.in_other_units = is_amount & ~is_in_unit
+        self.is_valid = {
+            m: is_amount & is_in_unit & matches(self.digits, _pattern(m)) for m in MARKS
         }
 
+    def _take_letters_for_flags(self, unit: str | None) -> None:
+        """In a column with no unit, the p of "1234 p" is a flag. In "30 s" it would be the unit."""
+        suffixes = {own.suffix for own in self.affixes if own}
+        is_time = [own is not None and own.unit in TIME_UNITS for own in self.affixes]
+        if 2 * self.counts[np.array(is_time, bool)].sum() > self.counts.sum():
+            return
+        if (len(suffixes) > 1 or unit == "") and all(map(LETTER_FLAG.fullmatch, suffixes - {""})):
+            self.affixes = [
+                own._replace(suffix="", has_flag=True) if own and own.suffix else own
+                for own in self.affixes
+            ]
+
+    def _choose_unit(self, unit: str | None) -> tuple[Affixes, np.ndarray]:
+        """Return an example of the column's unit, and which shapes have that unit or none."""
+        counts, examples = Counter[str](), {"": BARE}
+        for own, count in zip(self.affixes, self.counts.tolist(), strict=True):
+            if own:
+                counts[own.unit] += count
+                examples.setdefault(own.unit, own)
+        if unit not in counts or not unit:
+            allowed = [u for u in counts if u and (not unit or "%" in (u, unit))]
+            is_shown = (is_symbol(u) or (unit is None and counts[u] >= counts[""]) for u in allowed)
+            shown = [u for u, is_so in zip(allowed, is_shown, strict=True) if is_so]
+            unit = max(shown, key=counts.__getitem__, default="")
+        units = {unit} if MULTIPLIER.fullmatch(unit) else {unit, ""}
+        return examples[unit], np.array(
+            [a is not None and a.unit in units for a in self.affixes], bool
+        )
+
+    def cells_with(self, is_shape: np.ndarray) -> np.ndarray:
+        return np.append(is_shape, False)[self.shape_of]
+
+    def having(self, affix: str) -> np.ndarray:
+        """Return which shapes have an affix, such as "has_flag" or "unit"."""
+        return np.array([bool(own and getattr(own, affix)) for own in self.affixes], bool)
+
+    def count(self, mark: str) -> int:
+        return int(self.counts[self.is_valid[mark]].sum())
+
     def values(self, mark: str) -> np.ndarray:
-        mark = mark if self.has_marks else "."
-        if mark not in self._values:
-            values = parse_numbers(self.texts, mark)
-            if self._stored is not None:
-                values = np.where(np.isnan(self._stored), values, self._stored)
-            self._values[mark] = values
-        return self._values[mark]
+        """Return each cell's value under one decimal mark, or NaN if it has none."""
+        is_valid = self.is_valid[mark]
+        digits = texts = without(self.texts, ~self.cells_with(is_valid))
+        cuts = np.array([[len(side or "") for side in own] for own in self.sides]).reshape(-1, 2)
+        for start, end in {(int(a), int(b)) for a, b in cuts[is_valid]} - {(0, 0)}:
+            is_so = self.cells_with((cuts == (start, end)).all(axis=1))
+            digits = pc.if_else(is_so, pc.utf8_slice_codeunits(texts, start, -end or None), digits)
+        found = "".join(self.digits.filter(is_valid).to_pylist())
+        for other in set(f"{MARKS.replace(mark, '')}{SEPARATORS}") & set(found):
+            digits = pc.replace_substring(digits, other, "")
+        digits = pc.utf8_rtrim(digits, "-–") if re.search("[.,][-–]", found) else digits
+        values = as_floats(replace_bytes(digits, b",", b".") if mark == "," else digits)
+        scales = [own.sign * (100 if own.unit == "%" else 1) if own else 1 for own in self.affixes]
+        return values / np.append(scales, 1)[self.shape_of]
 
-    @cached_property
-    def has_marks(self) -> bool:
-        return any((each == ord(mark)).any() for each in text_buffers(self.texts) for mark in MARKS)
 
-    @property
-    def is_mostly_numeric(self) -> bool:
-        n_written = len(self.texts) - self.texts.null_count
-        n_numbers = n_written * max(self._n_in_sample.values()) / max(1, len(self._sample))
-        n_present = self.is_present.sum()
-        return bool(2 * (n_present - n_written + n_numbers) > n_present)
-
-    def unparsed(self, mark: str) -> np.ndarray:
-        """Return which cells are neither gaps nor finite numbers."""
-        return self.is_present & ~np.isfinite(self.values(mark))
-
-    def best_marks(self) -> str:
-        """Return the marks under which the most cells are numbers: one, or both."""
-        likelier = max(MARKS, key=self._n_in_sample.__getitem__)
-        if len(set(self._n_in_sample.values())) > 1 and not self.unparsed(likelier).any():
-            return likelier
-        counts = {mark: self.unparsed(mark).sum() for mark in MARKS}
-        return "".join(mark for mark in MARKS if counts[mark] == min(counts.values()))
-
-    def writer(self, mark: str) -> Callable[[float], str]:
-        """Return a function that writes a number with this column's mark, precision and unit."""
-        is_percent = bool(len(self._sample) and matches(self._sample, "%").all())
-        fractions = pc.extract_regex(self._sample, rf"[{mark}](?P<digits>\d+)").drop_null()
-        places = max((len(each["digits"]) for each in fractions.to_pylist()), default=None)
-        has_exponents = matches(self._sample, "[eE]").any()
-
-        def write(value: float) -> str:
-            number = 100 * value if is_percent else value
-            if places is None or has_exponents:
-                text = np.format_float_positional(number, 6, fractional=False, trim="-")
-                text = f"{number:.0f}" if float(number).is_integer() else text
-            else:
-                text = f"{number:.{places}f}"
-            return text.replace(".", mark) + ("%" if is_percent else "")
-
-        return write
+def decimal_places(texts: pa.Array, mark: str) -> int:
+    """Return the most digits after the mark. A few very long cells are taken for rounding noise."""
+    cells, places = sample_of(texts).to_pylist(), []
+    for cell in cells:
+        fraction, power = re.search(rf"[{mark}](\d+)", cell), re.search(r"\d[eE](-\d+)", cell)
+        places.append(len(fraction[1] if fraction else "") - int(power[1] if power else 0))
+    short = [n for n, cell in zip(places, cells, strict=True) if len(cell.strip("-0.,")) <= 12]
+    return max(short) if 2 * len(short) > len(places) else -1

@@ -1,91 +1,171 @@
-"""Inferring the types of a sheet's columns, which share a decimal mark and any rows of totals."""
+"""Typing a sheet's columns, which share a decimal mark, an order of dates and any totals."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from multicond.files.layout.totals import rows_of_totals
-from multicond.files.sheet import ReadingOptions, Sheet, rows_in_words
-from multicond.files.types.numbers import MARKS
-from multicond.files.types.one_column import NON_NUMERIC_KINDS, Column, Kind
-from multicond.files.types.times import parse_durations
-from multicond.utils.errors import listed
+from multicond.files.layout.totals import MIN_ROWS_FOR_ONE_COLUMN, rows_of_totals
+from multicond.files.sheet import ReadingOptions, Sheet
+from multicond.files.types.date_column import DateColumn
+from multicond.files.types.notation import Notation, TableNotation
+from multicond.files.types.number_column import NumberColumn
+from multicond.files.types.one_column import Column, Kind
+from multicond.utils.errors import InputError, joined
 
 MAX_NOTICES = 10
+CHOICES = {NumberColumn: ("mark", "decimal"), DateColumn: ("order", "date_order")}
+"""What each kind of column may leave open: its name in a ``Notation``, and the user's option."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class TypedColumns:
-    """A sheet's rows of data with typed columns, and notices of what was assumed."""
+    """A sheet's rows of data with typed columns, and how each column is written."""
 
     frame: pd.DataFrame
-    notices: list[str]
-    writers: dict[str, Callable[[Any], str]] = field(default_factory=dict)
-    """For some columns, a function that formats a new value in the style of their cells."""
+    notations: dict[str, Notation]
+
+    def remembered(self, names: list[str], options: ReadingOptions) -> TableNotation:
+        """A column that showed no mark or order gets the option's, or that of all the others."""
+        columns = {name: self.notations[name] for name in names}
+        for kind, (field, option) in zip(("number", "date"), CHOICES.values(), strict=True):
+            shown = {getattr(own, field) for own in columns.values()} - {""}
+            usual: Any = getattr(options, option) or (min(shown) if len(shown) == 1 else "")
+            for name, own in columns.items():
+                if own.kind == kind:
+                    columns[name] = own if getattr(own, field) else replace(own, **{field: usual})
+        columns = {name: own for name, own in columns.items() if own.kind != "text"}
+        return TableNotation(list(options.missing), columns)
 
 
-def type_columns(sheet: Sheet, options: ReadingOptions, kinds: Mapping[str, Kind]) -> TypedColumns:
-    """Type every column, guessing the kind of those that ``kinds`` does not name."""
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow's functions run side by side.
-        columns = list(pool.map(lambda n: Column(sheet, n, kinds.get(n), options), sheet.cells))
-    maybe_numeric = [column for column in columns if column.kind not in NON_NUMERIC_KINDS]
-    marks_in_file = {column.best_marks for column in maybe_numeric} - {MARKS}
-    if sheet.text_file and any(column.stored is not None for column in maybe_numeric):
-        marks_in_file.add(".")  # The parser has already converted columns with decimal points.
-    for column in columns:
-        if column.readings:
-            column.choose_mark(marks_in_file)
+class Typing:
+    """Types the batches of one file alike, guessing the kinds that ``kinds`` does not name."""
 
-    notices, is_data = [], np.ones(len(sheet.cells), bool)
-    numbers = [column.numbers for column in columns if column.numbers is not None]
-    totals = [] if options.keep_totals else rows_of_totals(numbers)
-    if totals:
-        is_data[totals] = False
-        notices.append(
-            f"Left out the totals in {rows_in_words(sheet.cells.index[totals])}, which sum up the "
-            f"other rows. {options.spell('keep_totals')} overrides this."
-        )
+    def __init__(
+        self, options: ReadingOptions, kinds: Mapping[str, Kind], known: TableNotation | None = None
+    ) -> None:
+        self.kinds, self.known = kinds, known or TableNotation()
+        self.options = replace(options, missing=[*self.known.missing, *options.missing])
+        self.settled: dict[str, str] = {}
+        """The mark or the order with which each column's earlier batches were read."""
+        self.sums: dict[str, float] = {}
+        self.totals: list[int] = []
+        self.details: dict[str, dict[str, str]] = defaultdict(dict)
 
-    typed = {column.name: column.converted(is_data) for column in columns}
-    frame = pd.DataFrame(typed, copy=False).set_axis(sheet.cells.index)
-    if with_error_codes := [column.name for column in columns if column.has_error_codes]:
-        notices.append(f"Read codes such as #N/A and \\N as gaps, in {listed(with_error_codes)}.")
-    column_notices = [notice for column in columns for notice in column.notices]
-    notices += column_notices[:MAX_NOTICES]
-    if len(column_notices) > MAX_NOTICES:
-        notices.append(
-            f"There are {len(column_notices) - MAX_NOTICES:,} more notices about columns."
-        )
-    writers = {column.name: column.writer for column in columns if column.writer}
-    return TypedColumns(_only_rows(frame, is_data) if totals else frame, notices, writers)
+    def __call__(self, sheet: Sheet) -> TypedColumns:
+        columns, choices = self._columns(sheet)
+        if totals := [] if self.options.keep_totals else self._totals(sheet, columns, choices):
+            self.totals += sheet.cells.index[totals].tolist()
+            sheet = replace(sheet, cells=sheet.cells.drop(index=sheet.cells.index[totals]))
+            columns, choices = self._columns(sheet)
+        values, notations = {}, {}
+        for name, column in columns.items():
+            values[name], notation = column.converted(choices.get(name))
+            notations[name] = notation = replace(notation, heading=sheet.units.get(name, ""))
+            known = column.cells.known
+            if "" != notation.heading != known.heading != "" and column.kind == "number":
+                raise InputError(
+                    f"{sheet.path} gives the unit of {name!r} as {notation.heading!r}, but the "
+                    f"model's table gave {known.heading!r}."
+                )
+            for notice, detail in ({} if column.is_quiet else column.cells.notices).items():
+                self.details[notice].setdefault(name, detail)
+        return TypedColumns(pd.DataFrame(values, copy=False).set_axis(sheet.cells.index), notations)
+
+    @property
+    def notices(self) -> list[str]:
+        """What was assumed so far. A notice whose braces are at its end lists all its columns."""
+        notices, single = [], list[str]()
+        if self.totals:
+            notices.append(
+                f"Left out the totals in row{'s' * (len(self.totals) > 1)} {joined(self.totals)}, "
+                f"which sum up the other rows. {self.options.spell('keep_totals')} overrides this."
+            )
+        for notice, details in self.details.items():
+            if notice.endswith("{}."):
+                notices.append(notice.format(joined(details.values())))
+            else:
+                single += map(notice.format, details.values())
+        if len(single) > MAX_NOTICES:
+            single[MAX_NOTICES:] = [f"There are {len(single) - MAX_NOTICES:,} more such notices."]
+        return notices + single
+
+    def _columns(self, sheet: Sheet) -> tuple[dict[str, Column], dict[str, str]]:
+        """Return the columns, and the mark or the order of each for which that is settled."""
+
+        def column(name: str) -> Column:
+            known = self.known.columns.get(name, Notation())
+            return Column(sheet, name, self.kinds.get(name), self.options, known)
+
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow's functions run side by side.
+            columns = dict(zip(sheet.cells, pool.map(column, sheet.cells), strict=True))
+        choices: dict[str, str] = {}
+        for kind, (field, option) in CHOICES.items():
+            own = {name: c for name, c in columns.items() if isinstance(c.parser, kind)}
+            choices |= self._choices(own, field, self.options.spell(option))
+        return columns, choices
+
+    def _choices(self, columns: dict[str, Column], field: str, option: str) -> dict[str, str]:
+        """A column that reads either way, as 1,234 or 01/02/2024 does, is read as the model's was.
+
+        If there is no model, or other columns show that this file differs, it follows those.
+        """
+        known = {name: getattr(column.cells.known, field) for name, column in columns.items()}
+        shown = {
+            name: column.parser.choices[0]
+            for name, column in columns.items()
+            if column.parser.is_shown and len(column.parser.choices) == 1
+        }
+        others = {own for n, own in shown.items() if own != known[n] and not columns[n].is_quiet}
+        choices = {}
+        for name, column in columns.items():
+            usual = min(others) if len(others) == 1 else known[name]
+            choice = shown.get(name) or self.settled.get(name) or usual
+            if choice in column.parser.choices:
+                choices[name] = choice
+            if column.is_quiet or not column.parser.is_shown:
+                continue
+            choice = choices.get(name, column.parser.choices[0])
+            if self.settled.setdefault(name, choice) != choice:
+                path, row = column.cells.sheet.path, column.cells.sheet.cells.index[0]
+                raise InputError(
+                    f"{path}, column {name!r} is written otherwise after row {row}. Give {option}."
+                )
+            if field == "order" and known[name] not in ("", choice):
+                notice = "Read dates in another order than the model's table had, in {}."
+                column.cells.notices[notice] = f"{name!r} ({choice})"
+        return choices
+
+    def _totals(
+        self, sheet: Sheet, columns: dict[str, Column], choices: dict[str, str]
+    ) -> list[int]:
+        numbers = {
+            n: own for n, c in columns.items() if (own := c.numbers(choices.get(n))) is not None
+        }
+        # A few rows stand for all the earlier batches, with the same sums.
+        n_before, arrays = MIN_ROWS_FOR_ONE_COLUMN if self.sums else 0, []
+        for name, own in numbers.items():
+            before = np.full(n_before, self.sums.get(name, 0) / MIN_ROWS_FOR_ONE_COLUMN)
+            arrays.append(np.concatenate([before, own]) if n_before else own)
+        self.sums |= {
+            n: np.sum(own, where=np.isfinite(own)) for n, own in zip(numbers, arrays, strict=True)
+        }
+        found = rows_of_totals(arrays, lambda k: " ".join(map(str, sheet.cells.iloc[k - n_before])))
+        return [k - n_before for k in found if k >= n_before]
 
 
-def _only_rows(frame: pd.DataFrame, is_data: np.ndarray) -> pd.DataFrame:
-    """Return the rows of data. A nullable column that is left with no gaps gets a NumPy dtype."""
-    frame = frame[is_data]
-    nullable = frame.select_dtypes(["Int64", "boolean"]).dropna(axis=1)
-    return frame.astype(
-        {name: getattr(dtype, "numpy_dtype", dtype) for name, dtype in nullable.dtypes.items()}
+def typed_alone(
+    sheet: Sheet, name: str, options: ReadingOptions, known: Notation | None = None
+) -> tuple[Column, pd.Series, Notation]:
+    """Infer one column's type with no regard to the others, and no errors."""
+    column = Column(sheet, name, "any", options, known or Notation())
+    usual = (known.mark or known.order) if known else None
+    values, notation = column.converted(
+        usual if column.parser and usual in column.parser.choices else None
     )
-
-
-def would_be_numbers(sheet: Sheet, name: str, options: ReadingOptions) -> bool:
-    """Whether a column mostly holds numbers or durations."""
-    column = Column(sheet, name, None, options)
-    if column.stored is not None or column.kind == "text":
-        return column.numbers is not None
-    return bool(column.readings) or parse_durations(column.values_as_text) is not None
-
-
-def numbers_in(sheet: Sheet, name: str, options: ReadingOptions) -> pd.Series | None:
-    """Return a column's values if every cell is a number or a gap, and otherwise None."""
-    column = Column(sheet, name, "any", options)
-    if column.readings:
-        column.choose_mark(set())
-    values = column.converted(np.ones(len(sheet.cells), bool))
-    return values.set_axis(sheet.cells.index).astype(float) if values.dtype.kind in "iuf" else None
+    return column, values.set_axis(sheet.cells.index), notation

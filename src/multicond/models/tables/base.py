@@ -124,9 +124,19 @@ class BaseTableModel(SamplingEstimator):
         return tables[0] if draws is None else tables
 
     def _complete(
-        self, X: Any, draws: int | None, random_state: Seed, y: Any, columns: Sequence[Any] | None
+        self,
+        X: Any,
+        draws: int | None,
+        random_state: Seed,
+        y: Any,
+        columns: Sequence[Any] | None,
+        batch: int = 0,
     ) -> list[tuple[Any, np.ndarray]]:
-        """Return each completion of ``X``, with the labels that go with it where ``y`` has gaps."""
+        """Return each completion of ``X``, with the labels that go with it where ``y`` has gaps.
+
+        If ``X`` is one ``batch`` of a table, its single draw has the parameters that the other
+        batches get from the same seed, and noise of its own.
+        """
         frame, schema = self._named_frame(X), self.schema_
         query, wanted = self._query(frame, y), frame.columns
         if columns is not None:
@@ -173,7 +183,8 @@ class BaseTableModel(SamplingEstimator):
         random = self._generator(random_state)
         with one_blas_thread():
             return [
-                completion(self.conditionals_.draw(query.numbers, random)) for _ in range(draws)
+                completion(self.conditionals_.draw(query.numbers, random, batch))
+                for _ in range(draws)
             ]
 
     def _with_deduced(self, query: Query, cells: np.ndarray) -> Query:

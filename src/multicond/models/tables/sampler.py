@@ -1,6 +1,6 @@
 """What the table estimators share for new rows: rules, hidden values, and the sequence."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -161,28 +161,37 @@ class SamplingEstimator(EnsembleEstimator):
         check_is_fitted(self, "ensemble_")
         check_scalar(n_samples, "n_samples", Integral, min_val=1)
         check_scalar(gaps, "gaps", (bool, np.bool_))
-        random = self._generator(random_state)
-        with one_blas_thread():
-            if self.sequence_ is not None:
-                fields, sequence, predict = self._fields, self.sequence_, self._predictor()
-            elif gaps:
-                raise ValueError("This model was saved before gaps could be drawn. Fit it again.")
-            else:
-                (fields, sequence), predict = self._sequence_from_mixtures(), None
-            wanted = Conditions.read(given, fields, sequence, self._ranges())
-            request = Request(
-                len(fields), self.rules_, wanted.intervals, wanted.is_inside, gaps, predict
-            )
-            numbers = draw_rows(sequence, n_samples, request, random)
-        wanted.restore_rare(numbers, random)
-        columns = {
-            field.name: new_identifiers(field, ~np.isnan(own), random)
-            if field.pattern
-            else field.to_series(own)
-            for field, own in zip(wanted.fields, numbers.T, strict=True)
-        }
-        frame = pd.DataFrame(columns, copy=False)
+        (frame,) = self._sample_in_batches(n_samples, n_samples, given, random_state, gaps)
         return frames.to_polars(frame) if self.from_polars_ else frame
+
+    def _sample_in_batches(
+        self, n_rows: int, size: int, given: Mapping[Any, Any] | None, seed: Seed, gaps: bool
+    ) -> Iterator[pd.DataFrame]:
+        """Yield a sample in frames of ``size`` rows. No identifier is in two of them."""
+        random = self._generator(seed)
+        if self.sequence_ is not None:
+            fields, sequence, predict = self._fields, self.sequence_, self._predictor()
+        elif gaps:
+            raise ValueError("This model was saved before gaps could be drawn. Fit it again.")
+        else:
+            with one_blas_thread():
+                (fields, sequence), predict = self._sequence_from_mixtures(), None
+        wanted = Conditions.read(given, fields, sequence, self._ranges())
+        request = Request(
+            len(fields), self.rules_, wanted.intervals, wanted.is_inside, gaps, predict
+        )
+        for start in range(0, n_rows, size):
+            part = range(start, min(start + size, n_rows))
+            with one_blas_thread():
+                numbers = draw_rows(sequence, len(part), request, random)
+            wanted.restore_rare(numbers, random)
+            columns = {
+                field.name: new_identifiers(field, ~np.isnan(own), random, start, n_rows)
+                if field.pattern
+                else field.to_series(own)
+                for field, own in zip(wanted.fields, numbers.T, strict=True)
+            }
+            yield pd.DataFrame(columns, copy=False)
 
     def _check_sampler(self, check: Checker) -> None:
         n_values = [

@@ -6,17 +6,27 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
-from multicond.files.formats import parquet
 from multicond.files.identifiers import Identifiers
 from multicond.files.labels import class_labels, named_class, spelt_alike
-from multicond.files.reading import read_sheet
+from multicond.files.reading import format_of, read_sheet
 from multicond.files.roles import group_labels, times_in
 from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.types.one_column import Kind
-from multicond.files.types.whole_sheet import type_columns
+from multicond.files.types.whole_sheet import Typing
 from multicond.study.datasets.dataset import Dataset
 from multicond.utils.errors import InputError, listed
+
+
+def _stored_table(path: Path) -> pd.DataFrame:
+    """Return a Parquet file with no type of Arrow's, since the jobs that fit may lack pyarrow."""
+    # In nanoseconds, the timestamps of Spark and Hive would wrap around after the year 2262.
+    frame = pd.read_parquet(path, coerce_int96_timestamp_unit="us").reset_index(drop=True)
+    for name, values in frame.items():
+        if isinstance(values.dtype, pd.ArrowDtype):
+            frame[name] = pa.array(values).to_pandas()
+    return frame
 
 
 def read_file(
@@ -35,8 +45,8 @@ def read_file(
     roles = dict.fromkeys(ignore, "ignore") | {label: "label"} | ({group: "group"} if group else {})
     try:
         options = ReadingOptions(**reading, given_in="experiment")
-        if is_typed := path.suffix.lower() in parquet.SUFFIXES:
-            sheet = Sheet(path, pd.read_parquet(path), "Parquet")
+        if is_typed := format_of(path) == "parquet":
+            sheet = Sheet(path, _stored_table(path), "Parquet")
         else:
             sheet = read_sheet(path, [*roles, *filter(None, [time])], options)
         named = {name: sheet.column(name, f"data.{role}", options) for name, role in roles.items()}
@@ -47,9 +57,9 @@ def read_file(
         else:
             kinds: dict[str, Kind] = dict.fromkeys(roles.keys() - {time}, "text")
             kinds[label] = "number" if has_numeric_target else "text"
-            typed = type_columns(sheet, options, kinds)
-            print(*sheet.notices, *typed.notices, sep="\n")
-            frame = typed.frame
+            typing = Typing(options, kinds)
+            frame = typing(sheet).frame
+            print(*sheet.notices, *typing.notices, sep="\n")
             if has_numeric_target:
                 y = frame[label].astype(float)
             else:

@@ -102,10 +102,12 @@ class Conditionals:
         numbers[rows] = part
         return fitted, fitted.draw(numbers, random)
 
-    def draw(self, numbers: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def draw(self, numbers: np.ndarray, random: np.random.Generator, batch: int = 0) -> np.ndarray:
         """Draw the parameters, and then the rows' gaps and wild cells by Gibbs sampling."""
         shift_sizes, basis = random.standard_normal(N_SHIFTS), self.basis
         parameters = [each.draw_parameters(shift_sizes, random) for each in self.columns]
+        if batch:  # The batches of one table share the parameters, but not the noise.
+            random = np.random.default_rng([int(random.integers(2**63)), batch])
         numbers = basis.without_wild(numbers)
         for rows in _gappy_blocks(numbers):
             own = numbers[rows]

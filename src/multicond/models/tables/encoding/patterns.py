@@ -54,16 +54,22 @@ class Pattern:
             serials, size = serials * len(alphabet) + digits, size * len(alphabet)
         return cls(alphabets, *_free_stretch(serials, size), max(map(len, texts)), form)
 
-    def draw(self, n_values: int, random: np.random.Generator) -> list[Any]:
-        """Return distinct identifiers, of which none is real."""
-        alphabets, first, stop = self.alphabets, self.first, self.stop
-        if stop - first < n_values:  # Any identifier that is longer than all real ones is new.
+    def draw(
+        self, n_values: int, random: np.random.Generator, start: int = 0, total: int | None = None
+    ) -> list[Any]:
+        """Return distinct identifiers, of which none is real.
+
+        They may be those from ``start`` on among a ``total``, and then get a stretch of their own.
+        """
+        alphabets, first, stop, total = self.alphabets, self.first, self.stop, total or n_values
+        if stop - first < total:  # Any identifier that is longer than all real ones is new.
             last = max((k for k, own in enumerate(alphabets) if len(own) > 1), default=-1)
             n_more = 0 if self.form == "uuid" else max(self.longest + 1 - len(alphabets), 1)
-            while _n_serials(alphabets) * 10**n_more < n_values:
+            while _n_serials(alphabets) * 10**n_more < total:
                 n_more += 1
             alphabets = alphabets[: last + 1] + [string.digits] * n_more + alphabets[last + 1 :]
             first, stop = 0, _n_serials(alphabets)
+        first, stop = (first + (stop - first) * k // total for k in (start, start + n_values))
         serials = first + random.choice(stop - first, n_values, replace=False)
         characters, n_serial = np.empty((n_values, len(alphabets)), "U1"), _n_serial(alphabets)
         for place, alphabet in reversed(list(enumerate(alphabets))):

@@ -49,9 +49,11 @@ def with_rare_pooled(field: Field, numbers: np.ndarray) -> np.ndarray:
     return np.where(is_rare(field, numbers), pooled_index(field), numbers)
 
 
-def new_identifiers(field: Field, is_present: np.ndarray, random: np.random.Generator) -> pd.Series:
+def new_identifiers(
+    field: Field, is_present: np.ndarray, random: np.random.Generator, start: int, total: int
+) -> pd.Series:
     assert field.pattern
-    values = pd.Series(field.pattern.draw(len(is_present), random))
+    values = pd.Series(field.pattern.draw(len(is_present), random, start, total))
     # They may have outgrown a column of small integers, and floats could merge them.
     fits = field.dtype.kind not in "iu" or values.max() < 2 ** (8 * field.dtype.itemsize - 1)
     values = values.astype(field.dtype) if fits and field.dtype.kind != "f" else values

@@ -1,0 +1,1 @@
+"""The parts of the page that ``describe`` writes, in words for someone who does not code."""

@@ -1,0 +1,153 @@
+"""Telling the rows of data below a header from the notes between and below them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from multicond.files.layout.headers import Header, extent
+from multicond.files.layout.names import numbered
+from multicond.files.layout.profile import LABELLED_NOTE, is_value
+from multicond.files.sheet import ReadingOptions, Sheet
+from multicond.files.texts import cell_text, is_among, trimmed_text
+from multicond.preprocessing import as_text
+from multicond.utils.errors import InputError, counted, joined
+
+NOTES = "Skipped the notes in {}."
+REPEATS = "Skipped the header where it recurs, in {}."
+LONGEST_UNIT, MOST_ROWS_LISTED = 12, 8
+
+
+class Body:
+    """Takes a table's rows batch by batch, and keeps an account of those that it skips."""
+
+    def __init__(self, path: Path, header: Header, options: ReadingOptions) -> None:
+        self.path, self.header, self.options = path, header, options
+        self.n_empty, self.renamed = 0, list[str]()
+        self.counts: Counter[str] = Counter()
+        self.examples: dict[str, list[int]] = defaultdict(list)
+
+    def report(self, notice: str, rows: Collection[int]) -> None:
+        """Add some rows to those that a notice is about."""
+        self.counts[notice] += len(rows)
+        self.examples[notice] = sorted({*self.examples[notice], *rows})[:MOST_ROWS_LISTED]
+
+    @property
+    def notices(self) -> list[str]:
+        notices = self.header.notices + self.renamed
+        if self.n_empty:
+            notices.append(f"Skipped {counted(self.n_empty, 'empty row')}.")
+        for notice, count in (+self.counts).items():
+            rows = f"{'row' if count == 1 else 'rows'} {joined(self.examples[notice])}"
+            notices.append(notice.format(rows + (" and more" if count > MOST_ROWS_LISTED else "")))
+        return notices
+
+    def sheet(self, grid: pd.DataFrame, uneven: Mapping[int, list[str]], form: str) -> Sheet:
+        """Name the columns, and leave out the rows that are not data.
+
+        ``uneven`` has all the cells of each row of a text file that lacks the header's shape.
+        """
+        header, width = self.header, grid.shape[1]
+        if width > 1:  # In a file of one column, an empty line is an empty cell.
+            is_data = self._is_data(grid, uneven)
+            grid = grid if is_data.all() else grid[is_data]
+        elif uneven:
+            self._refuse(*min(uneven.items()))
+        written = (header.names + [""] * width)[:width]
+        names, self.renamed = numbered([n or f"column {j}" for j, n in enumerate(written, 1)])
+        lowest = header.rows[-1] if len(header.rows) > 1 else []
+        return Sheet(
+            self.path,
+            grid.set_axis(names, axis=1),
+            form,
+            positions={name: j for j, name in enumerate(names)},
+            has_header=bool(header.rows),
+            row_names=names[0] if header.has_row_names else None,
+            units={
+                name: unit
+                for name, unit in zip(names, lowest, strict=False)
+                if 0 < len(unit) <= LONGEST_UNIT
+            },
+        )
+
+    def _is_data(self, grid: pd.DataFrame, uneven: Mapping[int, list[str]]) -> np.ndarray:
+        is_uneven = grid.index.isin([k for k, cells in uneven.items() if "".join(cells).strip()])
+        is_short = _rows_equal_to(grid, [], max(1, self.header.usual_extent // 2))
+        is_empty = _rows_equal_to(grid, [], 0, is_short) & ~is_uneven
+        is_data = ~is_empty
+        self.n_empty += is_empty.sum()
+        for row in self.header.rows:
+            is_repeat = _rows_equal_to(grid, row, 0, is_data)
+            self.report(REPEATS, grid.index[is_repeat])
+            is_data &= ~is_repeat
+
+        follows_empty = np.r_[False, is_empty[:-1]] & (not self.header.is_spaced)
+        notes, reach, end = [], 0, 0
+        suspects = np.flatnonzero(is_data & (is_uneven | is_short | follows_empty)).tolist()
+        cells_of = dict(zip(suspects, grid.iloc[suspects].to_numpy(object), strict=True))
+        for k in suspects:
+            is_apart, reach = follows_empty[k], 0
+            # Below a note that is set apart, the rows that reach no further are a part of it.
+            while k >= end and k < len(grid) and is_data[k]:
+                number = grid.index[k]
+                own = uneven.get(number) or (cells_of[k] if k in cells_of else grid.iloc[k])
+                cells = [as_text(cell_text(cell)) for cell in own]
+                if not (extent(cells) <= reach or self._is_note(cells, is_uneven[k], is_apart)):
+                    if is_uneven[k]:
+                        self._refuse(number, cells)
+                    break
+                notes.append(number)
+                is_data[k], k, end = False, k + 1, k + 1
+                if not is_apart:
+                    break
+                reach = max(reach, min(extent(cells), self.header.usual_extent - 1))
+                reach = reach if reach > 1 else 0
+        self.report(NOTES, notes)
+        return is_data
+
+    def _is_note(self, cells: list[str], is_uneven: bool, is_apart: bool) -> bool:
+        """Whether a row is a note. One that resembles the data is data, or else a damaged row."""
+        profile, usual, reach = self.header.profile, self.header.usual_extent, extent(cells)
+        _, words, fits, misfits = profile.votes(cells)
+        is_short = reach <= max(1, usual // 2)
+        is_labelled = bool(LABELLED_NOTE.match(cells[0])) and not profile.has_labels
+        if is_uneven:
+            is_unlike = is_short or misfits > 0
+            has_no_data = not (fits or any(map(is_value, cells)))
+            return is_labelled or (is_unlike or not fits if is_apart else is_unlike and has_no_data)
+        is_phrase = reach == 1 and (" " in cells[0] or not any(map(str.isalnum, cells[0])))
+        is_pair = reach == 2 and words > 0  # a name and its value
+        if is_apart and (
+            is_pair or (is_short and misfits) or (reach < usual and profile.is_heading(cells))
+        ):
+            return True
+        if not is_short or (fits and not (is_apart and is_labelled)):
+            return False
+        is_set_off = is_apart or (usual > 2 and is_labelled) or (usual > 3 and misfits > 0)
+        return (words > 0 and usual > 2) or ((is_phrase or is_labelled) and is_set_off)
+
+    def _refuse(self, number: int, cells: list[str]) -> None:
+        header, option = self.header, self.options.spell("delimiter")
+        problem = (
+            f"it has {counted(len(cells), 'cell')}, but the {'header' if header.rows else 'table'} "
+            f"has {header.width}. If the cells are split in the wrong places, give {option}."
+        )
+        if any(cell.startswith('"') and cell.count('"') % 2 for cell in cells):
+            problem = "a quotation mark is never closed. Remove it, or quote the whole cell."
+        raise InputError(f"{self.path}, row {number}: {problem}")
+
+
+def _rows_equal_to(
+    grid: pd.DataFrame, row: list[str], start: int, among: np.ndarray | None = None
+) -> np.ndarray:
+    """Return which rows have these cells and then none, from the column ``start`` on."""
+    is_equal = np.ones(len(grid), bool) if among is None else among.copy()
+    for j in range(start, grid.shape[1]):
+        if not len(left := np.flatnonzero(is_equal)):
+            break
+        texts = trimmed_text(grid.iloc[:, j] if len(left) == len(grid) else grid.iloc[left, j])
+        is_same = is_among(texts, [row[j]]) if j < len(row) and row[j] else texts.is_null()
+        is_equal[left] = is_same.to_numpy(False)
+    return is_equal

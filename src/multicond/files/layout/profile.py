@@ -1,0 +1,105 @@
+"""What a table's columns hold, by which a row of data is told from a heading or a note."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+from multicond.files.types.gaps import GAP_WORDS
+from multicond.files.types.times import is_date
+
+NUMBER = re.compile(r"[^\w;|]*\d(?:[\d .,:/'’+\-−eET\u00a0\u202f]*\d)?[^\w;|,]{0,3}")
+"""A loose pattern for a number, a time or a date that has no words."""
+AMOUNT = re.compile(
+    rf"(?:[A-Za-z]{{1,3}}[$. ] ?)?{NUMBER.pattern}(?:(?<!\. )[^\W\d][^\s;|,]{{0,6}})?"
+)
+LABELLED_NOTE = re.compile(r"#(?![A-Z/0]+[!?A]$)|\D[^:]*:(?: |$)")
+"""A comment, or a line such as "Source: a survey"."""
+RULED_LINE = re.compile(r"[-=_:+]{3,}")
+MAX_SHARE_OF_RARE_LEVELS = 0.1
+
+
+class Votes(NamedTuple):
+    """How a row's cells compare with their columns. A gap, or a cell of free text, has no vote."""
+
+    values: int
+    """Cells that suit a column of numbers or dates."""
+    words: int
+    """Cells that do not."""
+    fits: int
+    """The values, and the known levels of categories."""
+    misfits: int
+    """The words, and the cells that are not known levels."""
+
+
+@lru_cache(2**14)
+def is_value(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) or is_date(cell)
+
+
+class Profile:
+    """The kind of each column, judged by the lower half of some rows, where no header is."""
+
+    def __init__(self, rows: list[list[str]], missing: Collection[str]) -> None:
+        self.gaps, self.n_rows = {"", *GAP_WORDS, *missing}, len(rows)
+        self.typed: set[int] = set()
+        """The columns of numbers or dates."""
+        self.usual: dict[int, set[str]] = {}
+        """For those, categories and codes, the cells that recur and the forms, such as "9kg"."""
+        self.boxes: set[int] = set()
+        """The columns that have one mark or nothing. That mark is often their heading too."""
+        rows = rows[:1] + [row for row in rows[1:] if row != rows[0]]  # A header may recur.
+        sizes = []
+        for j, column in enumerate(zip(*rows, strict=True)):
+            lower = [
+                cell
+                for cell in column[min(len(rows) - 1, (len(rows) + 1) // 2) :]
+                if cell not in self.gaps
+            ]
+            recurring = {cell for cell, count in Counter(column).items() if count > 1}
+            values = [cell for cell in lower if AMOUNT.fullmatch(cell) or is_date(cell)]
+            n_rare, forms = sum(cell not in recurring for cell in lower), set(map(_form, lower))
+            if 2 * len(values) > len(lower):
+                self.typed.add(j)
+                self.usual[j] = recurring | {_form(cell) for cell in values if not is_value(cell)}
+            elif len(lower) > 2 and n_rare <= MAX_SHARE_OF_RARE_LEVELS * len(lower):
+                self.usual[j] = recurring
+                if len(set(lower)) == 1 and "" in column[1:]:
+                    self.boxes.add(j)
+            elif len(lower) > 2 and len(forms) == 1:
+                self.usual[j] = recurring | forms
+            sizes.append(sum(map(str.isalnum, "".join(lower))))
+        self.typed_share = sum(sizes[j] for j in self.typed) / max(sum(sizes), 1)
+        """The share of all letters and digits that are in columns of numbers or dates."""
+        self.has_labels = sum(bool(LABELLED_NOTE.match(row[0])) for row in rows if any(row[1:])) > 1
+        """Whether the data themselves start as notes do, as "#12" and "Re: lunch" would."""
+
+    def votes(self, row: list[str]) -> Votes:
+        tally: Counter[tuple[bool, bool]] = Counter()
+        for j, usual in self.usual.items():
+            if j < len(row) and (cell := row[j].strip()) not in self.gaps:
+                suits = (
+                    cell in usual or _form(cell) in usual or (j in self.typed and is_value(cell))
+                )
+                if not (suits and j in self.boxes):
+                    tally[j in self.typed, suits] += 1
+        values, words = tally[True, True], tally[True, False]
+        return Votes(values, words, values + tally[False, True], words + tally[False, False])
+
+    def is_heading(self, row: list[str]) -> bool:
+        """Whether a row surely is not data. One word among numbers may be a mistake in the data."""
+        (values, words, fits, misfits), cells = self.votes(row), list(filter(None, row))
+        if cells and all(map(RULED_LINE.fullmatch, cells)):
+            return True
+        if not (values or words):  # Two rare categories can meet by chance, but questions are long.
+            longest = max((len(cell) for own in self.usual.values() for cell in own), default=0)
+            is_long = misfits == 2 and max(map(len, cells)) > longest + 3
+            return self.n_rows >= 20 and misfits > 2 * fits and (misfits > 2 or is_long)
+        is_alone = words == len(cells) and any(row[1:])
+        return words > values and misfits > 2 * fits and (misfits > 1 or is_alone)
+
+
+def _form(cell: str) -> str:
+    """Return a cell with one 9 for each run of digits, and the marks and signs beside them."""
+    return re.sub(r"[\W_]*\d[\W\d_]*", "9", cell)

@@ -1,0 +1,99 @@
+"""Columns of text in Arrow's form, in which a gap is null."""
+
+from collections.abc import Callable, Collection
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from multicond.preprocessing import as_text
+
+TEXT = pa.large_string()
+SAMPLE_SIZE = 500
+
+
+def as_arrow(cells: pd.Series) -> pa.Array:
+    """Return a column in one piece, with no dictionary. A mixture of types becomes text."""
+    try:
+        values = pa.array(cells, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        return pa.array([None if pd.isna(c) is True else cell_text(c) for c in cells], TEXT)
+    if isinstance(values, pa.ChunkedArray):
+        values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    return values.cast(TEXT) if values.type in (pa.string(), pa.string_view()) else values
+
+
+def as_duration(seconds: float) -> str:
+    """Return seconds as h:mm:ss."""
+    minutes, rest = divmod(round(abs(seconds), 6), 60)
+    clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:09.6f}".rstrip("0").rstrip(".")
+    return f"-{clock}" if seconds < 0 else clock
+
+
+def cell_text(cell: Any) -> str:
+    """Return any cell as text that reads back as the same value. Text itself is unchanged."""
+    if isinstance(cell, timedelta):
+        return as_duration(cell.total_seconds())
+    return cell if isinstance(cell, str) else as_text(cell)
+
+
+def each_distinct(function: Callable[[Any], str], values: pa.Array) -> pa.Array:
+    """Turn a column into text, with one call for each distinct value."""
+    if isinstance(values.type, pa.BaseExtensionType) or pa.types.is_nested(values.type):
+        return pa.array([None if v is None else function(v) for v in values.to_pylist()], TEXT)
+    distinct = pc.unique(values).drop_null()
+    return pa.array(map(function, distinct.to_pylist()), TEXT).take(pc.index_in(values, distinct))
+
+
+def trimmed_text(cells: pd.Series) -> pa.Array:
+    """Return a column as trimmed text, in which an empty cell is null."""
+    if cells.dtype == object:
+        texts = pa.array(map(cell_text, cells), TEXT)
+    elif (texts := as_arrow(cells)).type != TEXT:
+        texts = each_distinct(cell_text, texts)
+    # As signed bytes, every kind of space is at most " ". Most columns have none to trim.
+    if bytes_of(texts).min(initial=127) <= ord(" "):
+        texts = pc.utf8_trim_whitespace(texts)
+    return without(texts, pc.equal(pc.binary_length(texts), 0))
+
+
+def without(texts: pa.Array, is_gap: Any) -> pa.Array:
+    return pc.if_else(is_gap, None, texts) if pc.any(is_gap).as_py() else texts
+
+
+def is_among(texts: pa.Array, words: Collection[str]) -> pa.Array:
+    return pc.is_in(texts, pa.array(list(words), TEXT))
+
+
+def bytes_of(texts: pa.Array) -> np.ndarray:
+    """Return a column's buffer as ``int8``, for a quick search. It may hold other cells too."""
+    return np.frombuffer(texts.buffers()[2] or b"", np.int8)
+
+
+def replace_bytes(texts: pa.Array, old: bytes, new: bytes) -> pa.Array:
+    """Replace ASCII characters one for one. This is quick, because no cell changes its length."""
+    data = pa.py_buffer(bytes_of(texts).tobytes().translate(bytes.maketrans(old, new)))
+    return pa.Array.from_buffers(TEXT, len(texts), [*texts.buffers()[:2], data], -1, texts.offset)
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Return which cells match a regular expression. A gap does not."""
+    return pc.match_substring_regex(texts, pattern).fill_null(False).to_numpy(False)
+
+
+def groups_in(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
+    """Return each named group of a regular expression. It is null where a cell does not match."""
+    found = pc.extract_regex(texts, pattern)
+    return dict(zip((field.name for field in found.type), found.flatten(), strict=True))
+
+
+def sample_of(values: pa.Array) -> pa.Array:
+    """Return some cells that are not gaps, from all along a column."""
+    present = values.drop_null()
+    n_taken = min(len(present), SAMPLE_SIZE)
+    return present.take(np.linspace(0, len(present) - 1, n_taken).astype(int))

@@ -1,0 +1,180 @@
+"""Settling a column of numbers: its decimal mark, its unit, and whether it really holds codes."""
+
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from multicond.files.texts import bytes_of, matches, sample_of, without
+from multicond.files.types.affixes import is_symbol, unit_of
+from multicond.files.types.cells import Cells, Doubt, Mistake
+from multicond.files.types.gaps import marked_numbers
+from multicond.files.types.notation import Notation
+from multicond.files.types.numbers import BARE, MARKS, Numbers, decimal_places, plain_numbers
+
+MAX_GRADES = 12
+"""A column with at most this many distinct integers may hold grades, such as 1, 2 and 3+."""
+DROPPED = {
+    "unit": "Dropped the unit or currency in {}.",
+    "has_flag": "Dropped the flags beside the numbers in {}.",
+    "has_limit": "Took a limit for the value itself, in {}.",
+}
+PERCENTAGES = "Read percentages as fractions, in {}."
+THOUSANDS = "Read a mark as thousands, as the other columns or the model's table have it, in {}."
+EITHER_WAY = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+
+
+def resemble_numbers(texts: pa.Array) -> bool:
+    if plain_numbers(sample := sample_of(texts)) is not None:
+        return len(sample) > 0
+    numbers = Numbers(sample)
+    is_amount = numbers.is_valid["."] | numbers.is_valid[","] | numbers.in_other_units
+    # Bands such as "<30" and ">30" are categories, unless ordinary numbers outweigh them.
+    is_limit, distinct = numbers.having("has_limit"), Numbers(sample.unique())
+    n_limits = distinct.counts[distinct.having("has_limit")].sum()
+    are_bands = is_limit.any() and 2 * n_limits >= distinct.counts.sum()
+    return bool(2 * numbers.counts[is_amount].sum() > len(sample)) and not are_bands
+
+
+def as_numbers(values: np.ndarray, cells: Cells, scale: int = 1) -> pd.Series:
+    """Apply the markers of gaps. Whole numbers become integers, so that fills are whole too."""
+    if cells.options.missing:
+        values = np.where(
+            np.isin(values, marked_numbers(cells.options.missing) / scale), np.nan, values
+        )
+    for part in values[:100], values:
+        if np.any((part != np.rint(part)) & ~np.isnan(part)) or np.any(np.abs(part) >= 2**53):
+            return pd.Series(values, copy=not values.flags.writeable)
+    if (is_gap := np.isnan(values)).all():
+        return pd.Series(values)
+    whole = (np.where(is_gap, 0, values) if is_gap.any() else values).astype(np.int64)
+    return pd.Series(pd.arrays.IntegerArray(whole, is_gap) if is_gap.any() else whole, copy=False)
+
+
+class NumberColumn:
+    def __init__(self, cells: Cells, is_needed: bool) -> None:
+        """``is_needed`` says that the column must be numbers, whatever it looks like."""
+        self.cells, self.is_needed, self.texts = cells, is_needed, cells.texts
+        self.stored, column, known = None, cells.sheet.cells[cells.name], cells.known
+        if column.dtype == object:  # A workbook's numbers do not depend on a mark.
+            is_number = [isinstance(c, Real) and not isinstance(c, bool) for c in column]
+            is_stored = np.array(is_number, bool) & cells.texts.is_valid().to_numpy(False)
+            self.stored = column.where(is_stored).to_numpy(float, na_value=np.nan)
+            self.texts = without(self.texts, is_stored)
+        self.numbers, self.plain = None, plain_numbers(self.texts)
+        self.is_shown, self.choices = ord(".") in bytes_of(self.texts), ["."]
+        if self.plain is not None and self.is_shown:
+            sample = sample_of(self.texts)
+            if not (matches(sample, r"\.") & ~matches(sample, EITHER_WAY)).any():
+                self.plain = None
+        if self.plain is None or (self.is_shown and cells.options.decimal == ","):
+            unit = unit_of(known.prefix, known.suffix) if known.kind == "number" else None
+            self.numbers = numbers = Numbers(self.texts, unit)
+            most = max(map(numbers.count, MARKS))
+            self.choices = [mark for mark in MARKS if numbers.count(mark) == most]
+            """The marks under which the most cells are numbers."""
+            self.is_shown = bool((numbers.has_mark & numbers.is_valid[self.choices[0]]).any())
+        self.choices = [cells.options.decimal] if cells.options.decimal else self.choices
+
+    def values(self, mark: str | None) -> np.ndarray:
+        values = self.numbers.values(mark or self.choices[0]) if self.numbers else self.plain
+        assert values is not None
+        return values if self.stored is None else np.where(np.isnan(values), self.stored, values)
+
+    def converted(self, mark: str | None) -> tuple[pd.Series, Notation]:
+        """``mark`` is None if nothing settles which of the two is meant."""
+        cells, numbers, spell = self.cells, self.numbers, self.cells.options.spell
+        is_settled, mark = mark is not None, mark or self.choices[0]
+        raw = self.values(mark)
+        is_wrong = cells.texts.is_valid().to_numpy(False) & ~np.isfinite(raw)
+        example = numbers.example if numbers else BARE
+        raw = np.where(is_wrong, np.nan, raw) if is_wrong.any() else raw
+        values = as_numbers(raw, cells, 100 if example.unit == "%" else 1)
+        self._check_units()
+        if not self.is_needed:
+            self._check_for_codes(values, is_wrong)
+        if numbers and len(self.choices) > 1:
+            is_either = numbers.has_mark & numbers.is_valid["."] & numbers.is_valid[","]
+            is_thousands = is_either & ~matches(numbers.digits, f"[{mark}]")
+            if is_settled:
+                cells.note(THOUSANDS, numbers.cells_with(is_thousands))
+            # A point is taken to be decimal, except in a file that is separated by semicolons.
+            elif (is_either := is_either if cells.sheet.delimiter == ";" else is_thousands).any():
+                raise Mistake(
+                    f"{cells.place(numbers.cells_with(is_either))} is ambiguous: its mark may "
+                    f"separate decimals or thousands. Give {spell('decimal', '.')} or "
+                    f"{spell('decimal', ',')}"
+                )
+        if is_wrong.any():
+            raise self._problem(is_wrong, mark)
+        sample = sample_of(pa.array(values))
+        size = round(np.log10(np.quantile(np.abs(sample), 0.75) or 1)) if len(sample) else 0
+        self._check_percentages(example.unit == "%", size)
+        if numbers:
+            for affix, notice in DROPPED.items():
+                notice = PERCENTAGES if affix == "unit" and example.unit == "%" else notice
+                cells.note(notice, numbers.cells_with(numbers.having(affix)))
+        places = decimal_places(cells.texts, mark if self.texts.null_count < len(raw) else ".")
+        mark = mark if self.is_shown else ""
+        return values, Notation("number", mark, places, example.prefix, example.suffix, size)
+
+    def _check_units(self) -> None:
+        cells, numbers = self.cells, self.numbers
+        if numbers and (is_other := numbers.cells_with(numbers.in_other_units)).any():
+            whose = "the model's table" if cells.known.kind == "number" else "the other cells"
+            unit = numbers.example.unit or unit_of(cells.known.prefix, cells.known.suffix)
+            if unit or self.is_needed:
+                which = f"is {unit!r}" if unit else "has none"
+                raise Doubt(
+                    f"{cells.place(is_other)} is not in the unit of {whose}, which {which}."
+                )
+
+    def _problem(self, is_wrong: np.ndarray, mark: str) -> Doubt:
+        cells, numbers, spell = self.cells, self.numbers, self.cells.options.spell
+        advice = f"Correct it, or name it in {spell('missing')}"
+        if cells.options.given_in != "experiment":  # An experiment has no such key.
+            advice += f", or the column in {spell('categorical')}"
+        # Cells such as "2 years" and "10+ years" are as likely to be categories.
+        has_words = numbers and numbers.example.unit and not is_symbol(numbers.example.unit)
+        return (
+            Doubt if has_words or 2 * is_wrong.sum() > len(cells.texts.drop_null()) else Mistake
+        )(
+            f"{cells.place(is_wrong)} is not a finite number with the decimal mark {mark!r}. "
+            f"{advice}."
+        )
+
+    def _check_percentages(self, is_percent: bool, size: int) -> None:
+        """If only one of two tables has percent signs, a bare 12 may mean 12% or 1,200%."""
+        known = self.cells.known
+        excess = known.size - size if is_percent else size - known.size
+        if known.kind == "number" and is_percent != known.suffix.endswith("%") and excess > 1:
+            raise Doubt(
+                f"{self.cells.place(self.cells.texts.is_valid().to_numpy(False))} is too "
+                f"{'small' if is_percent else 'large'}: the model's table had "
+                f"{'no ' if is_percent else ''}percent signs here, and 12% is read as 0.12."
+            )
+
+    def _check_for_codes(self, values: pd.Series, is_wrong: np.ndarray) -> None:
+        """Raise ``Doubt`` if the integers are codes rather than amounts.
+
+        They are if one has leading zeros (007) or is too long for a float, if they are telephone
+        numbers, or if they are mixed with cells such as 3+.
+        """
+        texts = self.cells.texts
+        if (values[:100] % 1 > 0).any():
+            return
+        if not is_wrong.any():
+            is_inexact = values.dtype.kind == "f" and values.max() >= 2**53
+            is_code = (is_inexact or matches(texts, r"^0\d").any()) and not matches(
+                texts, r"\D"
+            ).any()
+            is_phone = matches(sample_of(texts), r"^\+\d[\d ]{7,}$").mean() > 0.5
+            if is_code or (is_phone and values.min() > 0):
+                raise Doubt
+            return
+        wrong = pd.Series(texts.filter(is_wrong).to_pylist())
+        codes = wrong[wrong.str.contains(r"\d") & ~wrong.str.fullmatch(r"[-+]?[\d.,\s]+")]
+        are_grades = values.nunique() <= MAX_GRADES and codes.value_counts().max() >= 3
+        if values.dtype.kind == "i" and (are_grades or codes.nunique() >= 3):
+            raise Doubt(f"{self.cells.place(is_wrong)} is one of several such codes among numbers.")

@@ -1,0 +1,115 @@
+"""Writing a table, batch by batch, in the format given by a file's suffix."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+
+from multicond.files.reading import format_of
+from multicond.files.texts import TEXT, as_arrow, cell_text, each_distinct, matches
+from multicond.files.types.number_column import EITHER_WAY
+from multicond.utils.atomic import replacing
+from multicond.utils.errors import InputError
+from multicond.utils.formulas import FORMULA, SIGNED_AMOUNT
+
+MAX_SHEET_ROWS = 1_048_576
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[BinaryIO]:
+    """Open standard output, or a file that appears only if the block succeeds."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        yield file
+
+
+def write_table(batches: Iterable[pd.DataFrame], path: Path | None) -> None:
+    """Write a table. A spreadsheet will not run any of its text as a formula."""
+    with opened(path) as file:
+        if format_of(path) == "workbook":
+            from multicond.files.writing.workbooks import write_workbook  # It is slow to import.
+
+            write_workbook(batches, file)
+        elif format_of(path) == "parquet":
+            tables = (pa.table([_stored(c) for _, c in own.items()], list(own)) for own in batches)
+            write_parquet(tables, file)
+        else:
+            delimiter = "\t" if path and path.suffix.lower() == ".tsv" else ","
+            for k, batch in enumerate(batches):
+                if k == 0:
+                    file.write(_as_lines(pd.DataFrame([batch.columns]), delimiter))
+                file.write(_as_lines(batch, delimiter))
+
+
+def _stored(cells: pd.Series) -> pa.Array:
+    if isinstance(cells.dtype, pd.ArrowDtype | pd.CategoricalDtype):
+        return pa.array(cells)
+    values = as_arrow(cells)
+    return values.cast(TEXT) if values.type == pa.null() else values
+
+
+def write_parquet(tables: Iterator[pa.Table], file: BinaryIO) -> None:
+    """Write tables with the types of the first."""
+    first = next(tables)
+    with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
+        for table in chain([first], tables):
+            columns = []
+            for field, column in zip(first.schema, table.columns, strict=True):
+                is_empty = column.null_count == len(column) and column.type != field.type
+                if not is_empty and column.type == TEXT != field.type:
+                    raise InputError(
+                        f"The column {field.name!r} has text in its later rows, which Parquet "
+                        "cannot hold beside numbers or dates. Write CSV."
+                    )
+                columns.append(pa.nulls(len(column), field.type) if is_empty else column)
+            writer.write_table(pa.table(columns, first.schema.names).cast(first.schema))
+
+
+def _as_lines(table: pd.DataFrame, delimiter: str) -> pa.Buffer:
+    def joined(*parts: pa.Array | str, by: str = "") -> pa.Array:
+        texts = [pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, by)]
+        return pc.binary_join_element_wise(*texts)
+
+    if table.empty:
+        return pa.py_buffer(b"")
+    columns = []
+    for _, cells in table.items():
+        texts = _as_text(values := as_arrow(cells))
+        if not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
+            if (is_formula := matches(texts, FORMULA)).any():
+                is_formula &= ~matches(texts, SIGNED_AMOUNT)
+                texts = pc.if_else(is_formula, joined("'", texts), texts)
+            if (is_special := matches(texts, f'["\r\n{delimiter}]')).any():
+                quoted = joined('"', pc.replace_substring(texts, '"', '""'), '"')
+                texts = pc.if_else(is_special, quoted, texts)
+        columns.append(texts.fill_null('""' if table.shape[1] == 1 else ""))
+    lines = joined(joined(*columns, by=delimiter), "\n")
+    return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
+
+
+def _as_text(values: pa.Array) -> pa.Array:
+    """Return a column as text that reads back as the same values."""
+    kind = values.type
+    if pa.types.is_floating(kind):
+        texts = pc.if_else(pc.is_nan(values), None, values).cast(TEXT)
+        # A column of numbers such as 1.234 could be taken for thousands, but 1.2340 cannot.
+        if (matches(texts[:1000], r"\.") == matches(texts[:1000], EITHER_WAY)).all():
+            return pc.replace_substring_regex(texts, EITHER_WAY, r"\00")
+        return texts
+    if pa.types.is_timestamp(kind):
+        texts = pc.replace_substring_regex(values.cast(TEXT), r"\.0+($|[-+Z])", r"\1")
+        is_date = matches(texts.drop_null(), " 00:00:00$").all()
+        return pc.utf8_slice_codeunits(texts, 0, -9) if is_date else texts
+    if kind == TEXT or pa.types.is_integer(kind):
+        return values.cast(TEXT)
+    return each_distinct(cell_text, values)
