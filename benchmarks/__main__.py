@@ -9,7 +9,17 @@ from importlib.metadata import version
 import cpuinfo
 from threadpoolctl import threadpool_limits
 
-from benchmarks import commands, files, growth, multi_conditional, start, tables, taggers, topics
+from benchmarks import (
+    commands,
+    files,
+    growth,
+    multi_conditional,
+    start,
+    streaming,
+    tables,
+    taggers,
+    topics,
+)
 from benchmarks import rows as reporting
 from benchmarks.measuring import ROOT
 
@@ -24,6 +34,7 @@ CASES = {
         tables.table_samples,
         tables.table_rules,
         files.reading,
+        streaming.streaming,
         multi_conditional.mixture,
         multi_conditional.vowels,
         multi_conditional.harmonium,

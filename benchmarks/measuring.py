@@ -38,8 +38,11 @@ def in_a_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def peak_gigabytes() -> float:
     """Return the most memory that this process has held."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / 1e9 if sys.platform == "darwin" else 1024 * peak / 1e9
+    return in_gigabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+
+
+def in_gigabytes(maxrss: int) -> float:
+    return maxrss / 1e9 if sys.platform == "darwin" else 1024 * maxrss / 1e9
 
 
 def calibration_error(probabilities: np.ndarray, classes: np.ndarray, truth: np.ndarray) -> float:

@@ -68,6 +68,31 @@ class Growth:
 
 
 @dataclass(frozen=True)
+class FlatMemory:
+    """A command on two sizes of file. It is ``sound`` if no row is lost and memory stays flat."""
+
+    HEADER: ClassVar = "command", "rows", "seconds", "peak GB", "growth of memory"
+    MOST: ClassVar = 1.25
+
+    work: str
+    sizes: Sequence[int]
+    seconds: Sequence[float]
+    gigabytes: Sequence[float]
+    has_every_row: bool
+
+    @property
+    def sound(self) -> bool:
+        return self.has_every_row and self.gigabytes[-1] <= self.MOST * self.gigabytes[0]
+
+    def markdown(self) -> str:
+        growth = f"{self.gigabytes[-1] / self.gigabytes[0]:.2f}×" + (
+            "" if self.sound else " **missed**"
+        )
+        measured = (" / ".join(map(short, each)) for each in (self.seconds, self.gigabytes))
+        return _line(self.work, " / ".join(f"{size:,}" for size in self.sizes), *measured, growth)
+
+
+@dataclass(frozen=True)
 class Wait:
     """How long a user waits, which has no peer."""
 
@@ -100,13 +125,13 @@ class Quality:
         return f"- {self.text}" + ("" if self.sound else " **Missed.**")
 
 
-Row = Ratio | Growth | Wait | Quality
+Row = Ratio | Growth | FlatMemory | Wait | Quality
 
 
 def tables(rows: Sequence[Row]) -> list[str]:
     """Return the Markdown lines of each kind of row that there is."""
     lines = []
-    for kind in Ratio, Growth, Wait, Quality:
+    for kind in Ratio, Growth, FlatMemory, Wait, Quality:
         if own := [row.markdown() for row in rows if isinstance(row, kind)]:
             header = [_line(*kind.HEADER), "|---" * len(kind.HEADER) + "|"] if kind.HEADER else []
             lines += ["", *header, *own]

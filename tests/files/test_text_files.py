@@ -244,7 +244,7 @@ def test_the_cells_found_for_filling_are_those_that_were_read(cells, has_backsla
     dialect = Dialect(",", has_backslashes=has_backslashes)
     written = list(map(dialect.written, cells))
     text = ",".join(written) + "\nnext,row\n"
-    grid, _ = dialect.grid(text.splitlines(keepends=True), len(cells), lambda _: False, False)
+    grid, _ = dialect.grid(text, len(cells), lambda _: False, False)
     assert grid.iloc[0].tolist() == cells
     assert [cell[1] for cell in dialect.cells_at(text)] == written
 

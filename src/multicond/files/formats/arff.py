@@ -1,5 +1,6 @@
 """Reading Weka's ARFF, which declares its columns in lines above the data."""
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -13,10 +14,11 @@ import pyarrow as pa
 
 from multicond.files.formats.lines import (
     Lines,
-    batches_of_lines,
+    batches_of_text,
+    between_markers,
     encoding_of,
+    lines_of,
     replaced,
-    without_markers,
 )
 from multicond.files.layout.names import numbered
 from multicond.files.sheet import ReadingOptions, Sheet, check_size
@@ -83,9 +85,10 @@ def read_arff(
 ) -> Iterator[Sheet]:
     """Yield the whole file, with the types that it declares."""
     encoding, notices = encoding_of(path, file, options)
-    lines = [line for batch in batches_of_lines(path, file, encoding, options) for line in batch]
+    check_size(path, n_bytes=os.fstat(file.fileno()).st_size)
+    text = "".join(batches_of_text(path, file, encoding, options))
     attributes, rows, has_weights, is_data = list[Attribute](), {}, False, False
-    for number, line in enumerate(without_markers(lines), 1):
+    for number, line in enumerate(lines_of(between_markers(text)[1]), 1):
         try:
             if not (tokens := _tokens(line)):
                 continue
@@ -114,7 +117,7 @@ def read_arff(
         categorical=[
             n for n, a in zip(names, attributes, strict=True) if a.kind in ("string", "{")
         ],
-        source=Lines(lines, 1, encoding, partial(_with_cells, attributes)),
+        source=Lines(text, 1, encoding, partial(_with_cells, attributes)),
     )
 
 

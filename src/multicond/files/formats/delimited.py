@@ -13,18 +13,20 @@ import pyarrow.compute as pc
 from multicond.files.formats.dialects import NO_DELIMITER, SPACES, Dialect
 from multicond.files.formats.lines import (
     Lines,
-    batches_of_lines,
+    batches_of_text,
+    between_markers,
     encoding_of,
+    lines_of,
     replaced,
-    without_markers,
 )
 from multicond.files.formats.sniffing import sniff
 from multicond.files.layout.body import Body
 from multicond.files.sheet import ReadingOptions, Sheet, check_size
-from multicond.files.texts import as_arrow, bytes_of, matches
+from multicond.files.texts import as_arrow, matches
 from multicond.utils.errors import InputError
 from multicond.utils.formulas import ESCAPED, escape_formula
 
+CHARACTERS_AT_THE_TOP = 2**20
 STRAY_QUOTES = "The quotes that open in {} are not closed on their lines, so they are read as text."
 SEVERAL_LINES = "Quotes enclose several lines in {}. If those are rows, remove the quotes."
 APOSTROPHES = "Dropped the apostrophe that keeps a cell from running as a formula, in {}."
@@ -35,9 +37,10 @@ def read_delimited(
 ) -> Iterator[Sheet]:
     """Yield the cells as text. The last batch has the notices."""
     encoding, notices = encoding_of(path, file, options)
-    batches = batches_of_lines(path, file, encoding, options)
-    lines = next(batches)
-    if not (reading := sniff(without_markers(lines), wanted, options)):
+    batches = batches_of_text(path, file, encoding, options)
+    text = next(batches, "")
+    top_lines = lines_of(between_markers(text[:CHARACTERS_AT_THE_TOP])[1])
+    if not (reading := sniff(top_lines, wanted, options)):
         raise InputError(f"{path} is empty.")
     dialect, header, top, start = reading
     check_size(path, n_columns=header.width)
@@ -53,37 +56,45 @@ def read_delimited(
         votes, is_untyped = header.profile.votes(cells), not header.profile.usual
         return len(cells) == len(header.names) and bool(votes.fits or (is_untyped and mark == "\t"))
 
-    while lines:
-        more, first = next(batches, []), number + start
-        own = without_markers(lines)[start:]
-        if own[-1:] == [""]:
-            own.pop()
+    while text:
+        more, first = next(batches, ""), number + start
+        _check_is_text(path, text, number, options)
+        own = between_markers(text)[1][sum(map(len, top_lines[:start])) :]
         grid, rows = dialect.grid(own, len(header.names), is_row, has_more=bool(more))
         grid.index += first
         body.report(STRAY_QUOTES, [first + k for k in rows.with_stray_quotes])
         body.report(SEVERAL_LINES, [first + k for k in rows.n_lines])
         uneven = {first + k: cells for k, cells in rows.odd.items() if not header.has_shape(cells)}
-        sheet = body.sheet(_unescaped(grid, body), uneven, form)
+        sheet = body.sheet(_unescaped(grid, body) if "'" in own else grid, uneven, form)
         n_rows += len(sheet.cells)
         if not more and body.counts[SEVERAL_LINES] > max(2, n_rows / 20):  # They are ordinary.
             del body.counts[SEVERAL_LINES]
-        stop = start + rows.stop if more else len(lines)
+        text = text.removesuffix(rows.rest)
         n_lines = {start + k: n for k, n in rows.n_lines.items()}
         yield replace(
             sheet,
             notices=[] if more else notices + body.notices,
             delimiter=mark,
-            source=Lines(lines[:stop], number, encoding, partial(_with_cells, dialect), n_lines),
+            source=Lines(text, number, encoding, partial(_with_cells, dialect), n_lines),
             is_whole=number == 1 and not more,
         )
-        lines, number, start = lines[stop:] + more, number + stop, 0
+        text, number, start = rows.rest + more, first + rows.stop, 0
+
+
+def _check_is_text(path: Path, text: str, first_number: int, options: ReadingOptions) -> None:
+    if (position := text.find("\0")) >= 0:
+        row = first_number + text.count("\n", 0, position)
+        raise InputError(
+            f"{path} is not text: row {row} has a NUL character. Remove it, or name the file's "
+            f"{options.spell('encoding')}."
+        )
 
 
 def _unescaped(grid: pd.DataFrame, body: Body) -> pd.DataFrame:
     """Undo ``escape_formula``."""
     for name, cells in grid.items():
         texts = as_arrow(cells)
-        if ord("'") in bytes_of(texts) and (is_escaped := matches(texts, ESCAPED)).any():
+        if (is_escaped := matches(texts, ESCAPED)).any():
             texts = pc.if_else(is_escaped, pc.utf8_slice_codeunits(texts, 1), texts)
             grid[name] = pd.arrays.ArrowExtensionArray(texts)
             body.report(APOSTROPHES, grid.index[is_escaped])

@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from multicond.files.formats.lines import lines_of
 from multicond.files.texts import TEXT, matches
 
 SPACES = " "
@@ -32,7 +33,9 @@ class Rows:
     """The length of each row that has several lines."""
     with_stray_quotes: list[int] = field(default_factory=list)
     stop: int = 0
-    """The lines from here on are an unfinished row."""
+    """The number of lines that these rows cover."""
+    rest: str = ""
+    """Any lines after those, which are an unfinished row."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +92,7 @@ class Dialect:
         With ``has_more``, a quote that is never closed may be closed by lines still to come.
         """
         rows, end = Rows(stop=len(lines)), 0
-        text, offsets = "", np.empty(0)
-        if len(chosen):
-            text, offsets = "".join(lines), np.cumsum([0, *map(len, lines)])
+        text, offsets = "".join(lines), np.cumsum([0, *map(len, lines)])
         for start in chosen.tolist():
             if start < end:
                 continue
@@ -107,7 +108,7 @@ class Dialect:
                 c[2] is None and c[1].lstrip()[:1] == '"' and c[1].count('"') % 2 for c in cells
             ):
                 if has_more and start > len(lines) / 2:
-                    rows.stop = start
+                    rows.stop, rows.rest = start, text[offsets[start] :]
                     break
                 rows.with_stray_quotes.append(start)
             if end > start + 1:
@@ -125,34 +126,32 @@ class Dialect:
         return np.flatnonzero(is_odd | matches(texts, r"\\") if self.has_backslashes else is_odd)
 
     def grid(
-        self, lines: list[str], width: int, is_row: Callable[[list[str]], bool], has_more: bool
+        self, text: str, width: int, is_row: Callable[[list[str]], bool], has_more: bool
     ) -> tuple[pd.DataFrame, Rows]:
         """Return all the rows, cut or padded to a width, and indexed by their first lines."""
-        text = "".join(lines)
-        is_plain = not ('"' in text or self.has_backslashes or self.delimiter == SPACES)
-        chosen = np.empty(0) if is_plain else self.nonstandard(lines)
-        rows = self.split(lines, chosen, is_row, has_more)
-        is_standard = np.arange(len(lines)) < rows.stop
-        for start in rows.odd:
-            is_standard[start : start + rows.n_lines.get(start, 1)] = False
-        starts, names = np.flatnonzero(is_standard), list(map(str, range(width)))
-        if len(starts) < len(lines):  # A lone \r must not meet the \n of an empty line.
+        rows, starts, names = Rows(), None, list(map(str, range(width)))
+        may_be_odd = '"' in text or self.has_backslashes or self.delimiter == SPACES
+        if may_be_odd and len(chosen := self.nonstandard(lines := lines_of(text))):
+            rows = self.split(lines, chosen, is_row, has_more)
+            is_standard = np.ones(rows.stop, bool)
+            for start in rows.odd:
+                is_standard[start : start + rows.n_lines.get(start, 1)] = False
+            starts = np.flatnonzero(is_standard)
             text = "".join(lines[start].rstrip("\r\n") + "\n" for start in starts)
+        uneven: dict[int, list[str]] = {}
 
         def split_uneven(row: pyarrow.csv.InvalidRow) -> str:
-            start = int(starts[row.number - 1])
-            rows.odd[start] = list(map(self.text_of, self.cells_at(lines[start])))
-            is_standard[start] = False
+            uneven[row.number - 1] = list(map(self.text_of, self.cells_at(row.text)))
             return "skip"
 
         schema, data = pa.schema(dict.fromkeys(names, TEXT)), text.encode()
-        table = schema.empty_table()
+        # Small blocks are parsed faster, but a line must fit in one.
+        are_short = all(0 <= data.find(b"\n", k) < k + 2**18 for k in range(0, len(data), 2**18))
+        table, block = schema.empty_table(), 2**20 if are_short else len(data) + 1
         if data:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(data) + 1, column_names=names
-                ),
+                pyarrow.csv.ReadOptions(use_threads=False, block_size=block, column_names=names),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter,
                     ignore_empty_lines=False,
@@ -160,11 +159,13 @@ class Dialect:
                 ),
                 pyarrow.csv.ConvertOptions(check_utf8=False, column_types=schema),
             )
-        starts = np.array([*rows.odd], int)
+        if starts is None:
+            rows.stop = len(starts := np.arange(len(table) + len(uneven)))
+        rows.odd |= {int(starts[k]): cells for k, cells in uneven.items()}
         if rows.odd:
             padded = ((cells + [""] * width)[:width] for cells in rows.odd.values())
             odd = pa.table(list(map(list, zip(*padded, strict=True))), schema=schema)
             table = pa.concat_tables([table, odd])
-        starts = np.concatenate([np.flatnonzero(is_standard), starts])
+        starts = np.append(np.delete(starts, list(uneven)), np.array(list(rows.odd), int))
         grid = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(starts)
         return grid.sort_index() if rows.odd else grid, rows

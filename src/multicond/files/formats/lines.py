@@ -15,14 +15,13 @@ from multicond.utils.errors import InputError
 
 BYTES_TO_DETECT = 2**20
 BATCH_CHARACTERS, CHARACTERS_TO_MEASURE = 2**24, 2**16
-BYTE_ORDER_MARK, END_OF_FILE = "\ufeff", "\x1a"
 
 
 @dataclass(frozen=True)
 class Lines:
     """Some lines exactly as they are in a file."""
 
-    lines: list[str]
+    text: str
     first_number: int
     encoding: str
     with_cells: Callable[[str, Mapping[int, str]], str]
@@ -32,23 +31,24 @@ class Lines:
 
     def filled(self, cells: Mapping[int, Mapping[int, str]]) -> str:
         """Return the text with new cells, which are given by row number and then by position."""
-        lines = self.lines.copy()
+        before, text, after = between_markers(self.text)
+        lines = lines_of(text)
         for number, own in cells.items():
             start = number - self.first_number
-            n_lines, row = self.n_lines.get(start, 1), lines[start]
-            row += "".join(lines[start + 1 : start + n_lines])
-            (cleaned,) = without_markers([row])
-            before, _, after = row.partition(cleaned)
-            lines[start : start + n_lines] = [""] * n_lines
-            lines[start] = before + self.with_cells(cleaned, own) + after
-        return "".join(lines)
+            stop = start + self.n_lines.get(start, 1)
+            row = self.with_cells("".join(lines[start:stop]), own)
+            lines[start:stop] = [row] + [""] * (stop - start - 1)
+        return "".join([before, *lines, after])
 
 
-def without_markers(lines: list[str]) -> list[str]:
-    """Return lines without the byte order mark, and the Ctrl-Z that old programs end with."""
-    lines = [lines[0].removeprefix(BYTE_ORDER_MARK), *lines[1:]]
-    lines[-1] = lines[-1].removesuffix(END_OF_FILE)
-    return lines
+def lines_of(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+def between_markers(text: str) -> tuple[str, str, str]:
+    """Split off any byte order mark, and the Ctrl-Z with which old programs end a file."""
+    start, stop = int(text.startswith("\ufeff")), len(text) - text.endswith("\x1a")
+    return text[:start], text[start:stop], text[stop:]
 
 
 def replaced(row: str, spans: Mapping[tuple[int, int], str]) -> str:
@@ -77,28 +77,17 @@ def encoding_of(path: Path, file: BinaryIO, options: ReadingOptions) -> tuple[st
     return encoding, [] if encoding.startswith("utf") else [notice]
 
 
-def batches_of_lines(
+def batches_of_text(
     path: Path, file: BinaryIO, encoding: str, options: ReadingOptions
-) -> Iterator[list[str]]:
-    """Yield the lines with their own endings, in batches."""
-    option, n_read = options.spell("encoding"), 0
+) -> Iterator[str]:
+    """Yield whole lines with their own endings, about ``BATCH_ROWS`` at a time."""
     try:
-        with io.TextIOWrapper(file, encoding, newline="") as text:
-            lines, size = text.readlines(CHARACTERS_TO_MEASURE), BATCH_CHARACTERS
-            if lines:
-                size = min(size, BATCH_ROWS * sum(map(len, lines)) // len(lines))
-            while lines := lines + text.readlines(size):
-                if "\0" in "".join(lines):
-                    row = n_read + next(k for k, line in enumerate(lines, 1) if "\0" in line)
-                    raise InputError(
-                        f"{path} is not text in {encoding}: row {row} has a NUL character. Remove "
-                        f"it, or name the file's {option}."
-                    )
-                yield lines
-                n_read, lines = n_read + len(lines), []
+        with io.TextIOWrapper(file, encoding, newline="") as reader:
+            text = reader.read(CHARACTERS_TO_MEASURE)
+            size = min(BATCH_CHARACTERS, BATCH_ROWS * len(text) // (len(lines_of(text)) or 1))
+            while text := "".join([text, reader.read(size), reader.readline()]):
+                yield text
+                text = ""
     except (LookupError, UnicodeError) as error:
-        raise InputError(
-            f"{path} cannot be read as {encoding}. Name its {option}: {error}"
-        ) from error
-    if not n_read:
-        raise InputError(f"{path} is empty.")
+        advice = f"Name its {options.spell('encoding')}"
+        raise InputError(f"{path} cannot be read as {encoding}. {advice}: {error}") from error

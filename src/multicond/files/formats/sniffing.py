@@ -19,7 +19,7 @@ from multicond.preprocessing import as_text
 
 DELIMITERS = "\t", ";", "|", ",", SPACES, NO_DELIMITER
 """The earliest wins a tie, because a comma or a space is the likeliest to be part of a cell."""
-CHARACTERS_TO_SNIFF, FEWEST_LINES = 100_000, 30
+CHARACTERS_TO_SNIFF, FEWEST_LINES = 30_000, 30
 
 
 class Reading(NamedTuple):
@@ -38,7 +38,7 @@ def sniff(lines: list[str], wanted: Collection[str], options: ReadingOptions) ->
     top = lines[: max(FEWEST_LINES, sum(size < CHARACTERS_TO_SNIFF for size in sizes))]
     text = "".join(top)
     marks = [mark for mark in DELIMITERS if mark in text or mark == NO_DELIMITER]
-    declared = re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0])  # as Excel allows
+    declared = re.fullmatch(r'"?sep=([,;|\t])"?\s*', "".join(lines[:1]))  # as Excel allows
     if named := options.delimiter or (declared and declared[1]):
         marks = [named]
     escaped = [line for line in lines if '\\"' in line][:TOP_ROWS]

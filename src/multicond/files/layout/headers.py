@@ -72,7 +72,7 @@ def find_header(
     start, is_data = top.first_row(has_header)
     found = top.header_from(start, n_rows)
     if has_header is not False:
-        others = (k for k in top.filled if not top.is_data(k) or k == start)
+        others = (k for k in top.filled if n_wanted(rows[k]) and (k == start or not top.is_data(k)))
         named = max(others, key=lambda k: n_wanted(rows[k]), default=start)
         if n_wanted(rows[named]) > n_wanted(names_from(top.padded(found))):
             found = top.header_from(named, n_rows, looks_above=False)

@@ -100,6 +100,7 @@ class Profile:
         return words > values and misfits > 2 * fits and (misfits > 1 or is_alone)
 
 
+@lru_cache(2**14)
 def _form(cell: str) -> str:
     """Return a cell with one 9 for each run of digits, and the marks and signs beside them."""
     return re.sub(r"[\W_]*\d[\W\d_]*", "9", cell)

@@ -36,6 +36,7 @@ class Affixes(NamedTuple):
         return unit_of(self.prefix, self.suffix)
 
 
+@lru_cache(4096)
 def unit_of(prefix: str, suffix: str) -> str:
     """Return one spelling for a unit, whatever its side, its case or its plural."""
     unit = prefix.strip() + suffix.strip()

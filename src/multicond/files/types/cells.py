@@ -26,6 +26,8 @@ class Cells:
     """How the column was written for the model, or in this file's earlier batches."""
     texts: pa.Array
     """Trimmed, with null for any word that marks a gap among numbers."""
+    plain: np.ndarray | None = None
+    """The values, if every cell is a plain number."""
     notices: dict[str, str] = field(default_factory=dict)
     """For each notice, what this column puts in its braces."""
 

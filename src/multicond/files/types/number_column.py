@@ -62,7 +62,8 @@ class NumberColumn:
             is_stored = np.array(is_number, bool) & cells.texts.is_valid().to_numpy(False)
             self.stored = column.where(is_stored).to_numpy(float, na_value=np.nan)
             self.texts = without(self.texts, is_stored)
-        self.numbers, self.plain = None, plain_numbers(self.texts)
+        self.numbers, self._values = None, dict[str, np.ndarray]()
+        self.plain = plain_numbers(self.texts) if cells.plain is None else cells.plain
         self.is_shown, self.choices = ord(".") in bytes_of(self.texts), ["."]
         if self.plain is not None and self.is_shown:
             sample = sample_of(self.texts)
@@ -78,7 +79,10 @@ class NumberColumn:
         self.choices = [cells.options.decimal] if cells.options.decimal else self.choices
 
     def values(self, mark: str | None) -> np.ndarray:
-        values = self.numbers.values(mark or self.choices[0]) if self.numbers else self.plain
+        mark = mark or self.choices[0]
+        if self.numbers and mark not in self._values:
+            self._values[mark] = self.numbers.values(mark)
+        values = self._values.get(mark, self.plain)
         assert values is not None
         return values if self.stored is None else np.where(np.isnan(values), self.stored, values)
 
@@ -87,7 +91,9 @@ class NumberColumn:
         cells, numbers, spell = self.cells, self.numbers, self.cells.options.spell
         is_settled, mark = mark is not None, mark or self.choices[0]
         raw = self.values(mark)
-        is_wrong = cells.texts.is_valid().to_numpy(False) & ~np.isfinite(raw)
+        is_wrong = ~np.isfinite(raw)
+        if cells.texts.null_count:
+            is_wrong &= cells.texts.is_valid().to_numpy(False)
         example = numbers.example if numbers else BARE
         raw = np.where(is_wrong, np.nan, raw) if is_wrong.any() else raw
         values = as_numbers(raw, cells, 100 if example.unit == "%" else 1)
@@ -108,7 +114,7 @@ class NumberColumn:
                 )
         if is_wrong.any():
             raise self._problem(is_wrong, mark)
-        sample = sample_of(pa.array(values))
+        sample = sample_of(pa.array(values[:: 1 + len(values) // 10_000])).to_numpy(False)
         size = round(np.log10(np.quantile(np.abs(sample), 0.75) or 1)) if len(sample) else 0
         self._check_percentages(example.unit == "%", size)
         if numbers:

@@ -113,7 +113,8 @@ class Numbers:
         )
 
     def cells_with(self, is_shape: np.ndarray) -> np.ndarray:
-        return np.append(is_shape, False)[self.shape_of]
+        is_shape = np.append(is_shape, False)
+        return is_shape[self.shape_of] if is_shape.any() else np.zeros(len(self.shape_of), bool)
 
     def having(self, affix: str) -> np.ndarray:
         """Return which shapes have an affix, such as "has_flag" or "unit"."""
@@ -125,7 +126,9 @@ class Numbers:
     def values(self, mark: str) -> np.ndarray:
         """Return each cell's value under one decimal mark, or NaN if it has none."""
         is_valid = self.is_valid[mark]
-        digits = texts = without(self.texts, ~self.cells_with(is_valid))
+        digits = texts = (
+            self.texts if is_valid.all() else without(self.texts, ~self.cells_with(is_valid))
+        )
         cuts = np.array([[len(side or "") for side in own] for own in self.sides]).reshape(-1, 2)
         for start, end in {(int(a), int(b)) for a, b in cuts[is_valid]} - {(0, 0)}:
             is_so = self.cells_with((cuts == (start, end)).all(axis=1))
@@ -136,7 +139,7 @@ class Numbers:
         digits = pc.utf8_rtrim(digits, "-–") if re.search("[.,][-–]", found) else digits
         values = as_floats(replace_bytes(digits, b",", b".") if mark == "," else digits)
         scales = [own.sign * (100 if own.unit == "%" else 1) if own else 1 for own in self.affixes]
-        return values / np.append(scales, 1)[self.shape_of]
+        return values if set(scales) <= {1} else values / np.append(scales, 1)[self.shape_of]
 
 
 def decimal_places(texts: pa.Array, mark: str) -> int:

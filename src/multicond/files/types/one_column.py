@@ -25,7 +25,7 @@ from multicond.files.types.date_column import IGNORED_ZONE, DateColumn, in_zone
 from multicond.files.types.gaps import ERROR_CODES, GAP_WORDS, spellings_of
 from multicond.files.types.notation import Notation
 from multicond.files.types.number_column import NumberColumn, as_numbers, resemble_numbers
-from multicond.files.types.numbers import as_floats, decimal_places
+from multicond.files.types.numbers import as_floats, decimal_places, plain_numbers
 from multicond.files.types.times import DURATION, parse_durations, resemble_dates
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError
@@ -56,7 +56,11 @@ class Column:
             return
         cells.texts = self.texts = trimmed_text(sheet.cells[name])
         gaps = [*ERROR_CODES, *spellings_of(options.missing)]
-        if (is_gap := is_among(self.texts, [*gaps, *GAP_WORDS])).true_count:
+        # Most columns are plain numbers, which need no search for words that mark gaps.
+        cells.plain = None if options.missing else plain_numbers(self.texts)
+        if cells.plain is None or np.isnan(cells.plain).sum() > self.texts.null_count:
+            cells.plain, is_gap = None, is_among(self.texts, [*gaps, *GAP_WORDS])
+        if cells.plain is None and is_gap.true_count:
             is_code = is_among(self.texts, ERROR_CODES).to_numpy(False)
             cells.note("Read codes such as #N/A and \\N as gaps, in {}.", is_code)
             cells.texts = without(self.texts, is_gap)
@@ -74,7 +78,7 @@ class Column:
         """Return the values if the file stores them with a suitable type, and otherwise None."""
         if is_nested(column):
             return column.reset_index(drop=True), Notation()
-        if column.dtype == object or self.kind == "text":
+        if column.dtype in (object, pd.ArrowDtype(TEXT)) or self.kind == "text":
             return None
         array, cells = as_arrow(column), self.cells
         if self.kind != "number" and (
