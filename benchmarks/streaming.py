@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow.parquet
 
 from benchmarks.commands import MAIN
-from benchmarks.measuring import in_gigabytes
+from benchmarks.measuring import in_a_new_process, in_gigabytes
 from benchmarks.rows import FlatMemory
 from multicond.files.writing.tables import write_table
 
@@ -73,7 +73,8 @@ def streaming() -> Iterator[FlatMemory]:
                 measured, is_whole = [], True
                 for size, path in zip(SIZES, files, strict=True):
                     source = f"--rows={size}" if command == "sample" else path
-                    measured.append(_run(command, model, source, "--out", out))
+                    # A child's peak starts at its parent's size, so the parent must be small.
+                    measured.append(in_a_new_process(_run, command, model, source, "--out", out))
                     is_whole &= _n_rows(out) == size
                 seconds, gigabytes = zip(*measured, strict=True)
                 yield FlatMemory(f"`{command}`, {title}", SIZES, seconds, gigabytes, is_whole)
