@@ -128,6 +128,12 @@ def test_the_saved_model_knows_its_label_by_name(compared, tmp_path):
     assert pd.read_parquet(out)[LABEL][::13].isin(CLASSES).all()
 
 
+def test_the_saved_model_remembers_the_files_decimal_comma(compared, tmp_path):
+    (tmp_path / "new.csv").write_text("a;b\n5,125;3,250\n")
+    model = multicond.load(compared[1] / "model.npz")
+    assert multicond.read_table(tmp_path / "new.csv", like=model).a[0] == 5.125
+
+
 def test_an_edited_experiment_can_be_rerun_whatever_the_users_profile(
     compared, capsys, monkeypatch
 ):

@@ -214,7 +214,7 @@ def test_a_mark_is_borrowed_only_from_measurements_and_with_a_notice(tmp_path):
 
 
 def test_a_row_of_dashes_is_left_out_with_a_notice(tmp_path):
-    table = prepared(tmp_path, TEXT.replace("\n", "\n-,-,,\n", 1))
+    table = prepared(tmp_path, TEXT + "-,-,,\n")
     assert len(table.features) == 12
     assert "Left out 1 row with no label and no feature." in table.notices
 

@@ -31,6 +31,7 @@ def padded(lines):
 LAYOUTS = {
     "units": [HEADER, ",ml,g,,d", *ROWS],
     "questions and ids": [HEADER, "Well?,Dose?,Mass?,Side?,Days?", "#1a,#2b,#3c,#4d,#5e", *ROWS],
+    "no units": [HEADER, ",-,-,,-", *ROWS],
     "a ruled line": [HEADER, "---,---,---,---,---", *ROWS],
     "names and values": ["Run,17", "User,lab", "", HEADER, *ROWS, "", "Rows,40", "Machine,D-1"],
     "a long preamble": [*(f"key{k},value {k}" for k in range(120)), "", HEADER, *ROWS],

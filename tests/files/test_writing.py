@@ -49,6 +49,12 @@ def test_text_too_long_for_a_workbook_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_mixture_of_types_and_a_long_number_are_written_in_full(tmp_path):
+    table = pd.DataFrame({"a": [datetime(2024, 1, 2), 5], "b": [123456789012.0, 0.5]})
+    write_table([table], tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == "a,b\n2024-01-02 00:00:00,123456789012\n5,0.5\n"
+
+
 def test_our_numbers_are_never_taken_for_thousands(tmp_path):
     write_table([pd.DataFrame({"a": [1.234, 5, 67.891], "b": [0.5, 1.234, 2]})], tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == "a,b\n1.2340,0.5\n5,1.234\n67.8910,2\n"

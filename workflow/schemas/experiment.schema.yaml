@@ -379,6 +379,13 @@ $defs:
   FileData:
     additionalProperties: false
     properties:
+      date_order:
+        anyOf:
+        - enum: [dmy, mdy, ymd]
+          type: string
+        - {type: 'null'}
+        default: null
+        title: Date Order
       decimal:
         anyOf:
         - enum: [., ',']
@@ -411,6 +418,12 @@ $defs:
         - {type: 'null'}
         default: null
         title: Header
+      header_rows:
+        anyOf:
+        - {type: integer}
+        - {type: 'null'}
+        default: null
+        title: Header Rows
       ignore:
         default: []
         items: {type: string}

@@ -1,6 +1,7 @@
 """Columns of text in Arrow's form, in which a gap is null."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.types import infer_dtype
 
 from multicond.preprocessing import as_text
 
@@ -17,9 +19,12 @@ SAMPLE_SIZE = 500
 
 def as_arrow(cells: pd.Series) -> pa.Array:
     """Return a column in one piece, with no dictionary. A mixture of types becomes text."""
-    try:
-        values = pa.array(cells, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    values = None
+    # Arrow would read a number among dates as microseconds since 1970.
+    if cells.dtype != object or infer_dtype(cells) not in ("mixed", "mixed-integer"):
+        with suppress(pa.ArrowException, OverflowError):
+            values = pa.array(cells, from_pandas=True)
+    if values is None:
         return pa.array([None if pd.isna(c) is True else cell_text(c) for c in cells], TEXT)
     if isinstance(values, pa.ChunkedArray):
         values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()

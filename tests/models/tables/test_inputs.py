@@ -367,3 +367,10 @@ def test_counts_have_whole_quantiles_and_a_constant_has_no_importances(random):
     counts = tiny(TableRegressor).fit(X, random.poisson(5 * X[:, 0])).predict_interval(X)
     assert_array_equal(counts, counts.round())
     assert_array_equal(tiny(TableRegressor).fit(X, np.full(100, 3.0)).feature_importances_, 0)
+
+
+def test_long_decimal_keys_are_not_merged(random):
+    keys = pd.Series([Decimal(10**19 + int(k)) for k in random.integers(3, size=90)])
+    table = pd.DataFrame({"key": keys, "x": random.random(90)})
+    drawn = TableModel(max_iter=2, n_folds=2, random_state=0).fit(table).sample(50)
+    assert set(drawn.key) == set(keys)

@@ -21,6 +21,8 @@ from multicond.utils.formulas import unescape_formula
 TOP_ROWS = 500
 """This many rows are enough to find the header and the dialect."""
 MAX_HEADER_ROWS = 5
+DASHES = re.compile(r"[-–=_:+]+( [-–=_:+]+)+")
+"""A line that is ruled below the names, or a row of units in which no column has one."""
 YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -224,7 +226,9 @@ class _Top:
         while looks_above and len(found) < (n_rows or 3) and self._completes(found):
             found.insert(0, found[0] - 1)
         for k in [k for k in self.filled if k > start][: None if n_rows else -1]:
-            is_heading = len(self.rows[k]) == self.shape and self.profile.is_heading(self.rows[k])
+            row = self.rows[k]
+            is_ruled = bool(DASHES.fullmatch(" ".join(filter(None, row))))
+            is_heading = len(row) == self.shape and (is_ruled or self.profile.is_heading(row))
             if len(found) >= (n_rows or MAX_HEADER_ROWS) or not (n_rows or is_heading):
                 break
             if n_rows or self.rows[k] != self.rows[start]:

@@ -16,7 +16,6 @@ AMOUNT = re.compile(
 )
 LABELLED_NOTE = re.compile(r"#(?![A-Z/0]+[!?A]$)|\D[^:]*:(?: |$)")
 """A comment, or a line such as "Source: a survey"."""
-RULED_LINE = re.compile(r"[-=_:+]{3,}")
 MAX_SHARE_OF_RARE_LEVELS = 0.1
 
 
@@ -90,8 +89,6 @@ class Profile:
     def is_heading(self, row: list[str]) -> bool:
         """Whether a row surely is not data. One word among numbers may be a mistake in the data."""
         (values, words, fits, misfits), cells = self.votes(row), list(filter(None, row))
-        if cells and all(map(RULED_LINE.fullmatch, cells)):
-            return True
         if not (values or words):  # Two rare categories can meet by chance, but questions are long.
             longest = max((len(cell) for own in self.usual.values() for cell in own), default=0)
             is_long = misfits == 2 and max(map(len, cells)) > longest + 3

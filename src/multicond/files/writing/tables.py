@@ -102,6 +102,8 @@ def _as_text(values: pa.Array) -> pa.Array:
     kind = values.type
     if pa.types.is_floating(kind):
         texts = pc.if_else(pc.is_nan(values), None, values).cast(TEXT)
+        if kind == pa.float64() and (is_long := matches(texts, r"e\+1[0-5]$")).any():
+            texts = pc.if_else(is_long, each_distinct(cell_text, values), texts)  # no exponent
         # A column of numbers such as 1.234 could be taken for thousands, but 1.2340 cannot.
         if (matches(texts[:1000], r"\.") == matches(texts[:1000], EITHER_WAY)).all():
             return pc.replace_substring_regex(texts, EITHER_WAY, r"\00")

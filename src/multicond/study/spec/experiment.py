@@ -74,6 +74,8 @@ class FileData(Document):
     delimiter: str | None = None
     sheet: str | int | None = None
     header: bool | None = None
+    header_rows: int | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     missing: list[str] = []
     keep_totals: bool = False
 

@@ -66,7 +66,7 @@ class Field:
             ordered = bool(present.cat.ordered)
             return cls(name, "category", dtype, categories.tolist(), is_categorical, ordered)
         contents = _contents(series)
-        force_categorical |= contents == "integer" and _are_huge_codes(present)
+        force_categorical |= contents in ("integer", "decimal") and _are_huge_codes(present)
         kind = "category" if force_categorical else KINDS.get(contents, "category")
         field = cls(name, kind, dtype, [], contents=contents)
         if kind == "category":
@@ -272,7 +272,7 @@ def _contents(series: pd.Series) -> str:
 
 def _are_huge_codes(integers: pd.Series) -> bool:
     """Whether integers are beyond the precision of floats, and repeat or would as floats."""
-    if integers.empty or max(-int(integers.min()), int(integers.max())) <= 2**53:
+    if integers.empty or 2**53 > integers.astype(float).abs().max():
         return False
     return integers.astype(float).nunique() <= 0.6 * len(integers)
 
