@@ -37,6 +37,8 @@ SPELLINGS = {
     "plot": ["007", "12"],
     "change": ["-$0.50", "+$2"],
     "result": ["-ve", "'-ve"],
+    "picks": ["1,3", "2"],
+    "exact": ["12345678901234.56789", "0.5"],
     "limit": ["<0.5", "1.5"],
     "seen": ["2024-01-31T10:00:00-08:00", "9999-12-31T00:00:00Z"],
 }
@@ -98,6 +100,28 @@ def test_a_later_file_is_read_as_the_models_table_was(here):
     assert table["at"][0] == pd.Timestamp(ROW["at"])
     assert pd.isna(table.depth[0])
     assert "no offset for -08:00" in notices
+
+
+def test_a_column_that_the_model_lacks_does_not_change_its_mark(here):
+    write_rows({"mass": "1.250", "trace": "", "latitude": "51.5074"})
+    assert read("new.csv", like=multicond.load("model.npz"))[0].mass[0] == 1250
+
+
+def test_a_remembered_marker_makes_no_row_a_heading(here):
+    model = multicond.load("model.npz")
+    model.notation_["missing"].append("refused")
+    write_rows(dict.fromkeys(["mass", "share", "trace", "depth", "day", "at"], "refused"), {}, {})
+    assert read("new.csv", like=model)[0].mass.isna().tolist() == [True, False, False]
+    model.notation_["columns"]["mass"]["places"] = "many"
+    with pytest.raises(ValueError, match="notation_ is damaged"):
+        read("new.csv", like=model)
+
+
+def test_a_typed_output_keeps_a_marker_of_gaps_among_its_numbers(here):
+    write_rows({"depth": "-999"}, {"depth": "NA"}, {})
+    assert run("predict model.npz new.csv --out out.xlsx") == 0
+    assert cells_in("xlsx").depth.tolist() == [-999, "NA", 50]
+    assert cells_in("xlsx").day[0] == datetime(2023, 2, 13)
 
 
 def test_the_commands_read_it_so_too(here, capsys):

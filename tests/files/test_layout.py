@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from multicond.files.formats import lines as text_lines
 from tests.support.table_files import read, saved
 
 RANDOM = np.random.default_rng(0)
@@ -106,6 +107,7 @@ def test_the_user_settles_the_number_of_header_rows(tmp_path):
         ([HEADER, "W0,five,0.3,north,1", *ROWS], "row 2, column 'dose': 'five'"),
         (["well,a,b", "W0,ND,ND", *(f"W{k},{k % 7},{k % 5}" for k in range(1, 30))], "row 2.*'ND'"),
         ([HEADER, *ROWS[:9], "W99,4,0.3", *ROWS[9:]], "row 11: it has 3 cells"),
+        ([HEADER, *ROWS[:9], "W99", *ROWS[9:]], "row 11: it has 1 cell"),
         ([HEADER, *ROWS, "W99,4"], "row 42: it has 2 cells"),
     ],
 )
@@ -117,6 +119,22 @@ def test_a_damaged_row_is_no_note(tmp_path, lines, message):
 @pytest.mark.parametrize(
     "lines",
     [
+        [
+            "town,a,b,c",
+            *(f"{'AB'[k % 2]},{k % 7},{k % 5},{k % 3}" for k in range(40)),
+            "Los Altos,,,",
+            "#fun,,,",
+            "",
+            "c,,,",
+        ],
+        [
+            "a,b,c",
+            "zebra,violet,huge",
+            *(
+                f"{'cat' if k % 2 else 'dog'},{'red' if k % 3 else 'blue'},{'LS'[k % 5 > 1]}"
+                for k in range(40)
+            ),
+        ],
         [HEADER, *ROWS, "", "W77,,,,", "W78,3,,,"],
         ["a,b", "z,y", *(f"{'ab'[k % 2]},{'cde'[k % 3]}" for k in range(40))],
         ["text,y,z", *(f"Re: mail {k} of many,a,b" for k in range(40)), "Re: no label,,"],
@@ -153,3 +171,11 @@ def test_a_total_of_a_few_rows_needs_a_label_or_many_digits(tmp_path, lines):
 )
 def test_the_delimiter_gives_the_best_typed_columns(tmp_path, lines, first_row):
     assert read_lines(tmp_path, lines)[0].iloc[0].tolist() == first_row
+
+
+def test_notes_are_the_same_wherever_a_batch_ends(tmp_path, monkeypatch):
+    footer = ["", "Source,Statistics office", "Rows,40", "side,mean,spread", "north,1.2,0.3"]
+    monkeypatch.setattr(text_lines, "CHARACTERS_TO_MEASURE", 1)
+    for size in range(len("\n".join([HEADER, *ROWS])) - 20, 1000, 9):
+        monkeypatch.setattr(text_lines, "BATCH_CHARACTERS", size)
+        pd.testing.assert_frame_equal(read_lines(tmp_path, [HEADER, *ROWS, *footer])[0], TABLE)

@@ -1,5 +1,7 @@
 """Numbers and dates as locales and agencies write them, and new values in the same way."""
 
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,7 +45,15 @@ def test_what_surrounds_a_number_is_dropped_with_a_notice(tmp_path, cells, expec
 
 
 @pytest.mark.parametrize(
-    "cells", [["$3", "€4", "£5"], ["3 kg", "500 g"], ["1.2k", "500"], ["30 s", "45 s", "2 d", "0"]]
+    "cells",
+    [
+        ["$3", "€4", "£5"],
+        ["3 kg", "500 g"],
+        ["1.2k", "500"],
+        ["5 Mb", "6 MB"],
+        ["101 b", "103 c"],
+        ["30 s", "45 s", "2 d", "0"],
+    ],
 )
 def test_numbers_in_different_units_stay_text_with_a_notice(tmp_path, cells):
     values, notices = column(tmp_path, cells)
@@ -58,6 +68,9 @@ def test_numbers_in_different_units_stay_text_with_a_notice(tmp_path, cells):
         ["<30", ">30", "NO"],
         ["+441234567", "+15551234567"],
         ["4WD", "2WD"],
+        ["3 May", "14 May"],
+        ["3 PM", "4 PM"],
+        ["2024-05-14 09:00-10:00", "2024-05-15 10:00-11:00"],
         ["1. Single", "2. Married"],
         ["123-45-6789", "222-33-4444"],
     ],
@@ -114,6 +127,22 @@ def test_a_missing_or_ambiguous_zone_gets_a_notice(tmp_path):
     times, notices = column(tmp_path, ["2024-01-01 12:00 IST"])
     assert times[0] == pd.Timestamp(2024, 1, 1, 12)
     assert "Dropped the zone" in notices
+
+
+def test_durations_are_read_as_python_and_pandas_write_them(tmp_path):
+    hours = [5, 34.5, -1]
+    for kind in timedelta, pd.Timedelta:
+        values, _ = column(tmp_path, [str(kind(hours=each)) for each in hours])
+        assert (values / 3600).tolist() == hours
+
+
+def test_where_a_file_has_both_marks_a_column_that_reads_either_way_is_refused(tmp_path):
+    path = saved(tmp_path, 'amount,count,chance\n"1.015,90",2.918,0.57\n"3,50",1.002,0.1\n')
+    with pytest.raises(ValueError, match=r"'2\.918' is ambiguous"):
+        read(path)
+    table, notices = read(path, decimal=",")
+    assert table.iloc[0].tolist() == [1015.9, 2918, 0.57]
+    assert "'chance' with the other mark" in notices
 
 
 def test_a_column_that_reads_either_way_follows_the_others(tmp_path):

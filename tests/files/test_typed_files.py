@@ -186,6 +186,18 @@ def test_parquet_from_other_programs_keeps_its_meaning(tmp_path):
     assert marked.until.isna().tolist() == [True, False]
 
 
+def test_a_named_range_of_row_labels_is_a_column(tmp_path):
+    CLEAN.set_axis(pd.RangeIndex(100, 124, 2, name="plot")).to_parquet(tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet")[0]["plot"].tolist() == list(range(100, 124, 2))
+
+
+def test_an_infinite_date_is_refused(tmp_path):
+    table = pa.table({"until": pa.array([0, 2**31 - 1], pa.date32())})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    with pytest.raises(ValueError, match="'until' has a date beyond the year 9999"):
+        read(tmp_path / "a.parquet")
+
+
 def test_a_type_that_arrow_lacks_is_refused_with_advice(tmp_path):
     pl.DataFrame({"n": pl.Series([1, 2], dtype=pl.Int128)}).write_parquet(tmp_path / "a.parquet")
     with pytest.raises(ValueError, match=r"more than 64 bits.*Save that column as text"):

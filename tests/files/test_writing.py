@@ -6,6 +6,7 @@ from datetime import datetime
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from multicond.files.reading import read_sheet
@@ -41,6 +42,13 @@ def test_a_workbook_gets_as_text_what_it_would_change(tmp_path):
         "4000123412341234",
         *cells[2:],
     ]
+
+
+def test_a_workbook_gets_all_of_a_list_and_no_digits_that_a_float32_lacks(tmp_path):
+    table = pa.table({"list": [list(range(1500))], "short": pa.array([2.02], pa.float32())})
+    write_table([table.to_pandas(types_mapper=pd.ArrowDtype)], tmp_path / "a.xlsx")
+    _, row = openpyxl.load_workbook(tmp_path / "a.xlsx").active.values
+    assert row == (str(list(range(1500))), 2.02)
 
 
 def test_text_too_long_for_a_workbook_is_refused(tmp_path):

@@ -38,7 +38,7 @@ class InputRows:
 
     def for_output(self, out: Path | None, fills: Fills | None = None) -> pd.DataFrame:
         """Return all the file's columns, as an output of this name's format should hold them."""
-        return for_output(self.sheet, fills or {}, self.notations, format_of(out))
+        return for_output(self.sheet, self.typed, fills or {}, self.notations, format_of(out))
 
 
 def rename_clashing_columns(inputs: pd.DataFrame, answers: Collection[str]) -> pd.DataFrame:
@@ -56,7 +56,8 @@ class InputFile:
     """Reads the file that a command's arguments name, and prints what was assumed."""
 
     def __init__(self, saved: SavedModel, arguments: Namespace, with_target: bool = False) -> None:
-        self.saved, self.path, self.options = saved, arguments.data, reading_options(arguments)
+        self.saved, self.path = saved, arguments.data
+        self.options = saved.notation.added_to(reading_options(arguments))
         self.needed = saved.needed_kinds()
         fields = saved.fields if saved.is_table_model else {}
         # A constant column can be filled or checked, but has no bearing on a prediction.
@@ -133,7 +134,7 @@ class InputFile:
         columns = {f.name: as_model_values(frame[name], f) for name, f in fields.items()}
         if target and target.kind == "category" and (name := as_text(target.name)) in fields:
             # A word such as NA is a gap, unless an older model took it for a class.
-            known, cells = columns[target.name], spelt_alike(frame[name], sheet, typing.options)
+            known, cells = columns[target.name], spelt_alike(frame[name], sheet, self.options)
             columns[target.name] = known.where(
                 known.isin(target.values), as_model_values(cells, target)
             )

@@ -9,8 +9,9 @@ import pandas as pd
 
 from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.texts import trimmed_text
+from multicond.files.types.notation import Notation
 from multicond.files.types.number_column import DROPPED, MAX_GRADES, NumberColumn
-from multicond.files.types.whole_sheet import typed_alone
+from multicond.files.types.one_column import Column
 from multicond.preprocessing import as_text, match_categories
 from multicond.utils.errors import InputError, counted, joined, listed
 
@@ -21,10 +22,19 @@ MAX_RATIO_OF_CODES = 3
 Task = Literal["classes", "numbers"]
 
 
+def _as_numbers(
+    sheet: Sheet, name: str, options: ReadingOptions
+) -> tuple[Column, pd.Series | None]:
+    """Return a column, and its values if every cell is a number or a gap."""
+    column = Column(sheet, name, "any", options, Notation())
+    values, _ = column.converted(None)
+    is_numeric = values.dtype.kind in "iuf"
+    return column, values.set_axis(sheet.cells.index).astype(float) if is_numeric else None
+
+
 def likely_task(sheet: Sheet, label: str, options: ReadingOptions) -> Task:
     """Guess the task. Numbers are classes if they are few and repeat, or look like codes."""
-    column, values, notation = typed_alone(sheet, label, options)
-    numbers = values.astype(float) if notation.kind in ("number", "duration") else None
+    column, numbers = _as_numbers(sheet, label, options)
     if numbers is None and not isinstance(column.parser, NumberColumn):
         return "classes"
     counts = (
@@ -46,8 +56,8 @@ def likely_task(sheet: Sheet, label: str, options: ReadingOptions) -> Task:
 
 def spelt_alike(texts: pd.Series, sheet: Sheet, options: ReadingOptions) -> pd.Series:
     """In a column of numbers, give each number its first spelling, and make words like NA gaps."""
-    column, numbers, notation = typed_alone(sheet, str(texts.name), options)
-    if notation.kind not in ("number", "duration") or DROPPED["has_limit"] in column.cells.notices:
+    column, numbers = _as_numbers(sheet, str(texts.name), options)
+    if numbers is None or DROPPED["has_limit"] in column.cells.notices:
         return texts
     return texts.groupby(numbers.loc[texts.index]).transform("first")
 

@@ -46,6 +46,8 @@ def read_batches(path: Path, wanted: Collection[str], options: ReadingOptions) -
         raise InputError(
             f"{path}: save it as CSV, TSV, xlsx or Parquet; {path.suffix} is not read."
         )
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name one of its files, or join them into one.")
     read, n_rows = resolve_name(f"multicond.files.formats.{READERS[format_of(path)]}"), 0
     with ExitStack() as stack:
         file: BinaryIO = stack.enter_context(path.open("rb"))
@@ -208,6 +210,7 @@ def read_table(
     reading = delimiter, sheet, header, decimal, date_order, encoding, list(map(as_text, missing))
     options = ReadingOptions(*reading, keep_totals, header_rows, "function")
     known = TableNotation() if like is None else TableNotation.of(like)
+    options = known.added_to(options)
     source = read_sheet(Path(path), [*names, *known.columns], options)
     for name in names:
         source.column(name, options.spell("categorical"), options)

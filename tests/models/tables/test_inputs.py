@@ -1,6 +1,7 @@
 """What table models make of awkward tables, weights and groups, and what they refuse."""
 
 import warnings
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd

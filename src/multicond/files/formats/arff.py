@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,13 +26,13 @@ from multicond.files.texts import as_arrow
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError
 
-BARE = r"""[^\s,{}%'"]+"""
+BARE = r"""[^\x00- ,{}%'"]+"""
 TOKEN = re.compile(rf"""%.*|(['"])((?:\\.|(?!\1)[^\\\r\n])*)\1|{BARE}|[{{}}'"]""")
 """A comment, a quoted value, a bare one, a brace or an unclosed quote. Commas count as spaces."""
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 JAVA_DATE_CODES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d"}
 JAVA_DATE_CODES |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "E": "%a"}
-JAVA_DATE_CODES |= {"Z": "%z", "X": "%z", "z": "%Z"}
+JAVA_DATE_CODES |= {"EEEE": "%A", "Z": "%z", "X": "%z", "z": "%Z"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ class Attribute:
                 f"{self.name!r}. Declare it, or give --out a name of another format."
             )
         if self.kind == "date":
-            cell = datetime.fromisoformat(cell).strftime(self.date_form)
+            moment = datetime.fromisoformat(cell)
+            form = self.date_form.replace("%f", f"{moment.microsecond // 1000:03}")
+            cell = moment.replace(tzinfo=moment.tzinfo or UTC).strftime(form)
         if re.fullmatch(BARE, cell) and cell != "?" and "\\" not in cell:
             return cell
         letters = {new: old for old, new in ESCAPES.items()}
@@ -131,11 +133,17 @@ def _tokens(line: str) -> list[re.Match[str]]:
 def _text_of(token: re.Match[str]) -> str:
     if token[2] is None:
         return token[0]
-    return re.sub(r"\\(.)", lambda pair: ESCAPES.get(pair[1], pair[1]), token[2])
+    return re.sub(r"\\(?:u([0-9a-fA-F]{4})|([0-3][0-7]{2})|(.))", _unescaped, token[2])
+
+
+def _unescaped(code: re.Match[str]) -> str:
+    if code[3]:
+        return ESCAPES.get(code[3], code[3])
+    return chr(int(code[1], 16) if code[1] else int(code[2], 8))
 
 
 def _attribute(name: str = "", kind: str = "", *details: str) -> Attribute:
-    kind = "numeric" if kind.lower() in ("real", "integer") else kind.lower()
+    kind = "numeric" if kind.lower().startswith(("real", "integer", "numeric")) else kind.lower()
     if kind not in ("numeric", "string", "date", "{"):
         raise ValueError(f"the type of {name!r} must be numeric, string, date or a list of values")
     return Attribute(as_text(name), kind, list(details[:-1] if kind == "{" else details))

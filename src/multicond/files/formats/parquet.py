@@ -37,13 +37,19 @@ def read_parquet(
         # Parquet stores some of pandas' types as plain numbers, but pandas notes what they were.
         noted = {c["field_name"]: c for c in (schema.pandas_metadata or {}).get("columns", [])}
         notes = {n: noted.get(schema.names[j], {}) for n, j in zip(names, used, strict=True)}
+        indices = (schema.pandas_metadata or {}).get("index_columns", [])
+        ranges = [index for index in indices if isinstance(index, dict) and index["name"]]
         positions = dict(zip(names, used, strict=True))
         for batch in source.iter_batches(rows_in_a_batch(len(schema)), use_threads=False):
             table = pa.Table.from_batches([batch])
             columns = {name: _column(table[j], notes[name]) for name, j in positions.items()}
+            rows = pd.RangeIndex(first, first + len(table))
+            for index in ranges:  # pandas stores only the start and the step of such an index.
+                numbers = pa.array(index["start"] + index["step"] * (rows - 1))
+                columns.setdefault(as_text(index["name"]), pd.arrays.ArrowExtensionArray(numbers))
             yield Sheet(
                 path,
-                pd.DataFrame(columns, pd.RangeIndex(first, first + len(table))),
+                pd.DataFrame(columns, rows),
                 "Parquet",
                 notices if first == 1 else [],
                 positions,

@@ -17,7 +17,7 @@ from multicond.utils.errors import InputError, counted, joined
 
 NOTES = "Skipped the notes in {}."
 REPEATS = "Skipped the header where it recurs, in {}."
-LONGEST_UNIT, MOST_ROWS_LISTED = 12, 8
+LONGEST_UNIT, MOST_ROWS_LISTED, MAX_FINAL_NOTES = 12, 8, 10
 
 
 class Body:
@@ -26,6 +26,8 @@ class Body:
     def __init__(self, path: Path, header: Header, options: ReadingOptions) -> None:
         self.path, self.header, self.options = path, header, options
         self.n_empty, self.renamed = 0, list[str]()
+        self.is_apart, self.reach = False, 0
+        """Whether the next row is set apart by an empty one, and how far the notes since reach."""
         self.counts: Counter[str] = Counter()
         self.examples: dict[str, list[int]] = defaultdict(list)
 
@@ -83,50 +85,58 @@ class Body:
             self.report(REPEATS, grid.index[is_repeat])
             is_data &= ~is_repeat
 
-        follows_empty = np.r_[False, is_empty[:-1]] & (not self.header.is_spaced)
-        notes, reach, end = [], 0, 0
-        suspects = np.flatnonzero(is_data & (is_uneven | is_short | follows_empty)).tolist()
+        is_break, notes, k = is_empty & (not self.header.is_spaced), [], 0
+        is_suspect = is_data & (is_uneven | is_short | np.r_[self.is_apart, is_break[:-1]])
+        suspects, ends = np.flatnonzero(is_suspect), np.flatnonzero(is_data)[-MAX_FINAL_NOTES:]
         cells_of = dict(zip(suspects, grid.iloc[suspects].to_numpy(object), strict=True))
-        for k in suspects:
-            is_apart, reach = follows_empty[k], 0
+        for start in suspects.tolist():
+            if start > k:
+                self.is_apart, self.reach = is_break[start - 1], 0
             # Below a note that is set apart, the rows that reach no further are a part of it.
-            while k >= end and k < len(grid) and is_data[k]:
-                number = grid.index[k]
-                own = uneven.get(number) or (cells_of[k] if k in cells_of else grid.iloc[k])
+            while (k := max(k, start)) < len(grid) and is_data[k] and (k == start or self.is_apart):
+                own = uneven.get(grid.index[k]) or (cells_of[k] if k in cells_of else grid.iloc[k])
                 cells = [as_text(cell_text(cell)) for cell in own]
-                if not (extent(cells) <= reach or self._is_note(cells, is_uneven[k], is_apart)):
-                    if is_uneven[k]:
-                        self._refuse(number, cells)
-                    break
-                notes.append(number)
-                is_data[k], k, end = False, k + 1, k + 1
-                if not is_apart:
-                    break
-                reach = max(reach, min(extent(cells), self.header.usual_extent - 1))
-                reach = reach if reach > 1 else 0
+                if extent(cells) <= self.reach or self._is_note(cells, is_uneven[k], k >= ends[0]):
+                    notes.append(grid.index[k])
+                    is_data[k] = False
+                    if (
+                        self.is_apart
+                        and (reach := min(extent(cells), self.header.usual_extent - 1)) > 1
+                    ):
+                        self.reach = max(self.reach, reach)
+                elif is_uneven[k]:
+                    self._refuse(grid.index[k], cells)
+                else:
+                    self.is_apart, self.reach = False, 0
+                k += 1
+        if k < len(grid):
+            self.is_apart, self.reach = is_break[-1], 0
         self.report(NOTES, notes)
         return is_data
 
-    def _is_note(self, cells: list[str], is_uneven: bool, is_apart: bool) -> bool:
+    def _is_note(self, cells: list[str], is_uneven: bool, is_near_end: bool) -> bool:
         """Whether a row is a note. One that resembles the data is data, or else a damaged row."""
         profile, usual, reach = self.header.profile, self.header.usual_extent, extent(cells)
         _, words, fits, misfits = profile.votes(cells)
         is_short = reach <= max(1, usual // 2)
         is_labelled = bool(LABELLED_NOTE.match(cells[0])) and not profile.has_labels
+        is_phrase = " " in cells[0] or not any(map(str.isalnum, cells[0]))
+        if is_uneven and self.is_apart:
+            return is_labelled or is_short or misfits > 0 or not fits
         if is_uneven:
-            is_unlike = is_short or misfits > 0
             has_no_data = not (fits or any(map(is_value, cells)))
-            return is_labelled or (is_unlike or not fits if is_apart else is_unlike and has_no_data)
-        is_phrase = reach == 1 and (" " in cells[0] or not any(map(str.isalnum, cells[0])))
-        is_pair = reach == 2 and words > 0  # a name and its value
-        if is_apart and (
-            is_pair or (is_short and misfits) or (reach < usual and profile.is_heading(cells))
-        ):
-            return True
-        if not is_short or (fits and not (is_apart and is_labelled)):
-            return False
-        is_set_off = is_apart or (usual > 2 and is_labelled) or (usual > 3 and misfits > 0)
-        return (words > 0 and usual > 2) or ((is_phrase or is_labelled) and is_set_off)
+            return is_labelled or (has_no_data and (misfits > 0 or (is_short and is_phrase)))
+        # The row has the table's shape, so it may be data with many gaps.
+        is_remark = is_short and is_phrase and (reach == 1 or is_labelled)
+        if not self.is_apart:
+            return is_remark and not fits and usual > 2 and (is_labelled or words > 0)
+        is_pair = reach == 2 and (words > 0 or (is_short and misfits > 0))  # a name and its value
+        is_heading = reach < usual and (profile.is_heading(cells) or (is_short and words > 0))
+        return (
+            is_pair
+            or is_heading
+            or (is_remark and (is_labelled or misfits > 0 or (is_near_end and not fits)))
+        )
 
     def _refuse(self, number: int, cells: list[str]) -> None:
         header, option = self.header, self.options.spell("delimiter")

@@ -89,10 +89,10 @@ class Profile:
     def is_heading(self, row: list[str]) -> bool:
         """Whether a row surely is not data. One word among numbers may be a mistake in the data."""
         (values, words, fits, misfits), cells = self.votes(row), list(filter(None, row))
-        if not (values or words):  # Two rare categories can meet by chance, but questions are long.
+        if not (values or words):  # Rare categories can meet, but headings are long or repeat.
             longest = max((len(cell) for own in self.usual.values() for cell in own), default=0)
-            is_long = misfits == 2 and max(map(len, cells)) > longest + 3
-            return self.n_rows >= 20 and misfits > 2 * fits and (misfits > 2 or is_long)
+            is_unlike = max(map(len, cells), default=0) > longest + 3 or len(set(cells)) < misfits
+            return self.n_rows >= 20 and misfits > max(1, 2 * fits) and (misfits > 4 or is_unlike)
         is_alone = words == len(cells) and any(row[1:])
         return words > values and misfits > 2 * fits and (misfits > 1 or is_alone)
 
@@ -100,4 +100,4 @@ class Profile:
 @lru_cache(2**14)
 def _form(cell: str) -> str:
     """Return a cell with one 9 for each run of digits, and the marks and signs beside them."""
-    return re.sub(r"[\W_]*\d[\W\d_]*", "9", cell)
+    return re.sub(r"[\W_]*\d[\W\d_]*", "9", cell[:100])

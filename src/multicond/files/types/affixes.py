@@ -10,13 +10,14 @@ ATTACHED_UNIT = (
     r"[%‰°℃]|°[CF]|[kmcdµμn]?(?:g|m|[lL]|Hz|Pa|Wh|s)[²³23]?|k?W|[kKMGT]i?B|lbs?|oz|ft|mi"
 )
 ATTACHED_UNIT += r"|in|h|hrs?|min|yrs?|mph|km/h|m/s|ppm|ppb|k|M|bn"
-"""Any word is a unit after a space, but without one 4WD and 12A are codes."""
-WORD = r"[\p{L}°%‰/][\p{L}\d°%/²³⁻¹.·^]{0,11}"
+"""After a space, any word is a unit but a name or a time, as in 12 Main. 4WD and 12A are codes."""
+WORD = r"(?![A-Z][a-z]{2}|[AaPp]\.?[Mm]\b)[\p{L}°%‰/][\p{L}\d°%/²³⁻¹.·^]{0,11}"
 AROUND_A_NUMBER = regex.compile(
     rf"(?P<limit>[<>]=?|[≤≥~≈])?\s*(?P<signs>[-+−–(])?\s*(?P<prefix>{CURRENCY}\s*)?"
     rf"(?P<signs>[-+−–(])?\s*#(?P<signs>\)|-)?(?P<suffix>\s*(?:{CURRENCY}|{ATTACHED_UNIT})|\s+{WORD})??"
     rf"(?P<signs>\s*(?:\)|-|CR|DR|Cr|Dr))?(?P<flag>\s*(?:[*†‡]+|\(\p{{L}}{{1,3}}\)|\[\w{{1,3}}\]))?"
 )
+LONGEST = 40
 NEGATIVE_SIGNS = "-", "−", "–", "()", "DR"
 LETTER_FLAG = regex.compile(r"\s+(?:[bcdefnprsuz]{1,3}|[EFPR])")
 """As statistical offices write them, such as p for provisional."""
@@ -40,7 +41,7 @@ class Affixes(NamedTuple):
 def unit_of(prefix: str, suffix: str) -> str:
     """Return one spelling for a unit, whatever its side, its case or its plural."""
     unit = prefix.strip() + suffix.strip()
-    unit = unit[:1] + unit[1:].lower() if unit[:1] == "M" else unit.lower()  # MW is not mW.
+    unit = unit if regex.fullmatch("[mM].", unit) else unit.lower()  # MW is not mW, nor Mb MB.
     return SYMBOLS.get(unit) or regex.sub(r"(?<=\p{L}{2})s$", "", unit)
 
 
@@ -59,7 +60,9 @@ def _currency_codes() -> set[str]:
 @lru_cache(4096)
 def read_affixes(before: str, after: str) -> Affixes | None:
     """Return the meaning of the text on either side of some digits, if it has one."""
-    if not (found := AROUND_A_NUMBER.fullmatch(f"{before}#{after}")):
+    if len(before + after) > LONGEST or not (
+        found := AROUND_A_NUMBER.fullmatch(f"{before}#{after}")
+    ):
         return None
     signs = "".join(map(str.strip, found.captures("signs"))).upper()
     prefix, suffix = found["prefix"] or "", found["suffix"] or ""

@@ -28,6 +28,8 @@ class Cells:
     """Trimmed, with null for any word that marks a gap among numbers."""
     plain: np.ndarray | None = None
     """The values, if every cell is a plain number."""
+    has_doubtful_points: bool = False
+    """Whether the file gives cause to think that a point may separate thousands."""
     notices: dict[str, str] = field(default_factory=dict)
     """For each notice, what this column puts in its braces."""
 

@@ -1,12 +1,13 @@
 """How a column's cells are written, and what a model remembers of that."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from multicond.files.sheet import ReadingOptions
 from multicond.files.texts import as_duration, cell_text
 from multicond.utils.errors import InputError
 
@@ -69,6 +70,9 @@ class TableNotation:
     def stored(self) -> dict[str, Any]:
         """Return it as plain lists and dicts."""
         return asdict(self)
+
+    def added_to(self, options: ReadingOptions) -> ReadingOptions:
+        return replace(options, missing=[*self.missing, *options.missing])
 
     def attach_to(self, model: Any) -> None:
         model.notation_ = self.stored()

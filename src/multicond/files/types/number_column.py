@@ -69,14 +69,16 @@ class NumberColumn:
             sample = sample_of(self.texts)
             if not (matches(sample, r"\.") & ~matches(sample, EITHER_WAY)).any():
                 self.plain = None
-        if self.plain is None or (self.is_shown and cells.options.decimal == ","):
+        if self.plain is None:
             unit = unit_of(known.prefix, known.suffix) if known.kind == "number" else None
             self.numbers = numbers = Numbers(self.texts, unit)
             most = max(map(numbers.count, MARKS))
             self.choices = [mark for mark in MARKS if numbers.count(mark) == most]
             """The marks under which the most cells are numbers."""
             self.is_shown = bool((numbers.has_mark & numbers.is_valid[self.choices[0]]).any())
-        self.choices = [cells.options.decimal] if cells.options.decimal else self.choices
+        self.choices = (
+            [cells.options.decimal] if cells.options.decimal in self.choices else self.choices
+        )
 
     def values(self, mark: str | None) -> np.ndarray:
         mark = mark or self.choices[0]
@@ -105,8 +107,7 @@ class NumberColumn:
             is_thousands = is_either & ~matches(numbers.digits, f"[{mark}]")
             if is_settled:
                 cells.note(THOUSANDS, numbers.cells_with(is_thousands))
-            # A point is taken to be decimal, except in a file that is separated by semicolons.
-            elif (is_either := is_either if cells.sheet.delimiter == ";" else is_thousands).any():
+            elif (is_either := is_either if cells.has_doubtful_points else is_thousands).any():
                 raise Mistake(
                     f"{cells.place(numbers.cells_with(is_either))} is ambiguous: its mark may "
                     f"separate decimals or thousands. Give {spell('decimal', '.')} or "

@@ -89,7 +89,9 @@ class Numbers:
         is_time = [own is not None and own.unit in TIME_UNITS for own in self.affixes]
         if 2 * self.counts[np.array(is_time, bool)].sum() > self.counts.sum():
             return
-        if (len(suffixes) > 1 or unit == "") and all(map(LETTER_FLAG.fullmatch, suffixes - {""})):
+        if (unit == "" or (len(suffixes) > 1 and suffixes & {"", " p", " e"})) and all(
+            map(LETTER_FLAG.fullmatch, suffixes - {""})
+        ):
             self.affixes = [
                 own._replace(suffix="", has_flag=True) if own and own.suffix else own
                 for own in self.affixes

@@ -58,9 +58,9 @@ class Column:
         gaps = [*ERROR_CODES, *spellings_of(options.missing)]
         # Most columns are plain numbers, which need no search for words that mark gaps.
         cells.plain = None if options.missing else plain_numbers(self.texts)
-        if cells.plain is None or np.isnan(cells.plain).sum() > self.texts.null_count:
-            cells.plain, is_gap = None, is_among(self.texts, [*gaps, *GAP_WORDS])
-        if cells.plain is None and is_gap.true_count:
+        if cells.plain is not None and np.isnan(cells.plain).sum() > self.texts.null_count:
+            cells.plain = None
+        if cells.plain is None and (is_gap := is_among(self.texts, [*gaps, *GAP_WORDS])).true_count:
             is_code = is_among(self.texts, ERROR_CODES).to_numpy(False)
             cells.note("Read codes such as #N/A and \\N as gaps, in {}.", is_code)
             cells.texts = without(self.texts, is_gap)
@@ -84,6 +84,12 @@ class Column:
         if self.kind != "number" and (
             pa.types.is_timestamp(array.type) or pa.types.is_date(array.type)
         ):
+            if not all(
+                0 <= (y.as_py() or 0) <= 10_000 for y in pc.min_max(pc.year(array)).values()
+            ):
+                raise InputError(
+                    f"{cells.sheet.path}: {cells.name!r} has a date beyond the year 9999."
+                )
             times = array.to_pandas(date_as_object=False).dt.as_unit("us")
             if cells.options.missing:
                 times = times.mask(

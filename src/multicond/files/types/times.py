@@ -11,7 +11,9 @@ import regex
 
 from multicond.files.texts import groups_in, matches, sample_of
 
-DURATION = r"^-?(?:(?P<d>\d+) days?,? )?(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?$"
+DURATION = (
+    r"^-?(?:(?P<d>\d+) days?,? \+?)?(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?$"
+)
 _GAP = r"(?:[-/.,年月년월 ]+|\.? de | of )"
 DATE = (
     r"^(?P<weekday>\p{L}{2,}(?:-feira| den)?\.?,? )??"
@@ -22,6 +24,8 @@ DATE = (
     r"(?:\p{Zs}?(?P<p>[AaPp])\.?[Mm]\.?)?(?P<zone> ?(?P<name>[A-Z]{1,5})?"
     r"(?:(?P<sign>[-+−])(?P<hours>[01]?\d):?(?P<minutes>[0-5]\d)?)?(?: ?[(\[].+[)\]]| [A-Z]+)?))?$"
 )
+TIME_SLOT = r" \d\d?:\d\d ?- ?\d\d?:\d\d$"
+"""In "2024-05-14 14:00-15:00", what follows the time is its end, and no offset."""
 REARRANGED = {
     r"^(\d\d?)(\p{L}{3})(\d\d)": r"\1-\2-\3",  # 31JAN2024, as SAS writes it
     r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)": r"\1-\2-\3T\4:\5:\6",
@@ -50,10 +54,12 @@ def parse_durations(texts: pa.Array) -> np.ndarray | None:
         matches(sample_of(texts), DURATION).all() and matches(texts.drop_null(), DURATION).all()
     ):
         return None
-    parts = groups_in(pc.replace_substring(texts, ",", "."), DURATION)
-    days, hours, minutes, seconds = (_numbers(parts[unit]) for unit in "dhms")
-    signs = np.where(matches(texts, "^-"), -1, 1)
-    return signs * (86_400 * days + 3600 * hours + 60 * minutes + seconds)
+    parts = groups_in(texts, DURATION)
+    days, hours, minutes, seconds = (
+        _numbers(pc.replace_substring(parts[u], ",", ".")) for u in "dhms"
+    )
+    clock, signs = 3600 * hours + 60 * minutes + seconds, np.where(matches(texts, "^-"), -1, 1)
+    return np.where(days > 0, signs * 86_400 * days + clock, signs * clock)  # as Python writes them
 
 
 def _numbers(digits: pa.Array) -> np.ndarray:
@@ -112,6 +118,8 @@ class Dates:
         self.clock[is_wrong] = np.nan
         written = 60 * _numbers(parts["hours"]) + _numbers(parts["minutes"])
         written *= np.where(matches(parts["sign"], "[-−]"), -1, 1)
+        if (matches(self.cells, TIME_SLOT) & (-written > 60 * hours + minutes)).all():
+            self.clock[:] = np.nan
         named = 60 * _looked_up(parts["name"], HOURS_OF_ZONES)
         self.offsets = np.where(matches(parts["sign"], "."), written, named)
         """Minutes ahead of UTC, or NaN."""

@@ -12,13 +12,14 @@ import pyarrow as pa
 
 from multicond.files.layout.totals import MIN_ROWS_FOR_ONE_COLUMN, rows_of_totals
 from multicond.files.sheet import ReadingOptions, Sheet
-from multicond.files.types.date_column import DateColumn
+from multicond.files.types.date_column import IGNORED_ZONE, DateColumn
 from multicond.files.types.notation import Notation, TableNotation
-from multicond.files.types.number_column import NumberColumn
+from multicond.files.types.number_column import DROPPED, NumberColumn
 from multicond.files.types.one_column import Column, Kind
 from multicond.utils.errors import InputError, joined
 
 MAX_NOTICES = 10
+LOSSES = {*DROPPED.values(), IGNORED_ZONE}
 CHOICES = {NumberColumn: ("mark", "decimal"), DateColumn: ("order", "date_order")}
 """What each kind of column may leave open: its name in a ``Notation``, and the user's option."""
 
@@ -29,6 +30,8 @@ class TypedColumns:
 
     frame: pd.DataFrame
     notations: dict[str, Notation]
+    lossy: set[str]
+    """The columns whose values lack some of their text, in this batch or an earlier one."""
 
     def remembered(self, names: list[str], options: ReadingOptions) -> TableNotation:
         """A column that showed no mark or order gets the option's, or that of all the others."""
@@ -49,8 +52,8 @@ class Typing:
     def __init__(
         self, options: ReadingOptions, kinds: Mapping[str, Kind], known: TableNotation | None = None
     ) -> None:
-        self.kinds, self.known = kinds, known or TableNotation()
-        self.options = replace(options, missing=[*self.known.missing, *options.missing])
+        self.options, self.kinds, self.known = options, kinds, known or TableNotation()
+        self.lossy: set[str] = set()
         self.settled: dict[str, str] = {}
         """The mark or the order with which each column's earlier batches were read."""
         self.sums: dict[str, float] = {}
@@ -73,9 +76,13 @@ class Typing:
                     f"{sheet.path} gives the unit of {name!r} as {notation.heading!r}, but the "
                     f"model's table gave {known.heading!r}."
                 )
+            own = known if values[name].isna().all() else notation
+            if own.prefix or own.suffix or own.zone or LOSSES & column.cells.notices.keys():
+                self.lossy.add(name)
             for notice, detail in ({} if column.is_quiet else column.cells.notices).items():
                 self.details[notice].setdefault(name, detail)
-        return TypedColumns(pd.DataFrame(values, copy=False).set_axis(sheet.cells.index), notations)
+        frame = pd.DataFrame(values, copy=False).set_axis(sheet.cells.index)
+        return TypedColumns(frame, notations, self.lossy)
 
     @property
     def notices(self) -> list[str]:
@@ -107,23 +114,27 @@ class Typing:
         choices: dict[str, str] = {}
         for kind, (field, option) in CHOICES.items():
             own = {name: c for name, c in columns.items() if isinstance(c.parser, kind)}
-            choices |= self._choices(own, field, self.options.spell(option))
+            choices |= self._choices(own, field, option)
         return columns, choices
 
     def _choices(self, columns: dict[str, Column], field: str, option: str) -> dict[str, str]:
         """A column that reads either way, as 1,234 or 01/02/2024 does, is read as the model's was.
 
-        If there is no model, or other columns show that this file differs, it follows those.
+        It follows the file's other columns if the model lacks it, or if their own have changed.
         """
+        flag, given = self.options.spell(option), getattr(self.options, option)
         known = {name: getattr(column.cells.known, field) for name, column in columns.items()}
         shown = {
             name: column.parser.choices[0]
             for name, column in columns.items()
             if column.parser.is_shown and len(column.parser.choices) == 1
         }
-        others = {own for n, own in shown.items() if own != known[n] and not columns[n].is_quiet}
+        in_file = {own for name, own in shown.items() if not columns[name].is_quiet}
+        changed = {own for name, own in shown.items() if known[name] not in ("", own)}
         choices = {}
         for name, column in columns.items():
+            others, sheet = changed if known[name] else in_file, column.cells.sheet
+            column.cells.has_doubtful_points = sheet.delimiter == ";" or len(others) > 1
             usual = min(others) if len(others) == 1 else known[name]
             choice = shown.get(name) or self.settled.get(name) or usual
             if choice in column.parser.choices:
@@ -132,11 +143,15 @@ class Typing:
                 continue
             choice = choices.get(name, column.parser.choices[0])
             if self.settled.setdefault(name, choice) != choice:
-                path, row = column.cells.sheet.path, column.cells.sheet.cells.index[0]
                 raise InputError(
-                    f"{path}, column {name!r} is written otherwise after row {row}. Give {option}."
+                    f"{sheet.path}, column {name!r} is written otherwise after row "
+                    f"{sheet.cells.index[0]}. Write it in one way, or give {flag}."
                 )
-            if field == "order" and known[name] not in ("", choice):
+            if given not in (None, choice):
+                column.cells.notices[
+                    f"Read {{}} with the other mark than {given!r}, as its cells show."
+                ] = repr(name)
+            elif field == "order" and known[name] not in ("", choice):
                 notice = "Read dates in another order than the model's table had, in {}."
                 column.cells.notices[notice] = f"{name!r} ({choice})"
         return choices
@@ -157,15 +172,3 @@ class Typing:
         }
         found = rows_of_totals(arrays, lambda k: " ".join(map(str, sheet.cells.iloc[k - n_before])))
         return [k - n_before for k in found if k >= n_before]
-
-
-def typed_alone(
-    sheet: Sheet, name: str, options: ReadingOptions, known: Notation | None = None
-) -> tuple[Column, pd.Series, Notation]:
-    """Infer one column's type with no regard to the others, and no errors."""
-    column = Column(sheet, name, "any", options, known or Notation())
-    usual = (known.mark or known.order) if known else None
-    values, notation = column.converted(
-        usual if column.parser and usual in column.parser.choices else None
-    )
-    return column, values.set_axis(sheet.cells.index), notation

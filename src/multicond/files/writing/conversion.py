@@ -1,7 +1,6 @@
 """A file's cells as an output of another format holds them, with any new ones among them."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -9,24 +8,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from multicond.files.sheet import ReadingOptions, Sheet
-from multicond.files.texts import TEXT, as_arrow, matches, trimmed_text
+from multicond.files.sheet import Sheet
+from multicond.files.texts import TEXT, as_arrow
 from multicond.files.types.notation import Notation
-from multicond.files.types.number_column import DROPPED, PERCENTAGES
-from multicond.files.types.whole_sheet import typed_alone
+from multicond.files.types.whole_sheet import TypedColumns
+from multicond.files.writing.tables import as_written
 from multicond.utils.errors import InputError
 
 Fills = Mapping[str, pd.Series]
 """For each column to be filled, its new values, indexed by row number."""
-SPELT_AS_ITS_VALUE = (
-    r"^(?:0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d*)[.,]\d*[1-9]|\d{4}-\d\d-\d\d(?: [\d:]{8})?)$"
-)
+TYPES = {"number": "float64", "date": "datetime64[us]", "boolean": "boolean"}
 
 
 def for_output(
-    sheet: Sheet, fills: Fills, notations: Mapping[str, Notation], output_format: str
+    sheet: Sheet, typed: TypedColumns, fills: Fills, notations: Mapping[str, Notation], form: str
 ) -> pd.DataFrame:
-    """Return the cells with their fills. ``notations`` are those of the columns that a model reads.
+    """Return the cells with their fills. ``notations`` are those of the columns that a model has.
 
     A cell keeps its type. But a text file has no types, so a workbook or a Parquet file gets its
     numbers and dates as such, wherever that loses nothing.
@@ -34,34 +31,62 @@ def for_output(
     cells = sheet.cells.copy()
     for name, values in fills.items():
         cells[name] = filled_column(cells[name], values, notations[name])
-    if sheet.delimiter and output_format != "text":
-        for name in cells:
-            own = replace(sheet, cells=cells[[name]])
-            cells[name] = _typed(own, name, notations.get(name), output_format)
+    for name in cells if sheet.delimiter and form != "text" else ():
+        texts, values, notation = (
+            cells[name].where(cells[name] != ""),
+            typed.frame[name],
+            notations.get(name),
+        )
+        # In Parquet, a later batch could not change the type that this one chose.
+        is_open = form == "parquet" and not sheet.is_whole
+        if notation:
+            is_exact = notation.kind in TYPES and name not in typed.lossy
+        else:
+            is_exact = not is_open and values.dtype.kind != "O" and _spells(values, texts, form)
+        cells[name] = (
+            _typed(values, texts, fills.get(name), notation, is_open, form) if is_exact else texts
+        )
     return cells
 
 
-def _typed(sheet: Sheet, name: str, known: Notation | None, output_format: str) -> pd.Series:
-    texts = trimmed_text(cells := sheet.cells[name])
-    as_text = cells.where(cells != "")
-    if known is None:  # In Parquet, a later batch could not change the type that this one chose.
-        spelt = SPELT_AS_ITS_VALUE + (
-            r"|^-?(?:0|[1-9]\d*)\.0$" if output_format == "parquet" else ""
-        )
-        is_open = output_format == "parquet" and not sheet.is_whole
-        if is_open or not matches(as_arrow(as_text).drop_null(), spelt).all():
-            return as_text
-    elif known.kind == "text":
-        return as_text
-    column, values, notation = typed_alone(sheet, name, ReadingOptions(), known)
-    if texts.null_count == len(texts) and known and known.kind in ("number", "date"):
-        return values.astype({"number": float, "date": "datetime64[us]"}[known.kind])
-    has_lost_text = {PERCENTAGES, *DROPPED.values()} & column.cells.notices.keys() or notation.zone
-    if notation.kind in ("text", "duration") or has_lost_text:
-        return as_text
-    if notation.kind == "number" and (not sheet.is_whole or (known and known.places)):
+def _spells(values: pd.Series, texts: pd.Series, form: str) -> bool:
+    """Whether values would be written as the text that they were read from."""
+    if form == "parquet" and values.dtype.kind in "if":  # It tells 3.0 from 3, unlike a workbook.
+        texts = texts.str.removesuffix(".0")
+    return as_written(as_arrow(values)).equals(as_arrow(texts))
+
+
+def _typed(
+    values: pd.Series,
+    texts: pd.Series,
+    fills: Any,
+    notation: Notation | None,
+    is_open: bool,
+    form: str,
+) -> pd.Series:
+    if notation and notation.kind == "number":
         values = values.astype(float)
-    return values.astype(object).fillna(as_text) if output_format == "workbook" else values
+        marked = pd.to_numeric(texts[values.isna()].astype(object), errors="coerce")  # such as -999
+        values = values.fillna(
+            marked if fills is None else _rounded(fills, notation).combine_first(marked)
+        )
+        if notation.places == 0 and not is_open and (values.dropna().abs() < 2**53).all():
+            values = values.convert_dtypes()
+    elif notation:
+        values = values.astype(object).fillna({} if fills is None else fills)
+        values = (
+            values.map(lambda v: str(v).lower() == "true", "ignore")
+            if notation.kind == "boolean"
+            else values
+        )
+        values = values.astype(TYPES[notation.kind])
+    return values.astype(object).fillna(texts) if form == "workbook" else values
+
+
+def _rounded(values: pd.Series, notation: Notation) -> pd.Series:
+    if values.dtype.kind == "f" and notation.kind == "number" and notation.places >= 0:
+        return values.round(notation.places + 2 * notation.suffix.endswith("%"))
+    return values
 
 
 def stored_like(example: Any, value: Any, notation: Notation) -> Any:
@@ -79,11 +104,15 @@ def stored_like(example: Any, value: Any, notation: Notation) -> Any:
 
 
 def filled_column(cells: pd.Series, values: pd.Series, notation: Notation) -> pd.Series:
-    """Return a column with some cells replaced. It keeps its type unless it was empty."""
-    if values.dtype.kind == "f" and notation.kind == "number" and notation.places >= 0:
-        values = values.round(notation.places + 2 * notation.suffix.endswith("%"))
+    """Return a column with some cells replaced. It keeps its type if that can hold them."""
+    values = _rounded(values, notation)
     if cells.dtype == object:
-        example = next(iter(cells.drop(values.index).dropna()), None)
+        others = cells.drop(values.index).dropna()
+        example = (
+            others[others.map(type) == others.map(type).value_counts().index[0]].iloc[0]
+            if len(others)
+            else None
+        )
         new = pd.Series([stored_like(example, v, notation) for v in values], values.index, object)
         return cells.mask(cells.index.isin(values.index), new)
     old, rows = as_arrow(cells), cells.index.get_indexer(values.index)
@@ -102,7 +131,9 @@ def filled_column(cells: pd.Series, values: pd.Series, notation: Notation) -> pd
     old = pa.nulls(len(old), new.type) if old.type == pa.null() else old
     try:  # A time may lose the part that its unit is too coarse for.
         new = new.cast(old.type, safe=not pa.types.is_temporal(old.type))
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+    except pa.ArrowInvalid:
+        old = old.cast(TEXT).cast(new.type)
+    except pa.ArrowNotImplementedError as error:
         raise InputError(
             f"The column {cells.name!r} is stored as {old.type}, which cannot hold the values that "
             f"would fill it: {error}"

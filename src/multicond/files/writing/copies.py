@@ -84,7 +84,7 @@ def _filled_parquet(sheet: Sheet, fills: Fills, notations: Mapping[str, Notation
             new = new.cast(old.type)
         elif new.type != old.type != pa.null():
             raise InputError(
-                f"Gaps in {name!r} cannot be filled in its own type. Write CSV or xlsx."
+                f"The column {name!r} is stored as {old.type}, unlike its fills. Write CSV."
             )
         table = table.set_column(position, table.field(position).with_type(new.type), new)
     return table

@@ -72,7 +72,12 @@ def write_parquet(tables: Iterator[pa.Table], file: BinaryIO) -> None:
                         "cannot hold beside numbers or dates. Write CSV."
                     )
                 columns.append(pa.nulls(len(column), field.type) if is_empty else column)
-            writer.write_table(pa.table(columns, first.schema.names).cast(first.schema))
+            try:
+                writer.write_table(pa.table(columns, first.schema.names).cast(first.schema))
+            except pa.ArrowInvalid as error:
+                raise InputError(
+                    f"Later rows do not fit the first rows' types: {error}. Write CSV."
+                ) from error
 
 
 def _as_lines(table: pd.DataFrame, delimiter: str) -> pa.Buffer:
@@ -84,8 +89,12 @@ def _as_lines(table: pd.DataFrame, delimiter: str) -> pa.Buffer:
         return pa.py_buffer(b"")
     columns = []
     for _, cells in table.items():
-        texts = _as_text(values := as_arrow(cells))
-        if not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
+        texts = as_written(values := as_arrow(cells))
+        if pa.types.is_floating(values.type):
+            # A column of numbers such as 1.234 could be taken for thousands, but 1.2340 cannot.
+            if (matches(texts[:1000], r"\.") == matches(texts[:1000], EITHER_WAY)).all():
+                texts = pc.replace_substring_regex(texts, EITHER_WAY, r"\00")
+        elif not pa.types.is_integer(values.type):
             if (is_formula := matches(texts, FORMULA)).any():
                 is_formula &= ~matches(texts, SIGNED_AMOUNT)
                 texts = pc.if_else(is_formula, joined("'", texts), texts)
@@ -97,16 +106,13 @@ def _as_lines(table: pd.DataFrame, delimiter: str) -> pa.Buffer:
     return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
 
 
-def _as_text(values: pa.Array) -> pa.Array:
+def as_written(values: pa.Array) -> pa.Array:
     """Return a column as text that reads back as the same values."""
     kind = values.type
     if pa.types.is_floating(kind):
         texts = pc.if_else(pc.is_nan(values), None, values).cast(TEXT)
         if kind == pa.float64() and (is_long := matches(texts, r"e\+1[0-5]$")).any():
             texts = pc.if_else(is_long, each_distinct(cell_text, values), texts)  # no exponent
-        # A column of numbers such as 1.234 could be taken for thousands, but 1.2340 cannot.
-        if (matches(texts[:1000], r"\.") == matches(texts[:1000], EITHER_WAY)).all():
-            return pc.replace_substring_regex(texts, EITHER_WAY, r"\00")
         return texts
     if pa.types.is_timestamp(kind):
         texts = pc.replace_substring_regex(values.cast(TEXT), r"\.0+($|[-+Z])", r"\1")

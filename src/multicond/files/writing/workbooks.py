@@ -12,6 +12,7 @@ from itertools import chain
 from typing import Any, BinaryIO
 
 import pandas as pd
+import pyarrow as pa
 from lxml import etree
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
@@ -19,10 +20,10 @@ from openpyxl.utils import coordinate_to_tuple, get_column_letter
 from openpyxl.utils.datetime import to_excel
 
 from multicond.files.sheet import Sheet
-from multicond.files.texts import cell_text
+from multicond.files.texts import as_arrow, cell_text
 from multicond.files.types.notation import Notation
 from multicond.files.writing.conversion import Fills, filled_column
-from multicond.files.writing.tables import MAX_SHEET_ROWS
+from multicond.files.writing.tables import MAX_SHEET_ROWS, as_written
 from multicond.utils.errors import InputError
 
 MAX_CELL_LENGTH, MAX_DIGITS = 32_767, 15
@@ -53,6 +54,15 @@ def storable(value: Any) -> Any:
     return NEEDS_ESCAPE.sub(lambda mark: f"_x{ord(mark[0]):04X}_", text)
 
 
+def _cells(column: pd.Series) -> list[Any]:
+    if column.dtype == object:
+        return column.tolist()
+    values = as_arrow(column)
+    if values.type == pa.float32():  # Its 2.02 would else become 2.0199999809.
+        return as_written(values).cast(pa.float64()).to_pylist()
+    return (as_written(values) if getattr(values.type, "tz", None) else values).to_pylist()
+
+
 def write_workbook(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     book, n_rows = Workbook(write_only=True), 0
     sheet = book.create_sheet()
@@ -73,7 +83,7 @@ def write_workbook(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
             header = [] if n_rows else [batch.columns]
             if (n_rows := n_rows + len(header) + len(batch)) > MAX_SHEET_ROWS:
                 raise InputError("The answer is too large for a worksheet. Write CSV or Parquet.")
-            for row in chain(header, batch.astype(object).itertuples(index=False)):
+            for row in chain(header, zip(*(_cells(own) for _, own in batch.items()), strict=True)):
                 sheet.append(list(map(cell, row)))
         sheet.close()
     except BaseException as error:

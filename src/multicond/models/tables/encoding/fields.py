@@ -272,7 +272,7 @@ def _contents(series: pd.Series) -> str:
 
 def _are_huge_codes(integers: pd.Series) -> bool:
     """Whether integers are beyond the precision of floats, and repeat or would as floats."""
-    if integers.empty or 2**53 > integers.astype(float).abs().max():
+    if integers.empty or integers.astype(float).abs().max() < 2**53:
         return False
     return integers.astype(float).nunique() <= 0.6 * len(integers)
 
