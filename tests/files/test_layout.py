@@ -70,6 +70,8 @@ def test_notes_may_be_as_wide_as_a_table_of_two_columns(tmp_path, above):
             ["id", "in 2019", "in 2020", "out 2019", "out 2020"],
         ),
         (["id,a,a,b,b", ",x,y,x,y"], ["id", "a x", "a y", "b x", "b y"]),
+        ([",a,a,b,b", ",x,y,x,y", "id,,,,"], ["id", "a x", "a y", "b x", "b y"]),
+        (["id,1/22/20,1/23/20,2020-02,2020Q2"], ["id", "1/22/20", "1/23/20", "2020-02", "2020Q2"]),
         (["id,a,a,a 2,a"], ["id", "a", "a 3", "a 2", "a 4"]),
     ],
 )

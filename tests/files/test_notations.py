@@ -31,7 +31,7 @@ def column(folder, cells, **options):
         (["CHF 1'234.50", "CHF 12.–"], [1234.5, 12], "unit or currency"),
         (["Rs.100", "Rs. 1,00,000"], [100, 100_000], "unit or currency"),
         (["5 EUR", "6,5 €"], [5, 6.5], "unit or currency"),
-        (["100.50 CR", "25.00 DR"], [100.5, -25], ""),
+        (["100.50 CR", "25.00 DR"], [100.5, -25], "flags beside"),
         (["1234 p", "12 e", "15", ":", ": c"], [1234, 12, 15, GAP, GAP], "flags beside"),
         (["12*", "13", "14 (p)", "15[e]"], [12, 13, 14, 15], "flags beside"),
         (["<0.5", "1.2", ">9", "4", "7"], [0.5, 1.2, 9, 4, 7], "limit for the value itself"),

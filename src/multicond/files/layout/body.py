@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from multicond.files.layout.headers import Header, extent
+from multicond.files.layout.headers import Header
 from multicond.files.layout.names import numbered
 from multicond.files.layout.profile import LABELLED_NOTE, is_value
+from multicond.files.layout.top_rows import extent
 from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.texts import cell_text, is_among, trimmed_text
 from multicond.preprocessing import as_text
@@ -130,7 +131,10 @@ class Body:
         is_remark = is_short and is_phrase and (reach == 1 or is_labelled)
         if not self.is_apart:
             return is_remark and not fits and usual > 2 and (is_labelled or words > 0)
-        is_pair = reach == 2 and (words > 0 or (is_short and misfits > 0))  # a name and its value
+        # A pair is a name and its value.
+        is_pair = reach == 2 and (
+            words > 0 or (misfits > 0 and (is_short or (is_near_end and not fits)))
+        )
         is_heading = reach < usual and (profile.is_heading(cells) or (is_short and words > 0))
         return (
             is_pair

@@ -16,6 +16,7 @@ AMOUNT = re.compile(
 )
 LABELLED_NOTE = re.compile(r"#(?![A-Z/0]+[!?A]$)|\D[^:]*:(?: |$)")
 """A comment, or a line such as "Source: a survey"."""
+NUMBER_FORM, DATE_FORM = "\0number", "\0date"
 MAX_SHARE_OF_RARE_LEVELS = 0.1
 
 
@@ -61,7 +62,8 @@ class Profile:
             n_rare, forms = sum(cell not in recurring for cell in lower), set(map(_form, lower))
             if 2 * len(values) > len(lower):
                 self.typed.add(j)
-                self.usual[j] = recurring | {_form(cell) for cell in values if not is_value(cell)}
+                self.usual[j] = recurring | set(map(_form, values))
+                self.usual[j] |= set() if _form(values[-1]) == DATE_FORM else {NUMBER_FORM}
             elif len(lower) > 2 and n_rare <= MAX_SHARE_OF_RARE_LEVELS * len(lower):
                 self.usual[j] = recurring
                 if len(set(lower)) == 1 and "" in column[1:]:
@@ -78,9 +80,7 @@ class Profile:
         tally: Counter[tuple[bool, bool]] = Counter()
         for j, usual in self.usual.items():
             if j < len(row) and (cell := row[j].strip()) not in self.gaps:
-                suits = (
-                    cell in usual or _form(cell) in usual or (j in self.typed and is_value(cell))
-                )
+                suits = cell in usual or _form(cell) in usual
                 if not (suits and j in self.boxes):
                     tally[j in self.typed, suits] += 1
         values, words = tally[True, True], tally[True, False]
@@ -99,5 +99,7 @@ class Profile:
 
 @lru_cache(2**14)
 def _form(cell: str) -> str:
-    """Return a cell with one 9 for each run of digits, and the marks and signs beside them."""
+    """Return what a cell has in common with others of its kind, such as "9kg" for "-1.5 kg"."""
+    if is_value(cell):
+        return DATE_FORM if is_date(cell) or re.search(r"\d[-/:]\d", cell) else NUMBER_FORM
     return re.sub(r"[\W_]*\d[\W\d_]*", "9", cell[:100])

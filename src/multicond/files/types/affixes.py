@@ -73,4 +73,6 @@ def read_affixes(before: str, after: str) -> Affixes | None:
     if signs not in ("", "+", "CR", *NEGATIVE_SIGNS) or is_unknown_code or is_attached_code:
         return None
     sign = -1 if signs in NEGATIVE_SIGNS else 1
-    return Affixes(sign, prefix, suffix, bool(found["flag"]), bool(found["limit"]))
+    return Affixes(
+        sign, prefix, suffix, bool(found["flag"]) or signs.isalpha(), bool(found["limit"])
+    )

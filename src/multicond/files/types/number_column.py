@@ -40,9 +40,8 @@ def resemble_numbers(texts: pa.Array) -> bool:
 def as_numbers(values: np.ndarray, cells: Cells, scale: int = 1) -> pd.Series:
     """Apply the markers of gaps. Whole numbers become integers, so that fills are whole too."""
     if cells.options.missing:
-        values = np.where(
-            np.isin(values, marked_numbers(cells.options.missing) / scale), np.nan, values
-        )
+        is_marked = np.isin(values, marked_numbers(cells.options.missing) / scale)
+        values = np.where(is_marked, np.nan, values)
     for part in values[:100], values:
         if np.any((part != np.rint(part)) & ~np.isnan(part)) or np.any(np.abs(part) >= 2**53):
             return pd.Series(values, copy=not values.flags.writeable)
@@ -76,9 +75,8 @@ class NumberColumn:
             self.choices = [mark for mark in MARKS if numbers.count(mark) == most]
             """The marks under which the most cells are numbers."""
             self.is_shown = bool((numbers.has_mark & numbers.is_valid[self.choices[0]]).any())
-        self.choices = (
-            [cells.options.decimal] if cells.options.decimal in self.choices else self.choices
-        )
+        if cells.options.decimal in self.choices:
+            self.choices = [str(cells.options.decimal)]
 
     def values(self, mark: str | None) -> np.ndarray:
         mark = mark or self.choices[0]
@@ -90,7 +88,7 @@ class NumberColumn:
 
     def converted(self, mark: str | None) -> tuple[pd.Series, Notation]:
         """``mark`` is None if nothing settles which of the two is meant."""
-        cells, numbers, spell = self.cells, self.numbers, self.cells.options.spell
+        cells, numbers = self.cells, self.numbers
         is_settled, mark = mark is not None, mark or self.choices[0]
         raw = self.values(mark)
         is_wrong = ~np.isfinite(raw)
@@ -102,17 +100,7 @@ class NumberColumn:
         self._check_units()
         if not self.is_needed:
             self._check_for_codes(values, is_wrong)
-        if numbers and len(self.choices) > 1:
-            is_either = numbers.has_mark & numbers.is_valid["."] & numbers.is_valid[","]
-            is_thousands = is_either & ~matches(numbers.digits, f"[{mark}]")
-            if is_settled:
-                cells.note(THOUSANDS, numbers.cells_with(is_thousands))
-            elif (is_either := is_either if cells.has_doubtful_points else is_thousands).any():
-                raise Mistake(
-                    f"{cells.place(numbers.cells_with(is_either))} is ambiguous: its mark may "
-                    f"separate decimals or thousands. Give {spell('decimal', '.')} or "
-                    f"{spell('decimal', ',')}"
-                )
+        self._check_mark(mark, is_settled)
         if is_wrong.any():
             raise self._problem(is_wrong, mark)
         sample = sample_of(pa.array(values[:: 1 + len(values) // 10_000])).to_numpy(False)
@@ -125,6 +113,22 @@ class NumberColumn:
         places = decimal_places(cells.texts, mark if self.texts.null_count < len(raw) else ".")
         mark = mark if self.is_shown else ""
         return values, Notation("number", mark, places, example.prefix, example.suffix, size)
+
+    def _check_mark(self, mark: str, is_settled: bool) -> None:
+        """Report the cells that read either way. A point alone is usually taken to be decimal."""
+        cells, numbers = self.cells, self.numbers
+        if not numbers or len(self.choices) == 1:
+            return
+        is_either = numbers.has_mark & numbers.is_valid["."] & numbers.is_valid[","]
+        is_thousands = is_either & ~matches(numbers.digits, f"[{mark}]")
+        if is_settled:
+            cells.note(THOUSANDS, numbers.cells_with(is_thousands))
+        elif (is_doubtful := is_either if cells.has_doubtful_points else is_thousands).any():
+            either = " or ".join(cells.options.spell("decimal", each) for each in MARKS)
+            raise Mistake(
+                f"{cells.place(numbers.cells_with(is_doubtful))} is ambiguous: its mark may "
+                f"separate decimals or thousands. Give {either}"
+            )
 
     def _check_units(self) -> None:
         cells, numbers = self.cells, self.numbers
@@ -144,9 +148,8 @@ class NumberColumn:
             advice += f", or the column in {spell('categorical')}"
         # Cells such as "2 years" and "10+ years" are as likely to be categories.
         has_words = numbers and numbers.example.unit and not is_symbol(numbers.example.unit)
-        return (
-            Doubt if has_words or 2 * is_wrong.sum() > len(cells.texts.drop_null()) else Mistake
-        )(
+        is_mistake = not has_words and 2 * is_wrong.sum() <= len(cells.texts.drop_null())
+        return (Mistake if is_mistake else Doubt)(
             f"{cells.place(is_wrong)} is not a finite number with the decimal mark {mark!r}. "
             f"{advice}."
         )
@@ -173,9 +176,8 @@ class NumberColumn:
             return
         if not is_wrong.any():
             is_inexact = values.dtype.kind == "f" and values.max() >= 2**53
-            is_code = (is_inexact or matches(texts, r"^0\d").any()) and not matches(
-                texts, r"\D"
-            ).any()
+            is_long_or_padded = is_inexact or matches(texts, r"^0\d").any()
+            is_code = is_long_or_padded and not matches(texts, r"\D").any()
             is_phone = matches(sample_of(texts), r"^\+\d[\d ]{7,}$").mean() > 0.5
             if is_code or (is_phone and values.min() > 0):
                 raise Doubt

@@ -31,56 +31,38 @@ def for_output(
     cells = sheet.cells.copy()
     for name, values in fills.items():
         cells[name] = filled_column(cells[name], values, notations[name])
-    for name in cells if sheet.delimiter and form != "text" else ():
-        texts, values, notation = (
-            cells[name].where(cells[name] != ""),
-            typed.frame[name],
-            notations.get(name),
-        )
-        # In Parquet, a later batch could not change the type that this one chose.
-        is_open = form == "parquet" and not sheet.is_whole
-        if notation:
-            is_exact = notation.kind in TYPES and name not in typed.lossy
-        else:
-            is_exact = not is_open and values.dtype.kind != "O" and _spells(values, texts, form)
-        cells[name] = (
-            _typed(values, texts, fills.get(name), notation, is_open, form) if is_exact else texts
-        )
+    if sheet.delimiter is None or form == "text":
+        return cells
+    is_open = form == "parquet" and not sheet.is_whole  # A later batch could not change a type.
+    for name, texts in cells.where(cells != "").items():
+        cells[name], values, notation = texts, typed.frame[name], notations.get(name)
+        if notation and notation.kind in TYPES and name not in typed.lossy:
+            values = _with_fills(values, texts, fills.get(name, values[:0]), notation)
+            if notation.places == 0 and not is_open and not (values.abs() >= 2**53).any():
+                values = values.convert_dtypes()
+        elif notation or is_open or not _spells(values, texts, form):
+            continue
+        cells[name] = values.astype(object).fillna(texts) if form == "workbook" else values
     return cells
 
 
 def _spells(values: pd.Series, texts: pd.Series, form: str) -> bool:
-    """Whether values would be written as the text that they were read from."""
+    """Whether values have a type, and would be written as the text that they were read from."""
     if form == "parquet" and values.dtype.kind in "if":  # It tells 3.0 from 3, unlike a workbook.
         texts = texts.str.removesuffix(".0")
-    return as_written(as_arrow(values)).equals(as_arrow(texts))
+    return values.dtype.kind != "O" and as_written(as_arrow(values)).equals(as_arrow(texts))
 
 
-def _typed(
-    values: pd.Series,
-    texts: pd.Series,
-    fills: Any,
-    notation: Notation | None,
-    is_open: bool,
-    form: str,
+def _with_fills(
+    values: pd.Series, texts: pd.Series, new: pd.Series, notation: Notation
 ) -> pd.Series:
-    if notation and notation.kind == "number":
-        values = values.astype(float)
-        marked = pd.to_numeric(texts[values.isna()].astype(object), errors="coerce")  # such as -999
-        values = values.fillna(
-            marked if fills is None else _rounded(fills, notation).combine_first(marked)
-        )
-        if notation.places == 0 and not is_open and (values.dropna().abs() < 2**53).all():
-            values = values.convert_dtypes()
-    elif notation:
-        values = values.astype(object).fillna({} if fills is None else fills)
-        values = (
-            values.map(lambda v: str(v).lower() == "true", "ignore")
-            if notation.kind == "boolean"
-            else values
-        )
-        values = values.astype(TYPES[notation.kind])
-    return values.astype(object).fillna(texts) if form == "workbook" else values
+    if notation.kind == "boolean":
+        return texts.str.lower().map({"true": True, "false": False}).astype("boolean")
+    values = values.astype(TYPES[notation.kind])
+    if notation.kind == "number":  # A marker such as -999 stays, unless it is filled.
+        values = values.fillna(pd.to_numeric(texts[values.isna()].astype(object), errors="coerce"))
+    values[new.index] = _rounded(new, notation).astype(values.dtype)
+    return values
 
 
 def _rounded(values: pd.Series, notation: Notation) -> pd.Series:
@@ -89,7 +71,7 @@ def _rounded(values: pd.Series, notation: Notation) -> pd.Series:
     return values
 
 
-def stored_like(example: Any, value: Any, notation: Notation) -> Any:
+def _stored_like(example: Any, value: Any, notation: Notation) -> Any:
     """Return a new value for a workbook, in the type of another cell of its column."""
     if isinstance(example, str):
         return notation.write(value)
@@ -107,13 +89,9 @@ def filled_column(cells: pd.Series, values: pd.Series, notation: Notation) -> pd
     """Return a column with some cells replaced. It keeps its type if that can hold them."""
     values = _rounded(values, notation)
     if cells.dtype == object:
-        others = cells.drop(values.index).dropna()
-        example = (
-            others[others.map(type) == others.map(type).value_counts().index[0]].iloc[0]
-            if len(others)
-            else None
-        )
-        new = pd.Series([stored_like(example, v, notation) for v in values], values.index, object)
+        by_type = cells.drop(values.index).dropna().groupby(cells.map(type), sort=False)
+        example = max((own for _, own in by_type), key=len, default=pd.Series([None])).iloc[0]
+        new = pd.Series([_stored_like(example, v, notation) for v in values], values.index, object)
         return cells.mask(cells.index.isin(values.index), new)
     old, rows = as_arrow(cells), cells.index.get_indexer(values.index)
     if old.type == TEXT:
