@@ -285,7 +285,8 @@ def test_a_filled_workbook_keeps_its_formulas_their_values_and_its_chart(here, c
     book.save(data := io.BytesIO())
     with zipfile.ZipFile(data) as raw, zipfile.ZipFile("new.xlsx", "w") as calculated:
         for name in raw.namelist():  # Add the values that a spreadsheet would have stored.
-            text = re.sub(rb"(\*D\d</f>)<v ?(/>|></v>)", rb"\1<v>100</v>", raw.read(name))
+            text = re.sub(rb"(\*D\d</f>)<v ?(/>|></v>)", rb"\1<v>0</v>", raw.read(name))
+            text = text.replace(b' fullCalcOnLoad="1"', b"")
             calculated.writestr(name, text.replace(b'r="C4">', b'r="C4" t="str">'))
     assert run("impute model.npz new.xlsx --out out.xlsx") == 0
     notices = capsys.readouterr().err
@@ -293,12 +294,13 @@ def test_a_filled_workbook_keeps_its_formulas_their_values_and_its_chart(here, c
     assert "Left 1 cell unfilled, as each holds a formula" in notices
     with warnings.catch_warnings(action="ignore"):
         formulas, values = (openpyxl.load_workbook("out.xlsx", data_only=v).active for v in (0, 1))
-    assert (formulas["H3"].value, values["H3"].value) == ("=2*D3", 100)
+    assert (formulas["H3"].value, values["H3"].value) == ("=2*D3", 0)
     assert formulas["C4"].value == rows[2][2]
     assert 1 < values["A3"].value < 5
     assert isinstance(values["E3"].value, datetime)
     assert zipfile.Path("out.xlsx", "xl/charts/chart1.xml").exists()
     assert run("outliers model.npz out.xlsx") == 0
+    assert "never calculated" not in capsys.readouterr().err
 
 
 def test_a_category_that_a_workbook_stores_as_a_number_is_filled_as_one(here, random):

@@ -26,7 +26,7 @@ from multicond.utils.errors import InputError, counted
 
 DEFAULT_FILE = Path("report.html")
 GENERATOR = "multicond describe"
-MAX_ROWS, N_CELLS_SHOWN = 100_000, 20
+MAX_ROWS, N_CELLS_SHOWN = 100_000, 24
 MOST_ODD_ROWS, FEWEST_ODD_ROWS = 10, 5
 
 

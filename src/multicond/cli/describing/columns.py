@@ -16,6 +16,8 @@ from multicond.utils.errors import counted
 from multicond.utils.identifiers import holds_documents, is_identifier
 
 N_BINS, N_CATEGORIES = 24, 6
+MIN_ROWS = 5
+"""Among many categories, one that fewer rows hold is not named."""
 ORDERS = {"dmy": "the day first", "mdy": "the month first", "ymd": "the year first"}
 
 
@@ -114,7 +116,9 @@ def _add_categories(card: Card, values: pd.Series) -> None:
         card.kind = "Free text" if holds_documents(values) else "Names or codes that seldom repeat"
         return
     card.kind = "True or false" if values.dtype.kind == "b" else "Categories"
-    n_shown = N_CATEGORIES if len(counts) <= N_CATEGORIES else N_CATEGORIES - 1
+    n_shown = len(counts)
+    if n_shown > N_CATEGORIES:
+        n_shown = np.clip(np.sum(counts * len(values) > MIN_ROWS - 0.5), 1, N_CATEGORIES - 1)
     shares = {as_text(value): share for value, share in counts.head(n_shown).items()}
     card.bars = _bars(shares, counts.iloc[n_shown:])
 

@@ -44,7 +44,7 @@ class Notation:
             number = abs(100 * value if self.suffix.endswith("%") else value)
             digits = f"{number:.{max(self.places, 0)}f}"
             if self.places < 0 and number % 1:
-                digits = np.format_float_positional(number, 6, fractional=False, trim="-")
+                digits = np.format_float_positional(number, 12, fractional=False, trim="-")
             sign = "-" if value < 0 and float(digits) else ""
             return f"{sign}{self.prefix}{digits.replace('.', self.mark or '.')}{self.suffix}"
         if self.kind == "date" and self.form and not isinstance(value, str):

@@ -109,7 +109,7 @@ def _children(parent: Any, tag: str) -> dict[int, Any]:
 def copy_workbook(
     sheet: Sheet, fills: Fills, notations: Mapping[str, Notation], file: BinaryIO
 ) -> None:
-    """Formulas keep their stored values, and are calculated again when a spreadsheet opens them."""
+    """Formulas keep their stored values, until a spreadsheet calculates them again."""
     source, parser = sheet.source, etree.XMLParser(resolve_entities=False)
     parts = {
         name: etree.fromstring(source.archive.read(name), parser)
@@ -132,7 +132,7 @@ def copy_workbook(
             else:
                 _set_cell(rows[number], number, column, value, style, False)
     if (settings := parts[source.main_part].find("{*}calcPr")) is not None and fills:
-        settings.set("fullCalcOnLoad", "1")
+        settings.set("calcId", "0")  # Excel calculates again what an older version of it saved.
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as copy:
         for name in dict.fromkeys(source.archive.namelist()):
             is_changed = name in parts
