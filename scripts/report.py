@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 import multicond
-from multicond.utils.formulas import as_csv
 from multicond.study.claims.combining import pooled, verdict_on
 from multicond.study.planning.jobs import ReportJob, run_stage
 from multicond.study.protocol.fits import Exported, read
@@ -17,6 +16,7 @@ from multicond.study.report.templates import template
 from multicond.study.report.winner_summary import takeaway
 from multicond.study.results.rows import Tables, Timing, as_frame, claims_frame
 from multicond.utils.atomic import write_text
+from multicond.utils.formulas import as_csv
 
 
 def main(

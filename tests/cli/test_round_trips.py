@@ -208,6 +208,13 @@ def test_our_output_can_be_read_by_our_next_command(here, folder, capsys, comman
     assert set(table.test) <= {"+ve", "-ve"}
 
 
+@pytest.mark.parametrize("command", ["predict", "outliers --top 2"])
+def test_our_decimal_points_do_not_change_the_mark_of_the_files_columns(here, command):
+    write_rows({"sales": "1.250"}, {"sales": "84.361"})
+    assert run(f"{command} model.npz new.csv --out out.csv") == 0
+    assert sorted(read("out.csv")[0].sales) == [1250, 84361]
+
+
 def save_as(table, suffix):
     """Write with pandas, which is another program than ours."""
     if suffix == "xlsx":

@@ -137,12 +137,12 @@ def test_durations_are_read_as_python_and_pandas_write_them(tmp_path):
 
 
 def test_where_a_file_has_both_marks_a_column_that_reads_either_way_is_refused(tmp_path):
-    path = saved(tmp_path, 'amount,count,chance\n"1.015,90",2.918,0.57\n"3,50",1.002,0.1\n')
+    path = saved(tmp_path, 'amount,count,share\n"1.015,90",2.918,0.57\n"3,50",1.002,0.1\n')
     with pytest.raises(ValueError, match=r"'2\.918' is ambiguous"):
         read(path)
     table, notices = read(path, decimal=",")
     assert table.iloc[0].tolist() == [1015.9, 2918, 0.57]
-    assert "'chance' with the other mark" in notices
+    assert "'share' with the other mark" in notices
 
 
 def test_a_column_that_reads_either_way_follows_the_others(tmp_path):

@@ -66,12 +66,10 @@ def encoding_of(path: Path, file: BinaryIO, options: ReadingOptions) -> tuple[st
     while not part[-2:].isascii() and (more := file.read(2)):
         part += more  # No character is cut in two.
     file.seek(0)
-    usual = [json.detect_encoding(part), "cp1252"]
-    decoded, option = UnicodeDammit(part, user_encodings=usual), options.spell("encoding")
-    # Any other answer is the guess of a detector that happens to be installed.
-    encoding = decoded.original_encoding or ""
-    is_marked = usual[0] != "utf-8" and encoding.startswith("utf")
-    if decoded.contains_replacement_characters or not (encoding in usual or is_marked):
+    # Latin-1 decodes any bytes, so a detector that happens to be installed is never asked.
+    tried, option = [json.detect_encoding(part), "cp1252", "latin-1"], options.spell("encoding")
+    encoding = str(UnicodeDammit(part, user_encodings=tried).original_encoding)
+    if encoding == "latin-1":
         raise InputError(f"{path} is not text in Unicode or Windows-1252. Name its {option}.")
     notice = f"It is not UTF-8, so it is read as {encoding}. If not, name its {option}."
     return encoding, [] if encoding.startswith("utf") else [notice]

@@ -1,5 +1,6 @@
 """Typing a sheet's columns, which share a decimal mark, an order of dates and any totals."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,8 @@ MAX_NOTICES = 10
 LOSSES = {*DROPPED.values(), IGNORED_ZONE}
 CHOICES = {NumberColumn: ("mark", "decimal"), DateColumn: ("order", "date_order")}
 """What each kind of column may leave open: its name in a ``Notation``, and the user's option."""
+ANSWER = re.compile("prediction|p_.+|lower|upper|surprise|chance")
+"""The commands add these columns with a decimal point, whatever mark the file's own have."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,9 @@ class Typing:
             for name, column in columns.items()
             if column.parser.is_shown and len(column.parser.choices) == 1
         }
-        in_file = {own for name, own in shown.items() if not columns[name].is_quiet}
+        used = {name: own for name, own in shown.items() if not columns[name].is_quiet}
+        in_file = {own for name, own in used.items() if not ANSWER.fullmatch(name)}
+        in_file = in_file or set(used.values())
         changed = {own for name, own in shown.items() if known[name] not in ("", own)}
         choices = {}
         for name, column in columns.items():
