@@ -58,6 +58,18 @@ def test_a_full_disk_is_one_line_and_keeps_the_old_file(here, model, name):
     assert {path.name: path.read_bytes() for path in here.iterdir()} == {name: before}
 
 
+def test_a_full_disk_is_an_error_in_unbuffered_output_too(here, model):
+    with (here / "rows.csv").open("wb") as file:
+        done = subprocess.run(
+            [*COMMAND, "impute", model, model.with_name("a.csv")],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)),
+            env=os.environ | {"PYTHONUNBUFFERED": "1"},
+            stdout=file,
+            stderr=subprocess.DEVNULL,
+        )
+    assert done.returncode == 2
+
+
 def test_kill_leaves_no_file(here, model):
     with subprocess.Popen([*COMMAND, "sample", model, "--rows=999999", "--out=a.xlsx"]) as process:
         while process.poll() is None and len(list(here.iterdir())) < 2:  # ours, and openpyxl's

@@ -107,6 +107,22 @@ def test_a_column_that_the_model_lacks_does_not_change_its_mark(here):
     assert read("new.csv", like=multicond.load("model.npz"))[0].mass[0] == 1250
 
 
+def test_categories_stay_so_where_a_later_file_has_only_those_that_look_like_numbers(here):
+    table = pd.DataFrame({"code": ["1.10", "1.1", "3+"] * 20, "x": np.arange(60) * 7 % 11})
+    table.assign(y=[0, 1, 1] * 20).to_csv("a.csv", index=False)
+    table[:2].assign(y=[0, 1]).to_csv("new.csv", index=False)
+    assert run("fit a.csv --label y --categorical code --out own.npz") == 0
+    later, _ = read("new.csv", like=multicond.load("own.npz"))
+    assert (later.code.tolist(), later.y.tolist()) == (["1.10", "1.1"], [0, 1])
+
+
+def test_a_later_offset_is_dropped_if_the_models_table_had_none(here):
+    write_rows({"day": "2023-02-13T09:00:00+05:00"})
+    table, notices = read("new.csv", like=multicond.load("model.npz"))
+    assert table.day[0] == pd.Timestamp(2023, 2, 13, 9)
+    assert "Dropped the zone" in notices
+
+
 def test_a_remembered_marker_makes_no_row_a_heading(here):
     model = multicond.load("model.npz")
     model.notation_["missing"].append("refused")
@@ -278,6 +294,18 @@ def test_no_text_that_we_write_runs_as_a_formula(here, capsys):
     pd.DataFrame(ROW | {"=note": notes}).to_parquet("new.parquet")
     written = output(capsys, "predict model.npz new.parquet")["'=note"].tolist()
     assert written == [f"'{note}" for note in notes[:6]] + notes[6:]
+
+
+def test_no_fill_in_a_copy_runs_as_a_formula(here, capsys):
+    write_rows({"test": ""})
+    assert run("impute model.npz new.csv") == 0
+    assert capsys.readouterr().out.endswith(";'-ve\n")
+
+
+def test_an_early_date_goes_to_a_workbook_as_it_was_written(here):
+    write_rows({"born": "1850-01-01"})
+    assert run("predict model.npz new.csv --out out.xlsx") == 0
+    assert cells_in("xlsx").born[0] == "1850-01-01"
 
 
 def test_a_filled_workbook_keeps_its_formulas_their_values_and_its_chart(here, capsys):

@@ -32,6 +32,10 @@ def padded(lines):
 LAYOUTS = {
     "units": [HEADER, ",ml,g,,d", *ROWS],
     "questions and ids": [HEADER, "Well?,Dose?,Mass?,Side?,Days?", "#1a,#2b,#3c,#4d,#5e", *ROWS],
+    "a question that is its name": [HEADER, "Which well?,dose,mass,Which side?,days", *ROWS],
+    "pandas' levels": [HEADER.replace("well", "Field"), "Plate,A,A,A,A", "well,,,,", *ROWS],
+    "statistics below": [HEADER, *ROWS, "", "Median,50,48.1,,4", "Count,40,40,40,40"],
+    "footnotes": [HEADER, *ROWS, "Source: our lab", "Figures are provisional"],
     "no units": [HEADER, ",-,-,,-", *ROWS],
     "a ruled line": [HEADER, "---,---,---,---,---", *ROWS],
     "names and values": ["Run,17", "User,lab", "", HEADER, *ROWS, "", "Rows,40", "Machine,D-1"],
@@ -96,11 +100,17 @@ def test_the_user_settles_the_number_of_header_rows(tmp_path):
     lines = [HEADER, "1,2,3,4,5", *ROWS]
     assert len(read_lines(tmp_path, lines)[0]) == 41
     pd.testing.assert_frame_equal(read_lines(tmp_path, lines, header_rows=2)[0], TABLE)
-    with pytest.raises(ValueError, match="row 2, column 'dose': 'ml'"):
+    with pytest.raises(ValueError, match=r"row 2, column 'dose': 'ml'.*give `header_rows`"):
         read_lines(tmp_path, LAYOUTS["units"], header_rows=1)
     assert read_lines(tmp_path, ["a,b", "c,d"], header_rows=0)[0].shape == (2, 2)
     with pytest.raises(ValueError, match="contradicts"):
         read_lines(tmp_path, lines, header_rows=2, header=False)
+
+
+def test_header_rows_may_be_counted_from_the_top_of_the_file(tmp_path):
+    above = ["Title,Prices", "Code,D7G7", "Unit,%", "Released,17-07-2024", "Next,14 May 2025"]
+    table, _ = read_lines(tmp_path, [*above, "Notes,", *SPECTRUM], header_rows=6)
+    assert (table.columns[1], len(table)) == ("Prices", 30)
 
 
 @pytest.mark.parametrize(
@@ -108,6 +118,7 @@ def test_the_user_settles_the_number_of_header_rows(tmp_path):
     [
         ([HEADER, "W0,five,0.3,north,1", *ROWS], "row 2, column 'dose': 'five'"),
         (["well,a,b", "W0,ND,ND", *(f"W{k},{k % 7},{k % 5}" for k in range(1, 30))], "row 2.*'ND'"),
+        ([HEADER, "W77,ND,ND,,ND", *ROWS], "row 2, column 'dose': 'ND'"),
         ([HEADER, *ROWS[:9], "W99,4,0.3", *ROWS[9:]], "row 11: it has 3 cells"),
         ([HEADER, *ROWS[:9], "W99", *ROWS[9:]], "row 11: it has 1 cell"),
         ([HEADER, *ROWS, "W99,4"], "row 42: it has 2 cells"),
@@ -160,6 +171,21 @@ def test_a_total_of_a_few_rows_needs_a_label_or_many_digits(tmp_path, lines):
 
 
 @pytest.mark.parametrize(
+    ("last", "n_rows"),
+    [
+        (["Total,1300"], 41),  # It counts the cell that is withheld.
+        (["Mean,29.5", "SD,11.7", "N,40"], 41),
+        (["Total,13"], 42),
+        (["Mean,45"], 42),
+        (["Average,3", *["ash,30"] * 5, "Average,29"], 48),
+    ],
+)
+def test_a_labelled_summary_needs_its_numbers_and_a_label_of_its_own(tmp_path, last, n_rows):
+    rows = [f"{['ash', 'elm'][k % 2]},{10 + k}" for k in range(40)]
+    assert len(read_lines(tmp_path, ["tree,count", "oak,:", *rows, *last])[0]) == n_rows
+
+
+@pytest.mark.parametrize(
     ("lines", "first_row"),
     [
         ([f"SHOP {k % 4};-{k},10" for k in range(1, 30)], ["SHOP 1", -1.1]),
@@ -168,6 +194,7 @@ def test_a_total_of_a_few_rows_needs_a_label_or_many_digits(tmp_path, lines):
         (["# from the lamp", *SPECTRUM], [400, 0]),
         (["id,tags", *(f"{k},a;b;c" for k in range(30))], [0, "a;b;c"]),
         (["price", *(f"{k},{k % 9 + 1}" for k in range(1, 30))], [1.2]),
+        (["# t x", *(f"{k} 0.{k % 7}5" for k in range(30))], [0, 0.05]),
         (["x y z", *(f"{k * 7 % 13}  0.5 1,5" for k in range(30))], [0, 0.5, 1.5]),
     ],
 )

@@ -67,6 +67,7 @@ def test_numbers_in_different_units_stay_text_with_a_notice(tmp_path, cells):
         ["<=50K", ">50K"],
         ["<30", ">30", "NO"],
         ["+441234567", "+15551234567"],
+        ["192.168.181.137", "192.168.100.254"],
         ["4WD", "2WD"],
         ["3 May", "14 May"],
         ["3 PM", "4 PM"],
@@ -143,6 +144,12 @@ def test_where_a_file_has_both_marks_a_column_that_reads_either_way_is_refused(t
     table, notices = read(path, decimal=",")
     assert table.iloc[0].tolist() == [1015.9, 2918, 0.57]
     assert "'share' with the other mark" in notices
+
+
+def test_a_bare_number_among_percentages_must_be_a_fraction(tmp_path):
+    assert column(tmp_path, ["25%", "0", "0.5", "150%"])[0].tolist() == [0.25, 0, 0.5, 1.5]
+    with pytest.raises(ValueError, match="'59' has no percent sign"):
+        column(tmp_path, ["25%", "59", "50%"])
 
 
 def test_a_column_that_reads_either_way_follows_the_others(tmp_path):

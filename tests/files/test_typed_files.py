@@ -210,3 +210,15 @@ def test_an_experiment_can_unpickle_a_parquet_table_without_arrow(tmp_path):
     data = read_file(str(tmp_path / "a.parquet"), "region")
     assert b"pyarrow" not in pickle.dumps(data)
     assert data.X["count"].tolist() == CLEAN["count"].tolist()
+
+
+def test_short_floats_and_decimals_are_the_numbers_that_they_show(tmp_path):
+    cells = ["0.1", "2.02", "-999.9", "1.15"]
+    types = {"short": pa.float32(), "dose": pa.float32(), "exact": pa.decimal128(30, 12)}
+    columns = {name: pa.array(cells).cast(kind) for name, kind in types.items()}
+    pyarrow.parquet.write_table(pa.table(columns | {"text": cells}), tmp_path / "a.parquet")
+    table, notices = read(tmp_path / "a.parquet", missing=[-999.9], categorical=["dose"])
+    numbers = {name: [0.1, 2.02, 1.15] for name in ("short", "exact", "text")}
+    assert table.drop(index=2).to_dict("list") == numbers | {"dose": ["0.1", "2.02", "1.15"]}
+    assert table.loc[2].isna().all()
+    assert "where the file stores text, in 'text'" in notices

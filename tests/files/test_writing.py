@@ -38,7 +38,7 @@ def test_a_workbook_gets_as_text_what_it_would_change(tmp_path):
     cells = [datetime(1850, 1, 2), 4000123412341234, "a\uffff\x01\rb", "_x000D_", 0.1 + 0.2, 12]
     write_table([pd.DataFrame({"a": cells, "b": 1}, dtype=object)], tmp_path / "a.xlsx")
     assert read_sheet(tmp_path / "a.xlsx", ["a"], ReadingOptions()).cells.a.tolist() == [
-        "1850-01-02 00:00:00",
+        "1850-01-02",
         "4000123412341234",
         *cells[2:],
     ]

@@ -120,7 +120,8 @@ class InputFile:
         frame, saved, target = typed.frame, self.saved, self.target
         if len(frame) < len(sheet.cells):
             sheet = replace(sheet, cells=sheet.cells.loc[frame.index])
-        names = [*self.needed, *self.fields, *typing.known.columns]
+        with_type = [name for name, own in typing.known.columns.items() if own.kind != "text"]
+        names = [*self.needed, *self.fields, *with_type]
         marks = {own.mark for own in typed.notations.values()} - {""}
         notations = {
             name: _for_new_values(typed, name, typing.known.columns.get(name), marks)

@@ -183,7 +183,8 @@ def read_table(
         Whether to keep the rows whose numbers are sums of other rows.
     like : estimator, default=None
         A model that the command ``fit`` or ``compare`` saved. The file is read as that model's
-        table was: with its markers of gaps, decimal marks, order of dates, offsets and units.
+        table was: with its types of columns, markers of gaps, decimal marks, order of dates,
+        offsets and units.
 
     Returns
     -------
@@ -215,7 +216,7 @@ def read_table(
     for name in names:
         source.column(name, options.spell("categorical"), options)
     kinds: dict[str, Any] = {
-        n: c.kind for n, c in known.columns.items() if c.kind in ("number", "date")
+        n: c.kind for n, c in known.columns.items() if c.kind in ("number", "date", "text")
     }
     typing = Typing(options, kinds | dict.fromkeys(names, "text"), known)
     typed = typing(source)

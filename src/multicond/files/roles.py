@@ -140,6 +140,7 @@ def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
     unused = [name for name in candidates if name not in features and not is_nested(frame[name])]
     constants = [name for name in unused if frame[name].nunique() == 1]
     keys = [n for n in unused if frame[n].nunique() > 1 and not holds_documents(frame[n])]
+    has_type = [n for n in frame if n not in roles.ignore and typed.notations[n].kind != "text"]
     return Table(
         features,
         labels,
@@ -151,7 +152,7 @@ def assign_roles(sheet: Sheet, roles: Roles, options: ReadingOptions) -> Table:
         frame[constants],
         frame[keys],
         list(frame),
-        typed.remembered([name for name in frame if name not in roles.ignore], options),
+        typed.remembered([*features, *has_type], options),
     )
 
 

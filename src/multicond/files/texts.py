@@ -33,6 +33,13 @@ def as_arrow(cells: pd.Series) -> pa.Array:
     return values.cast(TEXT) if values.type in (pa.string(), pa.string_view()) else values
 
 
+def as_floats(values: pa.Array) -> np.ndarray:
+    """Return a column as floats, with NaN for a gap. Each is nearest to the decimal shown."""
+    if values.type == pa.float32() or pa.types.is_decimal(values.type):
+        values = values.cast(TEXT)  # A float32's 2.02 would else become 2.0199999809.
+    return values.cast(pa.float64(), safe=False).to_numpy(False)
+
+
 def as_duration(seconds: float) -> str:
     """Return seconds as h:mm:ss."""
     minutes, rest = divmod(round(abs(seconds), 6), 60)
@@ -52,7 +59,8 @@ def each_distinct(function: Callable[[Any], str], values: pa.Array) -> pa.Array:
     if isinstance(values.type, pa.BaseExtensionType) or pa.types.is_nested(values.type):
         return pa.array([None if v is None else function(v) for v in values.to_pylist()], TEXT)
     distinct = pc.unique(values).drop_null()
-    return pa.array(map(function, distinct.to_pylist()), TEXT).take(pc.index_in(values, distinct))
+    cells = as_floats(distinct).tolist() if values.type == pa.float32() else distinct.to_pylist()
+    return pa.array(map(function, cells), TEXT).take(pc.index_in(values, distinct))
 
 
 def trimmed_text(cells: pd.Series) -> pa.Array:

@@ -48,6 +48,9 @@ def sniff(lines: list[str], wanted: Collection[str], options: ReadingOptions) ->
         dialect = min(Dialect(mark), Dialect(mark, True), key=lambda d: _n_unquoted(d, escaped))
         split = dialect.split(top, np.arange(len(top)), has_more=len(top) < len(lines))
         rows = [list(map(as_text, cells)) for cells in split.odd.values()]
+        if mark == SPACES:  # NumPy and gnuplot write the header as a comment.
+            n_cells = 1 + len(next(filter(any, reversed(rows)), []))
+            rows = [row[1:] if row[0] == "#" and len(row) == n_cells else row for row in rows]
         if header := find_header(rows, wanted, options):
             readings.append(Reading(dialect, header, rows, [*split.odd, split.stop][header.stop]))
     if len(readings) < 2:

@@ -44,7 +44,8 @@ class Body:
             notices.append(f"Skipped {counted(self.n_empty, 'empty row')}.")
         for notice, count in (+self.counts).items():
             rows = f"{'row' if count == 1 else 'rows'} {joined(self.examples[notice])}"
-            notices.append(notice.format(rows + (" and more" if count > MOST_ROWS_LISTED else "")))
+            more = f" and {count - MOST_ROWS_LISTED:,} more" if count > MOST_ROWS_LISTED else ""
+            notices.append(notice.format(rows + more))
         return notices
 
     def sheet(self, grid: pd.DataFrame, uneven: Mapping[int, list[str]], form: str) -> Sheet:
@@ -105,6 +106,7 @@ class Body:
                         and (reach := min(extent(cells), self.header.usual_extent - 1)) > 1
                     ):
                         self.reach = max(self.reach, reach)
+                    self.is_apart |= k >= ends[0]  # A footnote sets apart what follows it.
                 elif is_uneven[k]:
                     self._refuse(grid.index[k], cells)
                 else:
@@ -138,6 +140,7 @@ class Body:
         is_heading = reach < usual and (profile.is_heading(cells) or (is_short and words > 0))
         return (
             is_pair
+            or (is_near_end and profile.lacks_key(cells))
             or is_heading
             or (is_remark and (is_labelled or misfits > 0 or (is_near_end and not fits)))
         )

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from multicond.files.layout.names import names_from
-from multicond.files.layout.profile import Profile
+from multicond.files.layout.profile import Profile, is_value
 from multicond.files.layout.top_rows import TopRows, extent
-from multicond.files.sheet import ReadingOptions
+from multicond.files.sheet import ReadingOptions, quoted
 from multicond.utils.errors import counted
 from multicond.utils.formulas import unescape_formula
 
@@ -83,9 +83,13 @@ def find_header(
             notices.append(f"The header has numbers. If it is a row of data, give {option}.")
     if len(heading) > 1 and n_rows is None:
         option = options.spell("header_rows")
-        notices.append(f"Took {len(heading)} rows for the header. {option} overrides this.")
+        last = quoted(", ".join(filter(None, heading[-1])))
+        notices.append(
+            f"Took {len(heading)} rows for the header, down to {last}. {option} overrides this."
+        )
     if titles := [k for k in top.filled if k < start]:
-        notices.append(f"Skipped {counted(len(titles), 'row')} of titles above the table.")
+        what = "titles or other data" if any(map(is_value, rows[titles[-1]])) else "titles"
+        notices.append(f"Skipped {counted(len(titles), 'row')} of {what} above the table.")
     extents = [extent(rows[k]) for k in top.block]
     return Header(
         heading,

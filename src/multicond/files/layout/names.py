@@ -12,6 +12,8 @@ def names_from(rows: list[list[str]]) -> list[str]:
     A name also heads the blanks to its right, where lower rows have cells.
     """
     paths = [list(path) for path in zip(*rows, strict=True)]
+    if len(rows) > 2 and not any(rows[-1][1:]):  # The cells above it name pandas' levels.
+        paths[0] = [""] * (len(rows) - 1) + [rows[-1][0]]
     for level in range(len(rows) - 1):
         for left, path in pairwise(paths):
             if not path[level] and any(path[level + 1 :]) and path[:level] == left[:level]:

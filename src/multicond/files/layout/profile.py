@@ -16,6 +16,7 @@ AMOUNT = re.compile(
 )
 LABELLED_NOTE = re.compile(r"#(?![A-Z/0]+[!?A]$)|\D[^:]*:(?: |$)")
 """A comment, or a line such as "Source: a survey"."""
+DIGIT = re.compile(r"\d")
 NUMBER_FORM, DATE_FORM = "\0number", "\0date"
 MAX_SHARE_OF_RARE_LEVELS = 0.1
 
@@ -49,6 +50,8 @@ class Profile:
         """For those, categories and codes, the cells that recur and the forms, such as "9kg"."""
         self.boxes: set[int] = set()
         """The columns that have one mark or nothing. That mark is often their heading too."""
+        self.is_keyed = False
+        """Whether each row starts with a number, a date or a code such as A12."""
         rows = rows[:1] + [row for row in rows[1:] if row != rows[0]]  # A header may recur.
         sizes = []
         for j, column in enumerate(zip(*rows, strict=True)):
@@ -57,7 +60,9 @@ class Profile:
                 for cell in column[min(len(rows) - 1, (len(rows) + 1) // 2) :]
                 if cell not in self.gaps
             ]
-            recurring = {cell for cell, count in Counter(column).items() if count > 1}
+            counts = Counter(column[column[:1] == column[1:2] :])  # Two header rows may agree.
+            recurring = {cell for cell, count in counts.items() if count > 1}
+            self.is_keyed |= j == 0 and len(lower) > 2 and all(map(DIGIT.search, lower))
             values = [cell for cell in lower if AMOUNT.fullmatch(cell) or is_date(cell)]
             n_rare, forms = sum(cell not in recurring for cell in lower), set(map(_form, lower))
             if 2 * len(values) > len(lower):
@@ -85,6 +90,9 @@ class Profile:
                     tally[j in self.typed, suits] += 1
         values, words = tally[True, True], tally[True, False]
         return Votes(values, words, values + tally[False, True], words + tally[False, False])
+
+    def lacks_key(self, row: list[str]) -> bool:
+        return self.is_keyed and row[0] not in self.gaps and not DIGIT.search(row[0])
 
     def is_heading(self, row: list[str]) -> bool:
         """Whether a row surely is not data. One word among numbers may be a mistake in the data."""

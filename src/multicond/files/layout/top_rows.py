@@ -123,8 +123,9 @@ class TopRows:
         while looks_above and len(found) < (n_rows or 3) and self._completes(found):
             found.insert(0, found[0] - 1)
         below = [k for k in self.filled if k > start]
-        if n_rows:
-            return (found + below)[:n_rows]
+        if n_rows:  # If they would reach well into the data, the user counted from the file's top.
+            found, from_top = (found + below)[:n_rows], self.filled[:n_rows]
+            return from_top if start in from_top and sum(map(self.is_data, found)) > 1 else found
         for k in below[:-1]:
             if len(found) == MAX_HEADER_ROWS or not self._continues(found, k):
                 break
@@ -136,8 +137,10 @@ class TopRows:
         if len(row := self.rows[k]) != self.shape:
             return False
         # Below names of several levels, pandas gives the index's name a row of its own.
-        if len(found) > 1 and not self.rows[found[0]][0] and extent(row) == 1:
-            return not self.is_data(k)
+        if len(found) > 1 and extent(row) == 1:
+            return self.profile.lacks_key(row) or not (self.rows[found[0]][0] or self.is_data(k))
+        if self.profile.is_keyed and self.profile.votes(row[:1]).fits:
+            return False
         return self.profile.is_heading(row) or bool(DASHES.fullmatch(" ".join(filter(None, row))))
 
     def _completes(self, found: list[int]) -> bool:

@@ -9,6 +9,7 @@ LABEL = re.compile(
     r"(?i)tota|\bsum|somm[ae]|\bsoma|gesamt|\ball\b|razem|celkem|yhteensä|i alt|összes|toplam|итог"
     r"|всего|σύνολο|合计|合計|总计|總計|합계|المجموع|कुल"
 )
+MEAN = re.compile(r"(?i)(mean|average|avg|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio)\W*")
 MAX_CHANCE = 1e-3
 MIN_ROWS = 3
 MIN_ROWS_FOR_ONE_COLUMN = 10
@@ -20,14 +21,15 @@ MAX_SUMMARY_ROWS = 4
 """A total may have this many rows below it, such as a mean and a count."""
 
 
-def rows_of_totals(columns: list[np.ndarray], text_of: Callable[[int], str]) -> list[int]:
+def rows_of_totals(columns: list[np.ndarray], cells_of: Callable[[int], list[str]]) -> list[int]:
     """Return the positions of any subtotals, of a grand total, and of the few rows below that.
 
     Among a few rows, one may be a sum by chance. It then counts only if it is labelled as a total,
     or if a column's numbers have so many digits that chance is ruled out.
     """
-    found = _rows_that_sum(columns)
-    if not found or len(columns[0]) - len(found) >= MIN_ROWS_FOR_ONE_COLUMN:
+    if not (found := _rows_that_sum(columns)):
+        return _labelled_rows(columns, cells_of) if columns else []
+    if len(columns[0]) - len(found) >= MIN_ROWS_FOR_ONE_COLUMN:
         return found
     for column in columns:
         others, total = np.nan_to_num(np.delete(column, found)), column[found[-1]]
@@ -35,7 +37,27 @@ def rows_of_totals(columns: list[np.ndarray], text_of: Callable[[int], str]) -> 
             step = np.gcd.reduce(np.rint(1e6 * others).astype(np.int64)) / 1e6
             if step < MAX_CHANCE * abs(total):
                 return found
-    return found if any(LABEL.search(text_of(row)) for row in found) else []
+    return found if any(LABEL.search(cell) for row in found for cell in cells_of(row)) else []
+
+
+def _labelled_rows(columns: list[np.ndarray], cells_of: Callable[[int], list[str]]) -> list[int]:
+    """Return the last rows, from one that alone is labelled as a mean or a total, and is one.
+
+    Such a total may exceed the sum, since agencies withhold some of the cells that it counts.
+    """
+    n_rows = len(columns[0])
+    for row in range(max(MIN_ROWS_FOR_ONE_COLUMN, n_rows - 1 - MAX_SUMMARY_ROWS), n_rows):
+        labels = {c for c in cells_of(row) if MEAN.fullmatch(c) or LABEL.search(c)}
+        if not labels or any(labels & set(cells_of(k)) for k in range(max(0, row - 50), row)):
+            continue
+        pairs = [(c[row], c[:row][np.isfinite(c[:row])]) for c in columns if np.isfinite(c[row])]
+        if any(map(MEAN.fullmatch, labels)):
+            agree = [abs(x - own.mean()) < own.std() / 20 for x, own in pairs if len(own)]
+        else:
+            agree = [2 * own.sum() > x > own.sum() > 2.5 * own.max(initial=0) for x, own in pairs]
+        if 2 * sum(agree) > len(agree):
+            return list(range(row, n_rows))
+    return []
 
 
 def _rows_that_sum(columns: list[np.ndarray]) -> list[int]:

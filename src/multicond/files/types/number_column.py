@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from multicond.files.layout.top_rows import MAX_HEADER_ROWS
 from multicond.files.texts import bytes_of, matches, sample_of, without
 from multicond.files.types.affixes import is_symbol, unit_of
 from multicond.files.types.cells import Cells, Doubt, Mistake
@@ -22,6 +23,8 @@ DROPPED = {
 }
 PERCENTAGES = "Read percentages as fractions, in {}."
 THOUSANDS = "Read a mark as thousands, as the other columns or the model's table have it, in {}."
+ADDRESS = r"^\+\d[\d ]{7,}$|^(?:[12]\d\d\.){3}[12]\d\d$"
+"""A telephone's or a computer's, which would else pass for a signed number or for thousands."""
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 
 
@@ -105,7 +108,7 @@ class NumberColumn:
             raise self._problem(is_wrong, mark)
         sample = sample_of(pa.array(values[:: 1 + len(values) // 10_000])).to_numpy(False)
         size = round(np.log10(np.quantile(np.abs(sample), 0.75) or 1)) if len(sample) else 0
-        self._check_percentages(example.unit == "%", size)
+        self._check_percentages(values, example.unit == "%", size)
         if numbers:
             for affix, notice in DROPPED.items():
                 notice = PERCENTAGES if affix == "unit" and example.unit == "%" else notice
@@ -146,6 +149,8 @@ class NumberColumn:
         advice = f"Correct it, or name it in {spell('missing')}"
         if cells.options.given_in != "experiment":  # An experiment has no such key.
             advice += f", or the column in {spell('categorical')}"
+        if is_wrong[0] and not is_wrong[MAX_HEADER_ROWS:].any() and len(is_wrong) > MAX_HEADER_ROWS:
+            advice += f". If its row is a part of the header, give {spell('header_rows')}"
         # Cells such as "2 years" and "10+ years" are as likely to be categories.
         has_words = numbers and numbers.example.unit and not is_symbol(numbers.example.unit)
         is_mistake = not has_words and 2 * is_wrong.sum() <= len(cells.texts.drop_null())
@@ -154,9 +159,17 @@ class NumberColumn:
             f"{advice}."
         )
 
-    def _check_percentages(self, is_percent: bool, size: int) -> None:
-        """If only one of two tables has percent signs, a bare 12 may mean 12% or 1,200%."""
+    def _check_percentages(self, values: pd.Series, is_percent: bool, size: int) -> None:
+        """If only some cells or tables have percent signs, a bare 12 may mean 12% or 1,200%."""
         known = self.cells.known
+        if is_percent and self.numbers:
+            sizes = np.abs(values.to_numpy(float, na_value=0))
+            largest = sizes[self.numbers.cells_with(self.numbers.having("unit"))].max(initial=1)
+            if (sizes > largest).any():
+                raise Mistake(
+                    f"{self.cells.place(sizes > largest)} has no percent sign, unlike other cells, "
+                    "and 12% is read as 0.12. Give it one, or take theirs off."
+                )
         excess = known.size - size if is_percent else size - known.size
         if known.kind == "number" and is_percent != known.suffix.endswith("%") and excess > 1:
             raise Doubt(
@@ -168,8 +181,8 @@ class NumberColumn:
     def _check_for_codes(self, values: pd.Series, is_wrong: np.ndarray) -> None:
         """Raise ``Doubt`` if the integers are codes rather than amounts.
 
-        They are if one has leading zeros (007) or is too long for a float, if they are telephone
-        numbers, or if they are mixed with cells such as 3+.
+        They are if one has leading zeros (007) or is too long for a float, if they are addresses,
+        or if they are mixed with cells such as 3+.
         """
         texts = self.cells.texts
         if (values[:100] % 1 > 0).any():
@@ -178,8 +191,7 @@ class NumberColumn:
             is_inexact = values.dtype.kind == "f" and values.max() >= 2**53
             is_long_or_padded = is_inexact or matches(texts, r"^0\d").any()
             is_code = is_long_or_padded and not matches(texts, r"\D").any()
-            is_phone = matches(sample_of(texts), r"^\+\d[\d ]{7,}$").mean() > 0.5
-            if is_code or (is_phone and values.min() > 0):
+            if is_code or (matches(sample_of(texts), ADDRESS).mean() > 0.5 and values.min() > 0):
                 raise Doubt
             return
         wrong = pd.Series(texts.filter(is_wrong).to_pylist())

@@ -7,7 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from multicond.files.texts import bytes_of, groups_in, matches, replace_bytes, sample_of, without
+from multicond.files.texts import (
+    as_floats,
+    bytes_of,
+    groups_in,
+    matches,
+    replace_bytes,
+    sample_of,
+    without,
+)
 from multicond.files.types.affixes import (
     LETTER_FLAG,
     MULTIPLIER,
@@ -34,11 +42,6 @@ def _pattern(mark: str) -> str:
     lakhs = rf"[1-9]\d?(?:{grouping}\d\d)+{grouping}\d{{3}}"  # Indian grouping, as in 12,34,567
     fraction = rf"[{mark}](?:\d*|[-–])"  # A price may end as 12,– does.
     return rf"^(?:(?:{thousands}|{lakhs}|\d+)(?:{fraction})?|[{mark}]\d+)(?:[eE][+-]?\d+)?$"
-
-
-def as_floats(values: pa.Array) -> np.ndarray:
-    """Return a column as floats, with NaN for a gap."""
-    return values.cast(pa.float64(), safe=False).to_numpy(False)
 
 
 def plain_numbers(texts: pa.Array) -> np.ndarray | None:

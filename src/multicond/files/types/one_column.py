@@ -11,6 +11,7 @@ from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.texts import (
     TEXT,
     as_arrow,
+    as_floats,
     bytes_of,
     each_distinct,
     is_among,
@@ -25,13 +26,14 @@ from multicond.files.types.date_column import IGNORED_ZONE, DateColumn, in_zone
 from multicond.files.types.gaps import ERROR_CODES, GAP_WORDS, spellings_of
 from multicond.files.types.notation import Notation
 from multicond.files.types.number_column import NumberColumn, as_numbers, resemble_numbers
-from multicond.files.types.numbers import as_floats, decimal_places, plain_numbers
+from multicond.files.types.numbers import decimal_places, plain_numbers
 from multicond.files.types.times import DURATION, parse_durations, resemble_dates
 from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError
 
 Kind = Literal["number", "date", "text", "any"]
 """The type in which to read a column. "any" infers it, but has no errors and no notices."""
+TEXT_TYPED = "Read numbers or dates where the file stores text, in {}."
 
 
 def is_nested(values: pd.Series) -> bool:
@@ -127,6 +129,8 @@ class Column:
             return self.stored
         if self.parser:
             before = dict(cells.notices)
+            if cells.sheet.form == "Parquet" and self.kind is None:
+                cells.note(TEXT_TYPED, cells.texts.is_valid().to_numpy(False))
             try:
                 return self.parser.converted(choice)
             except Doubt as doubt:

@@ -17,6 +17,7 @@ from multicond.files.types.date_column import IGNORED_ZONE, DateColumn
 from multicond.files.types.notation import Notation, TableNotation
 from multicond.files.types.number_column import DROPPED, NumberColumn
 from multicond.files.types.one_column import Column, Kind
+from multicond.preprocessing import as_text
 from multicond.utils.errors import InputError, joined
 
 MAX_NOTICES = 10
@@ -45,7 +46,6 @@ class TypedColumns:
             for name, own in columns.items():
                 if own.kind == kind:
                     columns[name] = own if getattr(own, field) else replace(own, **{field: usual})
-        columns = {name: own for name, own in columns.items() if own.kind != "text"}
         return TableNotation(list(options.missing), columns)
 
 
@@ -175,5 +175,9 @@ class Typing:
         self.sums |= {
             n: np.sum(own, where=np.isfinite(own)) for n, own in zip(numbers, arrays, strict=True)
         }
-        found = rows_of_totals(arrays, lambda k: " ".join(map(str, sheet.cells.iloc[k - n_before])))
+
+        def cells_of(row: int) -> list[str]:
+            return list(map(as_text, sheet.cells.iloc[row - n_before])) if row >= n_before else []
+
+        found = rows_of_totals(arrays, cells_of)
         return [k - n_before for k in found if k >= n_before]

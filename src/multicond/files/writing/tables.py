@@ -1,5 +1,6 @@
 """Writing a table, batch by batch, in the format given by a file's suffix."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -25,12 +26,16 @@ MAX_SHEET_ROWS = 1_048_576
 @contextmanager
 def opened(path: Path | None) -> Iterator[BinaryIO]:
     """Open standard output, or a file that appears only if the block succeeds."""
-    if path is None:
+    if path is not None:
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            yield file
+    elif isinstance(sys.stdout.buffer, io.RawIOBase):
+        # Under PYTHONUNBUFFERED, a write that is cut short would raise no error.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as file:
+            yield file
+    else:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-        return
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        yield file
 
 
 def write_table(batches: Iterable[pd.DataFrame], path: Path | None) -> None:

@@ -20,7 +20,7 @@ from openpyxl.utils import coordinate_to_tuple, get_column_letter
 from openpyxl.utils.datetime import to_excel
 
 from multicond.files.sheet import Sheet
-from multicond.files.texts import as_arrow, cell_text
+from multicond.files.texts import as_arrow, as_floats, cell_text
 from multicond.files.types.notation import Notation
 from multicond.files.writing.conversion import Fills, filled_column
 from multicond.files.writing.tables import MAX_SHEET_ROWS, as_written
@@ -58,8 +58,8 @@ def _cells(column: pd.Series) -> list[Any]:
     if column.dtype == object:
         return column.tolist()
     values = as_arrow(column)
-    if values.type == pa.float32():  # Its 2.02 would else become 2.0199999809.
-        return as_written(values).cast(pa.float64()).to_pylist()
+    if values.type == pa.float32():
+        return as_floats(values).tolist()
     return (as_written(values) if getattr(values.type, "tz", None) else values).to_pylist()
 
 
@@ -69,9 +69,8 @@ def write_workbook(batches: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     sheet.freeze_panes = "A2"
 
     def cell(value: Any) -> Any:
-        if isinstance(value := storable(value), datetime) and value.time() == time():
-            return value.date()
-        if not isinstance(value, str | float):
+        is_day = isinstance(value, datetime) and pd.notna(value) and value.timetz() == time()
+        if not isinstance(value := storable(value.date() if is_day else value), str | float):
             return value
         # openpyxl would take text for a formula or an error, and round a float to 16 digits.
         made = WriteOnlyCell(sheet)
