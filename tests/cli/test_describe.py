@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup
 
 import multicond
 from multicond.cli import main
-from multicond.cli.describing.dependence import strengths
+from multicond.cli.describing import dependence
 from tests.support.running import ROOT
 
 NAME, LEVEL = '<img src=x onerror="alert(1)">', "</style><script>$x^{"
@@ -110,6 +110,31 @@ def test_a_label_of_noise_is_not_explained(tmp_path, random):
         assert sentence in text
 
 
+def test_what_the_model_was_not_given_is_not_shown(tmp_path, random):
+    table = pd.DataFrame(random.normal(size=(60, 2)).round(2), columns=["a", "y"])
+    table["who"] = [f"secret{k % 6}" for k in range(60)]
+    table["pin"] = 987_000 + random.integers(999, size=60)
+    table["far"] = random.choice([-1e308, *range(9), 1e308], 60)
+    table.to_csv(tmp_path / "a.csv", index=False)
+    page = described(tmp_path, "--label=y", "--group=who", "--ignore=pin", "--ignore=far")
+    assert not re.search("secret|987,", words(page.body))
+    assert len(page.select(".histogram")) == 5
+
+
+def test_a_blank_or_a_wild_label_hides_no_dependence(tmp_path, random, monkeypatch):
+    monkeypatch.setattr(dependence, "MAX_COLUMNS", 2)
+    table = pd.DataFrame({"latitude": random.uniform(51.5, 51.51, 200).round(4)})
+    table["member"] = random.choice(["x", ""], 200)
+    table["y"] = (50 + 40 * (table.member == "x") + random.normal(size=200)).round(1)
+    table.loc[7, "y"] *= 1000
+    table.to_csv(tmp_path / "a.csv", index=False)
+    text = words(described(tmp_path, "--label", "y").body)
+    for part in "member and y very strong", "Yet some columns do go", "leaves out 1 more":
+        assert part in text
+    assert "No column was found" not in text
+    assert re.search(r"From 51\.5\d* to 51\.5(1|09)", text)
+
+
 def test_an_old_model_has_a_page_and_another_report_is_not_replaced(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     old = ROOT / "tests" / "fixtures" / "compared" / "model.npz"
@@ -127,7 +152,7 @@ def test_for_normal_data_a_pairs_strength_is_its_correlation(random, correlation
     frame = pd.DataFrame(
         {"a": pair[:, 0], "b": pair[:, 1], "sign": pair[:, 0] > np.median(pair[:, 0])}
     )
-    found = strengths(frame)
+    found = dependence.strengths(frame)
     assert found.a.b == pytest.approx(abs(correlation), abs=0.04)
     assert found.a.sign == pytest.approx(1, abs=0.01)
 

@@ -85,20 +85,26 @@ def test_batches_give_the_same_output(
         )
 
 
-def test_text_goes_to_parquet_in_types_that_later_batches_cannot_contradict(
-    gappy, monkeypatch, capsys
-):
-    in_small_batches(monkeypatch)
-    table = gappy.assign(code=[*map(str, range(N_ROWS - 1)), "007"], cost=gappy.cost.shift(200))
+def test_text_goes_to_parquet_in_the_types_that_the_whole_file_would_get(gappy, monkeypatch):
+    early = list(map(str, range(N_ROWS - 1)))
+    table = gappy.assign(id=range(N_ROWS), code=[*early, "007"], dose=[*early, "0.5"])
+    table = table.assign(cost=gappy.cost.shift(200), size=[*gappy["size"][1:], "<10"])
     table.to_csv("a.csv", index=False)
-    assert run("predict model.npz a.csv --out b.parquet") == 0
-    found = pd.read_parquet("b.parquet")
-    assert found.code.tolist() == table.code.tolist()
-    np.testing.assert_array_equal(found.cost, table.cost)
-    table.assign(size=[*table["size"][1:], "<10"]).to_csv("a.csv", index=False)
-    assert run("predict model.npz a.csv --out b.parquet") == 2
-    assert "'size' has text in its later rows" in capsys.readouterr().err
-    assert len(pd.read_parquet("b.parquet")) == N_ROWS
+    assert run("predict model.npz a.csv --out whole.parquet") == 0
+    in_small_batches(monkeypatch)
+    assert run("predict model.npz a.csv --out parts.parquet") == 0
+    found = pyarrow.parquet.read_table("parts.parquet")
+    assert found == pyarrow.parquet.read_table("whole.parquet")
+    last = {"id": N_ROWS - 1, "code": "007", "dose": 0.5, "size": "<10"}
+    assert found.select(last).to_pylist()[-1] == last
+
+
+def test_fills_keep_the_decimal_mark_of_earlier_batches(gappy, tmp_path, monkeypatch):
+    in_small_batches(monkeypatch)
+    table = gappy.drop(columns="note").assign(cost=gappy.cost[:50])
+    table.to_csv("a.csv", sep=";", decimal=",", index=False)
+    assert run("impute model.npz a.csv --out b.csv") == 0
+    assert "." not in (tmp_path / "b.csv").read_text()
 
 
 def test_a_late_batch_cannot_change_the_order_of_dates(gappy, monkeypatch, capsys):
@@ -139,7 +145,7 @@ def test_past_its_limit_fit_takes_a_seeded_sample_and_says_so(gappy, tmp_path, m
     assert samples[0].equals(samples[1])
     assert not samples[0].equals(samples[2])
     places = pd.Index(gappy.order).get_indexer(pd.concat(samples[1:]).order)
-    assert places.min() >= 0  # The total is never among them.
+    assert places.min() > 0  # A total is never among them, nor the first row, which could be one.
     assert abs(places.mean() - N_ROWS / 2) < 25
     assert run("fit a.csv --ignore note --out small.npz") == 0
     assert f"random sample of {len(samples[0])} of its 401 rows" in capsys.readouterr().out

@@ -4,13 +4,14 @@ import io
 import re
 import warnings
 import zipfile
-from datetime import datetime
+from datetime import datetime, time
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from openpyxl.chart import BarChart, Reference
+from openpyxl.worksheet.formula import ArrayFormula
 
 import multicond
 from multicond.cli import main
@@ -302,6 +303,12 @@ def test_no_fill_in_a_copy_runs_as_a_formula(here, capsys):
     assert capsys.readouterr().out.endswith(";'-ve\n")
 
 
+def test_an_integer_too_long_for_a_float_keeps_its_digits(here):
+    write_rows({"depth": str(2**53 + 1)}, {"depth": ""})
+    assert run("predict model.npz new.csv --out out.parquet") == 0
+    assert int(pd.read_parquet("out.parquet").depth[0]) == 2**53 + 1
+
+
 def test_an_early_date_goes_to_a_workbook_as_it_was_written(here):
     write_rows({"born": "1850-01-01"})
     assert run("predict model.npz new.csv --out out.xlsx") == 0
@@ -336,6 +343,25 @@ def test_a_filled_workbook_keeps_its_formulas_their_values_and_its_chart(here, c
     assert zipfile.Path("out.xlsx", "xl/charts/chart1.xml").exists()
     assert run("outliers model.npz out.xlsx") == 0
     assert "never calculated" not in capsys.readouterr().err
+
+
+def test_no_cell_in_the_range_of_an_array_formula_is_filled(here, capsys):
+    rows = [[*ROW.values(), "x"] for _ in range(3)]
+    rows[0][3], rows[1][3] = ArrayFormula("D2:D3", "=Z2:Z3"), "#N/A"
+    workbook(data=[[*ROW, "note"], *rows]).save(data := io.BytesIO())
+    with zipfile.ZipFile(data) as raw, zipfile.ZipFile("new.xlsx", "w") as calculated:
+        for name in raw.namelist():
+            calculated.writestr(name, re.sub(rb"<v ?(/>|></v>)", b"<v>50</v>", raw.read(name)))
+    assert run("impute model.npz new.xlsx --out out.xlsx") == 0
+    assert "Left 1 cell unfilled, as each holds a formula" in capsys.readouterr().err
+
+
+def test_a_filled_time_has_the_type_of_the_others(here):
+    rows = [[time(8 + k % 9, k), k * 7 % 11] for k in range(40)]
+    workbook(data=[["start", "x"], *rows, [None, 3]]).save("a.xlsx")
+    assert run("fit a.xlsx --out times.npz") == 0
+    assert run("impute times.npz a.xlsx --out out.parquet") == 0
+    assert time(8) <= pd.read_parquet("out.parquet").start[40] <= time(17)
 
 
 def test_a_category_that_a_workbook_stores_as_a_number_is_filled_as_one(here, random):

@@ -37,6 +37,8 @@ LAYOUTS = {
     "statistics below": [HEADER, *ROWS, "", "Median,50,48.1,,4", "Count,40,40,40,40"],
     "footnotes": [HEADER, *ROWS, "Source: our lab", "Figures are provisional"],
     "no units": [HEADER, ",-,-,,-", *ROWS],
+    "one unit": [HEADER, ",$,-,,", *ROWS],
+    "one dash": [HEADER, ",,-,,", *ROWS],
     "a ruled line": [HEADER, "---,---,---,---,---", *ROWS],
     "names and values": ["Run,17", "User,lab", "", HEADER, *ROWS, "", "Rows,40", "Machine,D-1"],
     "a long preamble": [*(f"key{k},value {k}" for k in range(120)), "", HEADER, *ROWS],
@@ -174,6 +176,7 @@ def test_a_total_of_a_few_rows_needs_a_label_or_many_digits(tmp_path, lines):
     ("last", "n_rows"),
     [
         (["Total,1300"], 41),  # It counts the cell that is withheld.
+        (["Grand total,600"], 41),  # It skips the rows that a filter hides.
         (["Mean,29.5", "SD,11.7", "N,40"], 41),
         (["Total,13"], 42),
         (["Mean,45"], 42),

@@ -222,3 +222,10 @@ def test_short_floats_and_decimals_are_the_numbers_that_they_show(tmp_path):
     assert table.drop(index=2).to_dict("list") == numbers | {"dose": ["0.1", "2.02", "1.15"]}
     assert table.loc[2].isna().all()
     assert "where the file stores text, in 'text'" in notices
+
+
+def test_a_time_past_midnight_is_no_date(tmp_path):
+    book = workbook(data=[["worked", "days"], [0.5, 1], [1.25, 2]])
+    book.active["A2"].number_format = book.active["A3"].number_format = "h:mm"
+    book.save(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx")[0].worked.tolist() == [12 * 3600, 30 * 3600]

@@ -17,6 +17,7 @@ from multicond.files.reading import format_of, read_batches, read_sheet
 from multicond.files.roles import check_usable
 from multicond.files.sheet import Sheet
 from multicond.files.types.notation import Notation
+from multicond.files.types.numbers import MARKS
 from multicond.files.types.one_column import Kind
 from multicond.files.types.whole_sheet import TypedColumns, Typing
 from multicond.files.writing.conversion import Fills, for_output
@@ -122,7 +123,8 @@ class InputFile:
             sheet = replace(sheet, cells=sheet.cells.loc[frame.index])
         with_type = [name for name, own in typing.known.columns.items() if own.kind != "text"]
         names = [*self.needed, *self.fields, *with_type]
-        marks = {own.mark for own in typed.notations.values()} - {""}
+        marks = {own.mark for own in typed.notations.values()} | set(typing.settled.values())
+        marks = {self.options.decimal} if self.options.decimal else marks & set(MARKS)
         notations = {
             name: _for_new_values(typed, name, typing.known.columns.get(name), marks)
             for name in names
@@ -163,6 +165,6 @@ def _for_new_values(
         shift = 2 * (known.suffix.endswith("%") - notation.suffix.endswith("%"))  # 12% is 0.12.
         places = -1 if known.places < 0 else max(known.places + shift, own.places, 0)
     else:  # A few cells such as 0.0 say little about the column's precision.
-        places = own.places if own.places > 0 and np.abs(values.dropna()).nunique() > 5 else -1
+        places = (own.places or 2) if np.abs(values.dropna()).nunique() > 5 else -1
     usual = min(marks_in_file) if len(marks_in_file) == 1 else known.mark if known else ""
     return replace(notation, mark=own.mark or usual, places=places)

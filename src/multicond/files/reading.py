@@ -76,11 +76,12 @@ def read_sheet(
     The sample is the rows with the smallest random keys, so only it and one batch are in memory.
     """
     parts, notices, keys, n_rows, n_bytes = [], [], np.empty(0), 0, 0
-    random, last_rows = np.random.default_rng(seed), list[int]()
+    random, end_rows = np.random.default_rng(seed), list[int]()
     for sheet in read_batches(path, wanted, options):
         parts.append(cells := sheet.cells)
         notices += sheet.notices
-        last_rows = [*last_rows, *cells.index[-1 - MAX_SUMMARY_ROWS :]][-1 - MAX_SUMMARY_ROWS :]
+        end_rows += [*cells.index[:1], *cells.index[1:][-1 - MAX_SUMMARY_ROWS :]]
+        del end_rows[1 : -1 - MAX_SUMMARY_ROWS]
         n_rows, n_bytes = n_rows + len(cells), n_bytes + _text_bytes(cells)
         if seed is None:
             check_size(path, n_rows, cells.shape[1], n_bytes)
@@ -95,7 +96,7 @@ def read_sheet(
     for name in whole.columns[whole.dtypes == pd.ArrowDtype(TEXT)]:  # Each frees its pieces.
         whole[name] = pd.arrays.ArrowExtensionArray(as_arrow(whole[name]))
     if len(whole) < n_rows:  # Totals are known by their sums, which a sample lacks.
-        whole = whole.drop(index=last_rows, errors="ignore")
+        whole = whole.drop(index=end_rows, errors="ignore")
         notices.append(f"Took a random sample of {len(whole):,} of its {n_rows:,} rows.")
     sheet = replace(sheet, cells=whole, notices=list(dict.fromkeys(notices)), source=None)
     return _without_blank_columns(replace(sheet, is_whole=True), wanted)

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from sklearn.base import is_classifier
 
 import multicond
 from multicond.cli.arguments import reporting_model_problems
 from multicond.cli.describing import prediction
-from multicond.cli.describing.columns import column_cards
+from multicond.cli.describing.columns import column_cards, with_blanks
 from multicond.cli.describing.dependence import find_dependence
 from multicond.cli.describing.words import percent, shortened
 from multicond.cli.input_rows import InputFile, InputRows
@@ -40,12 +41,17 @@ def run(arguments: Namespace) -> int:
     saved = SavedModel.open(arguments.model)
     model, file = saved.table_model("describe"), InputFile(saved, arguments, with_target=True)
     rows = file.whole(arguments.seed, MAX_ROWS)
-    with reporting_model_problems():
-        odd = find_odd_rows(saved, rows, MOST_ODD_ROWS)
-        about_label = _about_label(saved, rows)
-    cards, frame = column_cards(saved, rows), rows.typed.frame
+    cards, frame = column_cards(saved, rows), with_blanks(saved, rows)
     modelled = {as_text(model.schema_.names[j]) for j in model.schema_.modelled}
     compared = [card.name for card in cards if card.name in modelled or card.role == "predicted"]
+    importances = pd.Series(dtype=float)
+    if saved.target:
+        importances = prediction.importances(model)
+        importances[as_text(saved.target.name)] = np.inf
+    dependence = find_dependence(frame[compared], importances)
+    with reporting_model_problems():
+        odd = find_odd_rows(saved, rows, MOST_ODD_ROWS)
+        about_label = _about_label(saved, rows, dependence.related)
     pages = Environment(
         loader=PackageLoader("multicond.cli.describing", ""),
         autoescape=True,
@@ -61,7 +67,7 @@ def run(arguments: Namespace) -> int:
         is_sample=any(notice.startswith("Took a random sample") for notice in file.notices),
         notices=file.notices,
         cards=cards,
-        dependence=find_dependence(frame[compared]),
+        dependence=dependence,
         rules=[(rule.text, int(odd.broken[rule.text].sum())) for rule in model.rules_],
         n_suspect=odd.n_suspect,
         odd_rows=_odd_rows(odd, rows, [name for name in compared if name not in saved.texts]),
@@ -72,20 +78,21 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _about_label(saved: SavedModel, rows: InputRows) -> dict[str, Any]:
+def _about_label(saved: SavedModel, rows: InputRows, related: set[str]) -> dict[str, Any]:
     model = saved.model
     if not saved.target:
         gain = None if model.oof_baseline_ is None else model.oof_baseline_ - model.oof_score_
         return {"label": None, "times_likelier": gain and np.exp(gain)}
     label, positive = as_text(saved.target.name), prediction.class_to_show(model, rows.labels)
-    notations, is_useful = (
-        {**saved.notation.columns, **rows.notations},
-        prediction.beats_a_guess(model),
-    )
+    notations = {**saved.notation.columns, **rows.notations}
+    beats_a_guess = prediction.beats_a_guess(model)
+    # A few wild labels can swamp a regressor's score, but not the ranks that show a dependence.
+    is_useful = beats_a_guess or (label in related and not is_classifier(model))
     return {
         "label": label,
         "has_classes": is_classifier(model),
-        "is_useful": is_useful,
+        "beats_a_guess": beats_a_guess,
+        "is_related": label in related,
         "is_on_later_rows": model.forecast_ is not None,
         "scores": prediction.scores(model, positive, notations.get(label, Notation())),
         "importances": prediction.importance_bars(model) if is_useful else [],

@@ -40,17 +40,14 @@ def column_cards(saved: SavedModel, rows: InputRows) -> list[Card]:
     if saved.target:
         roles[as_text(saved.target.name)] = "predicted"
     cards, fields = [], {as_text(each.name): each for each in saved.model.schema_.fields}
-    for name, values in rows.typed.frame.items():
+    for name, values in with_blanks(saved, rows).items():
         notation, present = rows.typed.notations[name], values.dropna()
-        known = fields.get(name)
-        if known and known.kind == "category" and "" in known.values:  # A blank is an answer.
-            present = values.astype(object).fillna("(blank)")
         n_gaps = len(values) - len(present)
         gaps = f"{n_gaps:,} missing ({percent(n_gaps / len(values))})" if n_gaps else "None missing"
         card = Card(name, roles.get(name, "not used"), "Empty", gaps, n_gaps / len(values))
         if is_nested(values):
             card.kind = "Lists or records"
-        elif len(present) and known and known.pattern:
+        elif len(present) and name in fields and fields[name].pattern:
             card.kind, card.summary = "Identifiers", _how_many(present)
         elif len(present) and present.dtype.kind in "iufM":
             card.kind = _kind_in_words(present, notation)
@@ -61,13 +58,26 @@ def column_cards(saved: SavedModel, rows: InputRows) -> list[Card]:
                 _add_histogram(card, present, notation)
         elif len(present):
             _add_categories(card, present)
+        # What the model was not given may be a secret, and free text is about people.
+        if (name not in roles or name in saved.texts) and (card.bars or card.summary):
+            card.heights = card.heights or [bar.length for bar in card.bars if len(card.bars) > 1]
+            card.summary, card.bars, card.ends = _how_many(present), [], ("", "")
         cards.append(card)
     return cards
 
 
+def with_blanks(saved: SavedModel, rows: InputRows) -> pd.DataFrame:
+    """Return the typed columns, with a word for the empty cells where those are an answer."""
+    frame = rows.typed.frame.copy(deep=False)
+    for name, known in saved.fields.items():
+        if name in frame and known.kind == "category" and "" in known.values:
+            frame[name] = frame[name].astype(object).fillna("(blank)")
+    return frame
+
+
 def _kind_in_words(values: pd.Series, notation: Notation) -> str:
     if notation.kind == "duration":
-        return "Lengths of time, as hours:minutes:seconds"
+        return "Times, as hours:minutes:seconds"
     if notation.kind == "date":
         parts = ["Dates" if (values == values.dt.normalize()).all() else "Dates with times"]
         if notation.order:
@@ -88,7 +98,11 @@ def _add_histogram(card: Card, values: pd.Series, notation: Notation) -> None:
     ordered, numbers = ordered[np.isfinite(numbers)], numbers[np.isfinite(numbers)]
     if not len(numbers):
         return
-    least, middle, most = (shown(ordered.iloc[k], notation) for k in (0, len(numbers) // 2, -1))
+    numbers = np.clip(numbers, -1e300, 1e300)  # Their differences must not overflow.
+    whole = ordered.iloc[-1] - ordered.iloc[0] if is_date else np.ptp(numbers)
+    least, middle, most = (
+        shown(ordered.iloc[k], notation, whole) for k in (0, len(numbers) // 2, -1)
+    )
     if numbers[0] == numbers[-1]:
         card.summary = f"Always {least}."
         return
@@ -106,14 +120,15 @@ def _add_histogram(card: Card, values: pd.Series, notation: Notation) -> None:
         edges = numbers[0] - 0.5 + width * np.arange(np.ceil((span + 1) / width) + 1)
     counts = np.histogram(numbers, edges)[0]
     card.heights = (counts / counts.max()).tolist()
-    card.ends = shown(ordered.iloc[first], notation), shown(ordered.iloc[stop - 1], notation)
+    left, right = (shown(ordered.iloc[k], notation, whole) for k in (first, stop - 1))
+    card.ends = left, right
 
 
 def _add_categories(card: Card, values: pd.Series) -> None:
     counts = values.value_counts(normalize=True)
     card.summary = _how_many(values)
     if holds_documents(values) or is_identifier(values):
-        card.kind = "Free text" if holds_documents(values) else "Names or codes that seldom repeat"
+        card.kind = "Free text" if holds_documents(values) else "Text that seldom repeats"
         return
     card.kind = "True or false" if values.dtype.kind == "b" else "Categories"
     n_shown = len(counts)

@@ -26,6 +26,9 @@ class Dependence:
     """The strengths among the columns that depend most on others."""
     pairs: list[Bar]
     n_columns: int
+    n_left_out: int
+    related: set[str]
+    """The columns that depend on any other."""
 
 
 def _codes(values: pd.Series, n_bins: int) -> np.ndarray:
@@ -64,9 +67,11 @@ def strengths(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found, frame.columns, frame.columns)
 
 
-def find_dependence(frame: pd.DataFrame) -> Dependence:
-    """Look at the first ``MAX_COLUMNS`` columns, in rows from all along the table."""
-    frame = frame.iloc[:: 1 + len(frame) // 20_000, :MAX_COLUMNS]
+def find_dependence(frame: pd.DataFrame, importances: pd.Series) -> Dependence:
+    """Look at the ``MAX_COLUMNS`` most important columns, in rows from all along the table."""
+    chosen = importances.reindex(frame.columns, fill_value=0).nlargest(MAX_COLUMNS).index
+    n_left_out = frame.shape[1] - len(chosen)
+    frame = frame.iloc[:: 1 + len(frame) // 20_000, frame.columns.isin(chosen)]
     found = strengths(frame)
     found[found < WEAKEST] = 0
     upper = found.where(np.triu(np.ones(found.shape, bool), 1)).stack()
@@ -74,9 +79,9 @@ def find_dependence(frame: pd.DataFrame) -> Dependence:
         Bar(f"{a} and {b}", strength, _in_words(strength, frame[a], frame[b]))
         for (a, b), strength in upper[upper > 0].nlargest(N_PAIRS).items()
     ]
-    strongest = found.max()
-    names = found.columns[found.columns.isin(strongest[strongest > 0].nlargest(N_IN_GRID).index)]
-    return Dependence(found.loc[names, names], pairs, frame.shape[1])
+    strongest = found.max()[found.max() > 0]
+    names = found.columns[found.columns.isin(strongest.nlargest(N_IN_GRID).index)]
+    return Dependence(found.loc[names, names], pairs, len(chosen), n_left_out, set(strongest.index))
 
 
 def _in_words(strength: float, first: pd.Series, second: pd.Series) -> str:

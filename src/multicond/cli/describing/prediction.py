@@ -92,8 +92,12 @@ def scores(model: Any, positive: Any, notation: Notation) -> list[Score]:
     return ranking + found
 
 
+def importances(model: Any) -> pd.Series:
+    return pd.Series(model.feature_importances_, map(as_text, model.feature_names_in_))
+
+
 def importance_bars(model: Any) -> list[Bar]:
-    shares = pd.Series(model.feature_importances_, map(as_text, model.feature_names_in_))
+    shares = importances(model)
     top = shares[shares >= LEAST_SHARE / 2].nlargest(N_IMPORTANT)
     bars = [Bar(name, share / top.max(), percent(share)) for name, share in top.items()]
     if bars and (rest := 1 - top.sum()) >= LEAST_SHARE / 2:
@@ -111,13 +115,19 @@ def effects(model: Any, positive: Any, notations: dict[str, Notation]) -> list[E
         if j in model.schema_.modelled and (field.kind != "category" or any(field.values)):
             with warnings.catch_warnings(record=True) as caught, rc_context(STYLE):
                 warnings.simplefilter("always", UserWarning)
-                picture = _picture(model, field, positive, notations)
-            notes = [str(each.message) for each in caught if "font" in str(each.message)]
+                picture, n_lines = _picture(model, field, positive, notations)
+            notes = []
+            if any("font" in str(each.message) for each in caught):
+                notes.append("Some letters could not be drawn in this picture.")
+            if 1 < n_lines < len(getattr(model, "classes_", [])):
+                notes.append(f"This shows {n_lines} of the {len(model.classes_)} kinds.")
             found.append(Effect(as_text(field.name), picture, notes))
     return found
 
 
-def _picture(model: Any, field: Any, positive: Any, notations: dict[str, Notation]) -> str:
+def _picture(
+    model: Any, field: Any, positive: Any, notations: dict[str, Notation]
+) -> tuple[str, int]:
     figure = Figure((4, 3.1), layout="constrained")
     ax = plot_effect(model, field.name, label=positive, ax=figure.subplots())
     is_sideways, legend = field.kind == "category", ax.get_legend()
@@ -143,15 +153,18 @@ def _picture(model: Any, field: Any, positive: Any, notations: dict[str, Notatio
         _plain_ticks(across, Notation(suffix="%"))
     else:
         _plain_ticks(across, notations.get(as_text(model.target_.name), Notation()))
-    if field.kind == "number":
+    if field.kind in ("number", "duration"):
         _plain_ticks(along, notations.get(as_text(field.name), Notation()))
     figure.savefig(data := io.BytesIO(), format="svg", metadata=dict.fromkeys(["Date", "Creator"]))
-    return base64.b64encode(data.getvalue()).decode()
+    return base64.b64encode(data.getvalue()).decode(), len(names)
 
 
 def _plain_ticks(axis: Axis, notation: Notation) -> None:
-    """Write percentages as such, and large numbers in full."""
-    if notation.suffix.endswith("%"):
+    """Write percentages and durations as such, and large numbers in full."""
+    if notation.kind == "duration":
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 1.8, 3, 3.6, 6, 7.2, 9, 10]))
+        axis.set_major_formatter(lambda seconds, _: notation.write(seconds))
+    elif notation.suffix.endswith("%"):
         axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     elif np.abs(axis.get_view_interval()).max() >= 10_000:
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

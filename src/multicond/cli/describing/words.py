@@ -21,22 +21,24 @@ def percent(share: float) -> str:
     return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
-def rounded(number: float) -> str:
-    """Return three significant digits, or all of a whole number's. A year gets no comma."""
+def rounded(number: float, n_digits: int) -> str:
+    """Return some significant digits, or all of a whole number's. A year gets no comma."""
     if number and not 1e-6 <= abs(number) < 1e15:
-        return f"{number:.3g}"
-    if abs(number) >= 100:
+        return f"{number:.{n_digits}g}"
+    if abs(number) >= 10 ** (n_digits - 1):
         return f"{number:,.0f}" if abs(number) >= 10_000 else f"{number:.0f}"
-    return np.format_float_positional(number, 3, fractional=False, trim="-")
+    return np.format_float_positional(number, n_digits, fractional=False, trim="-")
 
 
-def shown(value: Any, notation: Notation) -> str:
-    """Return a number or a time, rounded, with its column's unit."""
+def shown(value: Any, notation: Notation, span: Any = None) -> str:
+    """Return a number or a time with its unit, rounded so as to tell apart those within a span."""
     if isinstance(value, pd.Timestamp):
-        return f"{value.day} {value.month_name()[:3]} {value.year}"
+        has_clock = span is not None and span < pd.Timedelta(days=7) and value != value.normalize()
+        return f"{value.day} {value.month_name()[:3]} {value.year}" + f" {value:%H:%M}" * has_clock
     if notation.kind == "duration":
         return notation.write(round(value))
-    digits = rounded(abs(100 * value if notation.suffix.endswith("%") else value))
+    n_digits = int(np.clip(np.log10(abs(value) / span) + 3, 3, 12)) if span and value else 3
+    digits = rounded(abs(100 * value if notation.suffix.endswith("%") else value), n_digits)
     return f"{'−' if value < 0 else ''}{notation.prefix}{digits}{notation.suffix}"
 
 

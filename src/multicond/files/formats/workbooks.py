@@ -8,7 +8,8 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from datetime import datetime, time, timedelta
+from itertools import islice, product
 from pathlib import Path
 from typing import Any, BinaryIO
 from xml.etree import ElementTree
@@ -16,6 +17,7 @@ from xml.etree import ElementTree
 import pandas as pd
 from openpyxl import load_workbook
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
+from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
 
 from multicond.files.layout.body import Body
@@ -31,6 +33,7 @@ USUAL_NAMESPACE = rb"http://schemas.openxmlformats.org/\1/2006/"
 # openpyxl's read-only mode hides merged cells, and gives either a formula or its value but not
 # both. So these are read from the sheet's XML.
 MERGED_RANGE = re.compile(rb'<(?:\w+:)?mergeCell ref="(\w+:\w+)"')
+ARRAY_RANGE = re.compile(rb'<(?:\w+:)?f (?=[^>]*\bt="array")[^>]*\bref="(\w+:\w+)"')
 CELL_WITH_FORMULA = re.compile(
     rb'<(?:\w+:)?c (?=[^>]*?\br="(\w+)")([^>]*)>\s*<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>)'
     rb"(?:\s*<(?:\w+:)?v>([^<]*))?"
@@ -111,6 +114,8 @@ def _read_worksheet(
         n_not_empty += bool(row)
         check_size(path, n_not_empty - header.stop, max(len(row), header.width))
     grid = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1), dtype=object)[header.stop :].copy()
+    for j in (j for j, cells in grid.items() if time in set(map(type, cells))):
+        grid[j] = pd.Series([_as_hours(cell, book.epoch) for cell in grid[j]], grid.index, object)
 
     main_part = _links(archive, "")["officeDocument"]
     contents = ElementTree.fromstring(main := archive.read(main_part))
@@ -133,13 +138,28 @@ def _read_worksheet(
         for place, attributes, value in CELL_WITH_FORMULA.findall(markup)
     }
     lacking = {j for _, j in has_value} - {j for (_, j), is_so in has_value.items() if is_so}
-    source = Workbook(archive, main_part, sheet_part, book.epoch, set(has_value))
+    formulas = set(has_value)
+    for left, top, right, bottom in (
+        range_boundaries(r.decode()) for r in ARRAY_RANGE.findall(markup)
+    ):
+        formulas.update(
+            product(
+                range(top, min(bottom, len(rows)) + 1), range(left, min(right, grid.shape[1]) + 1)
+            )
+        )
+    source = Workbook(archive, main_part, sheet_part, book.epoch, formulas)
     if names := [name for name, position in sheet.positions.items() if position + 1 in lacking]:
         notices.append(
             f"The formulas in {listed(names)} were never calculated, so the file lacks "
             "their values. Open it in a spreadsheet program, and save it."
         )
     return replace(sheet, notices=notices + body.notices, uncalculated=names, source=source)
+
+
+def _as_hours(cell: Any, epoch: datetime) -> Any:
+    """Among times, openpyxl makes a date of one that is 24 hours or more."""
+    is_long_time = isinstance(cell, datetime) and cell - epoch < timedelta(days=60)
+    return timedelta(days=to_excel(cell, epoch)) if is_long_time else cell
 
 
 def _choose_worksheet(

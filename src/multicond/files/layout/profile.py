@@ -96,7 +96,8 @@ class Profile:
 
     def is_heading(self, row: list[str]) -> bool:
         """Whether a row surely is not data. One word among numbers may be a mistake in the data."""
-        (values, words, fits, misfits), cells = self.votes(row), list(filter(None, row))
+        values, words, fits, misfits = self.votes(row)
+        cells = [cell for cell in row if cell not in self.gaps]
         if not (values or words):  # Rare categories can meet, but headings are long or repeat.
             longest = max((len(cell) for own in self.usual.values() for cell in own), default=0)
             is_unlike = max(map(len, cells), default=0) > longest + 3 or len(set(cells)) < misfits

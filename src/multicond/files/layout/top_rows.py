@@ -15,7 +15,7 @@ from multicond.files.layout.names import names_from
 from multicond.files.layout.profile import Profile, is_value
 
 MAX_HEADER_ROWS = 5
-DASHES = re.compile(r"[-–=_:+]+( [-–=_:+]+)+")
+DASHES = re.compile(r"[-–=_:+]*(,[-–=_:+]*)+")
 """A line that is ruled below the names, or a row of units in which no column has one."""
 YEAR = re.compile(r"(19|20)\d\d")
 
@@ -141,7 +141,7 @@ class TopRows:
             return self.profile.lacks_key(row) or not (self.rows[found[0]][0] or self.is_data(k))
         if self.profile.is_keyed and self.profile.votes(row[:1]).fits:
             return False
-        return self.profile.is_heading(row) or bool(DASHES.fullmatch(" ".join(filter(None, row))))
+        return self.profile.is_heading(row) or bool(DASHES.fullmatch(",".join(row)))
 
     def _completes(self, found: list[int]) -> bool:
         """Whether the row above gives a name of its own to each column that lacked one."""

@@ -10,6 +10,7 @@ LABEL = re.compile(
     r"|всего|σύνολο|合计|合計|总计|總計|합계|المجموع|कुल"
 )
 MEAN = re.compile(r"(?i)(mean|average|avg|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio)\W*")
+TOTAL = re.compile(r"(?i)(grand )?(total[es]?|sum(me)?|(ins)?gesamt)\b")
 MAX_CHANCE = 1e-3
 MIN_ROWS = 3
 MIN_ROWS_FOR_ONE_COLUMN = 10
@@ -43,18 +44,18 @@ def rows_of_totals(columns: list[np.ndarray], cells_of: Callable[[int], list[str
 def _labelled_rows(columns: list[np.ndarray], cells_of: Callable[[int], list[str]]) -> list[int]:
     """Return the last rows, from one that alone is labelled as a mean or a total, and is one.
 
-    Such a total may exceed the sum, since agencies withhold some of the cells that it counts.
+    Such a total need only dwarf the rows: it may count withheld cells, or skip filtered ones.
     """
     n_rows = len(columns[0])
     for row in range(max(MIN_ROWS_FOR_ONE_COLUMN, n_rows - 1 - MAX_SUMMARY_ROWS), n_rows):
-        labels = {c for c in cells_of(row) if MEAN.fullmatch(c) or LABEL.search(c)}
+        labels = {c for c in cells_of(row) if MEAN.fullmatch(c) or TOTAL.match(c)}
         if not labels or any(labels & set(cells_of(k)) for k in range(max(0, row - 50), row)):
             continue
         pairs = [(c[row], c[:row][np.isfinite(c[:row])]) for c in columns if np.isfinite(c[row])]
         if any(map(MEAN.fullmatch, labels)):
             agree = [abs(x - own.mean()) < own.std() / 20 for x, own in pairs if len(own)]
         else:
-            agree = [2 * own.sum() > x > own.sum() > 2.5 * own.max(initial=0) for x, own in pairs]
+            agree = [abs(x) > 2.5 * np.abs(own).max() for x, own in pairs if len(own)]
         if 2 * sum(agree) > len(agree):
             return list(range(row, n_rows))
     return []

@@ -1,6 +1,7 @@
 """A file's cells as an output of another format holds them, with any new ones among them."""
 
 from collections.abc import Mapping
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from multicond.files.sheet import Sheet
-from multicond.files.texts import TEXT, as_arrow
+from multicond.files.texts import TEXT, as_arrow, matches
 from multicond.files.types.notation import Notation
 from multicond.files.types.whole_sheet import TypedColumns
 from multicond.files.writing.tables import as_written
@@ -17,6 +18,7 @@ from multicond.utils.errors import InputError
 
 Fills = Mapping[str, pd.Series]
 """For each column to be filled, its new values, indexed by row number."""
+TOO_LONG_FOR_A_FLOAT = r"^[^.,]*\d{16}"
 TYPES = {"number": "float64", "date": "datetime64[us]", "boolean": "boolean"}
 
 
@@ -33,14 +35,15 @@ def for_output(
         cells[name] = filled_column(cells[name], values, notations[name])
     if sheet.delimiter is None or form == "text":
         return cells
-    is_open = form == "parquet" and not sheet.is_whole  # A later batch could not change a type.
     for name, texts in cells.where(cells != "").items():
         cells[name], values, notation = texts, typed.frame[name], notations.get(name)
         if notation and notation.kind in TYPES and name not in typed.lossy:
+            if matches(as_arrow(texts), TOO_LONG_FOR_A_FLOAT).any():
+                continue
             values = _with_fills(values, texts, fills.get(name, values[:0]), notation)
-            if notation.places == 0 and not is_open and not (values.abs() >= 2**53).any():
+            if notation.places == 0 and not (values.abs() >= 2**53).any():
                 values = values.convert_dtypes()
-        elif notation or is_open or not _spells(values, texts, form):
+        elif notation or not _spells(values, texts, form):
             continue
         cells[name] = values.astype(object).fillna(texts) if form == "workbook" else values
     return cells
@@ -77,8 +80,10 @@ def _stored_like(example: Any, value: Any, notation: Notation) -> Any:
         return notation.write(value)
     if isinstance(example, bool):
         return str(value).lower() == "true"
+    if isinstance(example, time) and notation.kind == "duration" and 0 <= value < 86_400:
+        return (datetime.min + timedelta(seconds=value)).time()
     if notation.kind == "duration":
-        return pd.Timedelta(seconds=value).to_pytimedelta()
+        return timedelta(seconds=value)
     if isinstance(example, int | float) and isinstance(value, str):  # a category such as 10001
         number = pd.to_numeric(value, errors="coerce")
         return number if str(number) == value else value

@@ -2,9 +2,10 @@
 
 import io
 import sys
+import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,7 +18,6 @@ from multicond.files.reading import format_of
 from multicond.files.texts import TEXT, as_arrow, cell_text, each_distinct, matches
 from multicond.files.types.number_column import EITHER_WAY
 from multicond.utils.atomic import replacing
-from multicond.utils.errors import InputError
 from multicond.utils.formulas import FORMULA, SIGNED_AMOUNT
 
 MAX_SHEET_ROWS = 1_048_576
@@ -64,25 +64,39 @@ def _stored(cells: pd.Series) -> pa.Array:
 
 
 def write_parquet(tables: Iterator[pa.Table], file: BinaryIO) -> None:
-    """Write tables with the types of the first."""
-    first = next(tables)
-    with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
-        for table in chain([first], tables):
-            columns = []
-            for field, column in zip(first.schema, table.columns, strict=True):
-                is_empty = column.null_count == len(column) and column.type != field.type
-                if not is_empty and column.type == TEXT != field.type:
-                    raise InputError(
-                        f"The column {field.name!r} has text in its later rows, which Parquet "
-                        "cannot hold beside numbers or dates. Write CSV."
-                    )
-                columns.append(pa.nulls(len(column), field.type) if is_empty else column)
-            try:
-                writer.write_table(pa.table(columns, first.schema.names).cast(first.schema))
-            except pa.ArrowInvalid as error:
-                raise InputError(
-                    f"Later rows do not fit the first rows' types: {error}. Write CSV."
-                ) from error
+    """Write tables in types that suit them all. Until those are known, they wait on the disk."""
+    types: dict[int, set[pa.DataType]] = defaultdict(set)
+    schemas, packing = [], pa.ipc.IpcWriteOptions(compression="lz4")
+    with tempfile.TemporaryFile(dir=Path(file.name).parent) as waiting:
+        for table in tables:
+            with pa.ipc.new_stream(waiting, table.schema, options=packing) as stream:
+                stream.write(table)
+            schemas.append(table.schema)
+            for j, column in enumerate(table.columns):
+                if column.null_count < len(column):
+                    types[j].add(column.type)
+        fields = [f.with_type(_common(types[j] or {f.type})) for j, f in enumerate(schemas[0])]
+        waiting.seek(0)
+        with pyarrow.parquet.ParquetWriter(file, pa.schema(fields, schemas[0].metadata)) as writer:
+            for _ in schemas:
+                columns = pa.ipc.open_stream(waiting).read_all().columns
+                writer.write(pa.table(list(map(_cast, columns, fields)), schema=writer.schema))
+
+
+def _common(types: set[pa.DataType]) -> pa.DataType:
+    schemas = [pa.schema({"": kind}) for kind in types]
+    try:
+        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
+    except pa.ArrowException:
+        return TEXT
+
+
+def _cast(column: pa.ChunkedArray, field: pa.Field) -> pa.ChunkedArray | pa.Array:
+    if column.type == field.type:
+        return column
+    if column.null_count == len(column):
+        return pa.nulls(len(column), field.type)
+    return as_written(column.combine_chunks()) if field.type == TEXT else column.cast(field.type)
 
 
 def _as_lines(table: pd.DataFrame, delimiter: str) -> pa.Buffer:
