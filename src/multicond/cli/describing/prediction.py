@@ -145,6 +145,7 @@ def _picture(
         for line in ax.lines:
             line.set_markersize(7 if len(names) == 1 else 4)
         ax.set_ylim(-0.5, n_rows - 0.5)
+        across.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))  # The names take room.
         figure.set_figheight(max(3.1, 1 + 0.09 * n_rows * (1 + len(names))))
     along.label.set_visible(False)  # The page has it as a heading.
     across.label.set_text(across.get_label_text().replace("probability of", "chance of", 1))

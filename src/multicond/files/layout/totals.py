@@ -117,11 +117,10 @@ def _are_totals(
     cells: np.ndarray, sums: np.ndarray, largest: np.ndarray, n_summed: np.ndarray
 ) -> np.ndarray:
     """Return which rows equal the sums in at least half of their numbers."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        errors = np.abs(cells - sums)
-        # Cells are often rounded, so a near match counts if the sum is well above every term.
-        is_near = (errors <= ROUNDING_TOLERANCE * np.abs(sums)) & (np.abs(sums) > 1.5 * largest)
-        is_exact = (errors <= 1e-9 * np.abs(sums)) & (sums != 0) & (np.abs(sums) != largest)
+    errors = np.abs(cells - sums)
+    # Cells are often rounded, so a near match counts if the sum is well above every term.
+    is_near = (errors <= ROUNDING_TOLERANCE * np.abs(sums)) & (np.abs(sums) > 1.5 * largest)
+    is_exact = (errors <= 1e-9 * np.abs(sums)) & (sums != 0) & (np.abs(sums) != largest)
     n_equal, n_numbers = (is_near | is_exact).sum(axis=1), np.isfinite(cells).sum(axis=1)
     is_enough = (n_equal > 1) & (n_summed > 1)
     is_clear = is_near & (np.abs(sums) > 2.5 * largest)  # This excludes a 2 below two 1s.

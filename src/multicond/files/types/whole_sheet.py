@@ -161,6 +161,7 @@ class Typing:
                 column.cells.notices[notice] = f"{name!r} ({choice})"
         return choices
 
+    @np.errstate(invalid="ignore", over="ignore")
     def _totals(
         self, sheet: Sheet, columns: dict[str, Column], choices: dict[str, str]
     ) -> list[int]:

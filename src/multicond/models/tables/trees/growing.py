@@ -7,6 +7,7 @@ thresholds at random, which smooths the probabilities.
 """
 
 import math
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -120,12 +121,18 @@ def _flat(sums: Any) -> np.ndarray:
 
 def _boost_together(boosters: list[Any], n_jobs: int | None) -> int:
     """Return the number of rounds with the least total loss on the held-out rows."""
+    import lightgbm
 
     def step(booster: Any) -> float:
+        if threading.current_thread() is not caller:
+            # Each thread has its own log level, which only a call that takes settings can lower.
+            quiet = {name: booster.params[name] for name in ("verbosity", "num_threads")}
+            lightgbm.Dataset(np.zeros((1, 1)), params=quiet).construct()
         for _ in range(ROUNDS_PER_STEP):
             booster.update()
         return booster.eval_valid()[0][2]
 
+    caller = threading.current_thread()
     losses = [sum(map_in_threads(step, boosters, n_jobs))]
     while len(losses) < min(int(np.argmin(losses)) + 1 + PATIENCE, MAX_STEPS):
         losses.append(sum(map_in_threads(step, boosters, n_jobs)))
