@@ -210,8 +210,8 @@ def test_a_large_tables_means_are_not_scaled_to_its_held_out_rows(monkeypatch, r
     assert model.base_value_ == pytest.approx(y.mean())
 
 
-def test_trees_that_grow_in_threads_print_nothing_and_are_the_same(capsys):
+def test_trees_that_grow_in_threads_print_nothing_and_are_the_same(capfd):
     X = pd.DataFrame({"a": np.arange(40.0), "b": np.arange(40.0) % 7})
     alone, shared = (TableClassifier(n_jobs=n, random_state=0).fit(X, X.a > 19) for n in (1, 2))
     assert_array_equal(alone.predict_proba(X), shared.predict_proba(X))
-    assert capsys.readouterr().out == ""
+    assert capfd.readouterr().out == ""

@@ -164,7 +164,8 @@ def _rows_equal_to(
     for j in range(start, grid.shape[1]):
         if not len(left := np.flatnonzero(is_equal)):
             break
-        texts = trimmed_text(grid.iloc[:, j] if len(left) == len(grid) else grid.iloc[left, j])
+        cells = grid.iloc[:, j]
+        texts = trimmed_text(cells if len(left) == len(grid) else cells.iloc[left])
         is_same = is_among(texts, [row[j]]) if j < len(row) and row[j] else texts.is_null()
         is_equal[left] = is_same.to_numpy(False)
     return is_equal
