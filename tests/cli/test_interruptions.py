@@ -99,6 +99,13 @@ def test_a_protected_output_is_refused_before_any_work(here, model, monkeypatch,
     assert capsys.readouterr() == ("", message)
 
 
+def test_a_saved_model_is_not_replaced_by_a_table_whatever_its_name(here, model, capsys):
+    (here / "kept").write_bytes(model.read_bytes())
+    assert main(["sample", str(model), "--rows", "2", "--out", "kept"]) == 2
+    assert "which is a saved model" in capsys.readouterr().err
+    assert (here / "kept").read_bytes() == model.read_bytes()
+
+
 def test_a_log_has_no_progress_bar_and_a_tiny_label_no_traceback(here, capsys, random):
     x = random.normal(size=60)
     pd.DataFrame({"x": x, "y": 1e-200 * x}).to_csv("a.csv", index=False)

@@ -1,12 +1,14 @@
 """Files of several batches, which are made small here, give what one batch would."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow.parquet
 import pytest
 
 import multicond
-from multicond.cli import main
+from multicond.cli import main, reasons
 from multicond.files import sheet
 from multicond.files.formats import lines
 from multicond.files.reading import read_batches, read_sheet
@@ -105,6 +107,16 @@ def test_fills_keep_the_decimal_mark_of_earlier_batches(gappy, tmp_path, monkeyp
     table.to_csv("a.csv", sep=";", decimal=",", index=False)
     assert run("impute model.npz a.csv --out b.csv") == 0
     assert "." not in (tmp_path / "b.csv").read_text()
+
+
+def test_a_log_of_slow_explanations_has_a_plain_line_for_each_batch(gappy, monkeypatch, capsys):
+    in_small_batches(monkeypatch)
+    monkeypatch.setattr(reasons, "SLOW_WORK", 0)
+    gappy[:100].to_parquet("a.parquet")
+    assert run("predict model.npz a.parquet --explain --out b.csv") == 0
+    log = capsys.readouterr().err
+    assert re.findall(r"Explaining rows (\d+) to (\d+)", log) == [("1", "64"), ("65", "100")]
+    assert "\r" not in log
 
 
 def test_a_late_batch_cannot_change_the_order_of_dates(gappy, monkeypatch, capsys):

@@ -8,19 +8,25 @@ from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
+from multicond.cli.arguments import print_notices
 from multicond.cli.input_rows import InputRows
 from multicond.models.topics.texts import count_known_words
 from multicond.preprocessing import TextColumn, as_text
 
 N_REASONS = 3
 MAX_CHARACTERS = 60
+SLOW_WORK = 200_000
+"""Rows times squared columns. Explaining this much takes about a second."""
 
 
 def reasons_from_cells(model: Any, rows: InputRows, positive: Any) -> dict[str, np.ndarray]:
     """Return the cells with the largest Shapley values, for a class or else the prediction."""
     label = {} if positive is None else {"label": positive}
-    effects = model.set_params(verbose=sys.stderr.isatty()).explain(rows.features, **label)
-    names, cells = [as_text(name) for name in effects], rows.sheet.cells.loc[rows.features.index]
+    has_bar, index = sys.stderr.isatty(), rows.features.index
+    if not has_bar and len(index) * rows.features.shape[1] ** 2 > SLOW_WORK:
+        print_notices([f"Explaining rows {index[0]:,} to {index[-1]:,}, which can take a while."])
+    effects = model.set_params(verbose=has_bar).explain(rows.features, **label)
+    names, cells = [as_text(name) for name in effects], rows.sheet.cells.loc[index]
     written = {name: cells[name].to_numpy(object) for name in names if name in cells}
     reasons = []
     for row, row_effects in enumerate(effects.to_numpy()):
