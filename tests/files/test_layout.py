@@ -154,6 +154,7 @@ def test_a_damaged_row_is_no_note(tmp_path, lines, message):
         ["a,b", "z,y", *(f"{'ab'[k % 2]},{'cde'[k % 3]}" for k in range(40))],
         ["text,y,z", *(f"Re: mail {k} of many,a,b" for k in range(40)), "Re: no label,,"],
         ["a,b", "1,2", "2,3", "3,1", "6,6"],
+        ["a,b", *(f"{'+-'[k % 2]},{'+-'[k % 3 > 0]}" for k in range(40))],
         ["n,a,b", "w,100,20", "x,200,30", "y,300,10", "z,600,60"],
     ],
 )

@@ -39,6 +39,8 @@ def column_cards(saved: SavedModel, rows: InputRows) -> list[Card]:
     roles = dict.fromkeys(saved.needed_kinds(), "")
     if saved.target:
         roles[as_text(saved.target.name)] = "predicted"
+    # What the model was not given may be a secret, and free text is about people.
+    private = set(rows.typed.frame).difference(roles, saved.fields) | set(saved.texts)
     cards, fields = [], {as_text(each.name): each for each in saved.model.schema_.fields}
     for name, values in with_blanks(saved, rows).items():
         notation, present = rows.typed.notations[name], values.dropna()
@@ -58,8 +60,7 @@ def column_cards(saved: SavedModel, rows: InputRows) -> list[Card]:
                 _add_histogram(card, present, notation)
         elif len(present):
             _add_categories(card, present)
-        # What the model was not given may be a secret, and free text is about people.
-        if (name not in roles or name in saved.texts) and (card.bars or card.summary):
+        if name in private and (card.bars or card.summary):
             card.heights = card.heights or [bar.length for bar in card.bars if len(card.bars) > 1]
             card.summary, card.bars, card.ends = _how_many(present), [], ("", "")
         cards.append(card)

@@ -141,7 +141,9 @@ class TopRows:
             return self.profile.lacks_key(row) or not (self.rows[found[0]][0] or self.is_data(k))
         if self.profile.is_keyed and self.profile.votes(row[:1]).fits:
             return False
-        return self.profile.is_heading(row) or bool(DASHES.fullmatch(",".join(row)))
+        if DASHES.fullmatch(",".join(row)):  # With no numbers, single signs are tests' results.
+            return bool(self.profile.typed) or max(map(len, row)) > 1
+        return self.profile.is_heading(row)
 
     def _completes(self, found: list[int]) -> bool:
         """Whether the row above gives a name of its own to each column that lacked one."""
