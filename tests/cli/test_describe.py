@@ -13,6 +13,7 @@ from bs4 import BeautifulSoup
 import multicond
 from multicond.cli import main
 from multicond.cli.describing import dependence
+from tests.support.messy_table import tiny
 from tests.support.running import ROOT
 
 NAME, LEVEL = '<img src=x onerror="alert(1)">', "</style><script>$x^{"
@@ -133,6 +134,21 @@ def test_a_blank_or_a_wild_label_hides_no_dependence(tmp_path, random, monkeypat
         assert part in text
     assert "No column was found" not in text
     assert re.search(r"From 51\.5\d* to 51\.5(1|09)", text)
+
+
+def test_a_durations_axis_has_its_unit_and_one_gap_is_not_none(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    minutes = np.arange(200) * 37 % 140 + 10
+    X = pd.DataFrame({"took": pd.to_timedelta(minutes, "min")})
+    model = tiny(multicond.TableClassifier).fit(X, pd.Series(minutes > 70, name="late"))
+    multicond.save(model, "model.npz")
+    X.assign(took=X.took.mask(X.index == 5)).to_csv("a.csv")
+    assert main(["describe", "model.npz", "a.csv"]) == 0
+    page = BeautifulSoup((tmp_path / "report.html").read_text("utf-8"), "html.parser")
+    assert "1 missing (under 1%)" in words(page)
+    picture = base64.b64decode(page.img["src"].partition(",")[2]).decode()
+    assert "took (minutes)" in picture
+    assert "<!-- 100 -->" in picture
 
 
 def test_an_old_model_has_a_page_and_another_report_is_not_replaced(tmp_path, monkeypatch):

@@ -196,6 +196,19 @@ def test_fills_have_the_notation_and_the_precision_of_the_models_table(here):
     assert re.fullmatch(r"2024-0\d-\d\dT\d\d:00:00-08:00", filled["at"][0])
 
 
+def test_a_model_that_remembers_no_precision_fills_whole_numbers_as_such(here, capsys):
+    model = multicond.load("model.npz")
+    del model.notation_
+    multicond.save(model, "plain.npz")
+    write_rows(
+        {"depth": "", "share": ""}, *({"depth": f"{k}", "share": f"{k}%"} for k in range(40, 49))
+    )
+    assert run("impute plain.npz new.csv") == 0
+    _, share, _, depth, *_ = capsys.readouterr().out.splitlines()[1].split(";")
+    assert re.fullmatch(r"\d\d", depth)
+    assert re.fullmatch(r"\d\d,\d\d%", share)
+
+
 def test_a_condition_is_read_as_the_models_table_was(here, capsys):
     drawn = output(capsys, "sample model.npz --rows 3 --given day=01/02/2023 --given mass=2,5")
     assert (set(drawn.day), set(drawn.mass)) == ({"2023-02-01"}, {2.5})

@@ -165,6 +165,7 @@ def _for_new_values(
         shift = 2 * (known.suffix.endswith("%") - notation.suffix.endswith("%"))  # 12% is 0.12.
         places = -1 if known.places < 0 else max(known.places + shift, own.places, 0)
     else:  # A few cells such as 0.0 say little about the column's precision.
-        places = (own.places or 2) if np.abs(values.dropna()).nunique() > 5 else -1
+        is_telling = values.dtype.kind == "f" and np.abs(values.dropna()).nunique() > 5
+        places = (own.places or 2) if is_telling else -1
     usual = min(marks_in_file) if len(marks_in_file) == 1 else known.mark if known else ""
     return replace(notation, mark=own.mark or usual, places=places)

@@ -147,14 +147,15 @@ def _picture(
         ax.set_ylim(-0.5, n_rows - 0.5)
         across.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))  # The names take room.
         figure.set_figheight(max(3.1, 1 + 0.09 * n_rows * (1 + len(names))))
-    along.label.set_visible(False)  # The page has it as a heading.
+    # The page has the name as a heading, but a duration's label also gives its unit.
+    along.label.set_visible(field.kind == "duration")
     across.label.set_text(across.get_label_text().replace("probability of", "chance of", 1))
 
     if is_classifier(model):
         _plain_ticks(across, Notation(suffix="%"))
     else:
         _plain_ticks(across, notations.get(as_text(model.target_.name), Notation()))
-    if field.kind in ("number", "duration"):
+    if field.kind == "number":
         _plain_ticks(along, notations.get(as_text(field.name), Notation()))
     figure.savefig(data := io.BytesIO(), format="svg", metadata=dict.fromkeys(["Date", "Creator"]))
     return base64.b64encode(data.getvalue()).decode(), len(names)

@@ -18,7 +18,8 @@ class Bar(NamedTuple):
 
 def percent(share: float) -> str:
     """Return a share as a whole percentage, but never round a few to none or most to all."""
-    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    text = f"{share:.0%}"
+    return {"0%": "under 1%", "100%": "over 99%"}.get(text, text) if 0 < share < 1 else text
 
 
 def rounded(number: float, n_digits: int) -> str:
