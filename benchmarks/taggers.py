@@ -113,7 +113,7 @@ def _compare(name: str, parts: tuple[Sentences, ...], is_chunked: bool) -> Itera
     theirs = _race({s: partial(peer.fit, s) for s in PEER_SETTINGS}, score, steps, gate.goal)
     ours = _race({f"C = {C}": partial(fit, C) for C in OUR_PENALTIES}, score, steps, gate.goal)
     theirs = theirs._replace(seconds=theirs.seconds + peer.reading)
-    yield gate.ratio(f"tagger, {name}: fit", "CRFsuite", ours, theirs, target=2)
+    yield gate.ratio(f"tagger, {name}: fit", "CRFsuite", ours, theirs, 3 if is_chunked else 2)
 
     default = MaxMarginTagger(scheme=scheme, random_state=0).fit(*train)
     seconds, tagged = in_turn(partial(default.predict, test.X), partial(crf.predict, test.X))

@@ -61,6 +61,41 @@ def test_features_have_crfsuites_names_and_values(tokens):
     assert ours == [{name: value for name, value in token.items() if value} for token in theirs]
 
 
+@pytest.mark.parametrize("form", [np.array, np.float32, list, tuple, pd.Series])
+def test_a_vector_is_a_feature_for_each_of_its_numbers(form, random):
+    vectors = random.integers(-8, 8, (3, 2, 3)) / 4
+    whole = [{"w": "a", "v": form(own), "next": {"v": form(after)}} for own, after in vectors]
+    by_number = [
+        {"w": "a"}
+        | {f"v:{i}": x for i, x in enumerate(own)}
+        | {f"next:v:{i}": x for i, x in enumerate(after)}
+        for own, after in vectors
+    ]
+    matrix, vocabulary = encode_features([whole[:1], [], [{"w": "b"}, *whole[1:]]], None)
+    expected, _ = encode_features([by_number[:1], [{"w": "b"}, *by_number[1:]]], vocabulary)
+    assert len(vocabulary) == 8
+    assert_array_equal(matrix.toarray(), expected.toarray())
+
+
+@every_tagger
+def test_a_tagger_learns_from_vectors_and_refuses_another_length(tagger, random):
+    X = [[{"vector": vector} for vector in each] for each in random.normal(size=(60, 4, 3))]
+    y = [[token["vector"][1] > 0 for token in sentence] for sentence in X]
+    model = tagger(C=1, random_state=0).fit(X[:40], y[:40])
+    assert model.score(X[40:], y[40:]) > 0.9
+    assert model.top_features(True, 1)["feature"].item() == "vector:1"
+    with pytest.raises(ValueError, match="vectors of 2 numbers for 'vector', but fit saw 3"):
+        model.predict([[{"vector": [0.5, 0.5]}]])
+
+
+def test_input_with_no_known_feature_gets_a_warning(sentences, recwarn):
+    model = MaxMarginTagger(max_iter=1, tol=1).fit(*sentences)
+    model.predict([[{"Word": "O"}, {"word": "O"}], [], [{}]])
+    assert not [each for each in recwarn if "no feature" in str(each.message)]
+    with pytest.warns(UserWarning, match="no feature that the tagger knows.*'Word:O'.*'word:"):
+        model.predict([[{"Word": "O"}]])
+
+
 @every_tagger
 def test_named_features_are_the_same_model_as_their_matrices(tagger, sentences):
     X, y = sentences
@@ -80,7 +115,7 @@ def test_the_vocabulary_is_saved_and_new_features_are_ignored(tagger, sentences,
     wider = [[token | {"new": "x", "size": 9.0} for token in sentence] for sentence in X]
     assert loaded.predict(wider) == model.predict(X)
     assert loaded.predict_marginals(wider) == model.predict_marginals(X)
-    assert [len(tags) for tags in loaded.predict([[], [{}], [{"new": 1}] * 2])] == [0, 1, 2]
+    assert [len(tags) for tags in loaded.predict([[], [{}], [{"word": "O"}] * 2])] == [0, 1, 2]
     assert loaded.predict([[]]) == loaded.predict_marginals([[]]) == [[]]
 
 
@@ -104,7 +139,10 @@ def test_grid_search_takes_sentences(sentences):
     [
         ([[{"word": None}, {}]], r"X\[0\]\[0\] has None for the feature 'word'"),
         ([[{"a": 1}, {"size": np.nan}]], r"X\[0\]\[1\] has nan for the feature 'size'"),
-        ([[{"vector": [0.1, 0.2]}, {}]], "Give each number a key"),
+        ([[{"vector": [[0.1], [0.2]]}, {}]], "Give each number, or each flat list"),
+        ([[{"vector": [0.1, np.nan]}, {}]], r"X\[0\]\[0\] has a vector 'vector' with something"),
+        ([[{"vector": [0.1, "a"]}, {}]], "other than finite numbers"),
+        ([[{"vector": [0.1, 2]}, {"vector": [3]}]], r"X\[0\]\[1\] has 1 number for 'vector'"),
         ([[{"a": 1}, "dog"]], r"X\[0\]\[1\] must be a dict"),
         ([[{}, {}]], "No token in X has a feature"),
         ([{"a": 1}, {"a": 2}], r"For a single se\w+, pass \[X\]"),

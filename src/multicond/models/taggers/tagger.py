@@ -25,7 +25,8 @@ class MaxMarginTagger(BaseMarginTagger):
     ``X`` is a list of examples, and ``y`` has a sequence of labels for each. A sentence is a list
     with a dict of features for each token, as sklearn-crfsuite takes, or else a dense or sparse
     matrix of nodes by features. A pair ``(nodes, parents)`` is a tree, where ``parents`` has the
-    position of each node's parent, or −1 for a root.
+    position of each node's parent, or −1 for a root. A token's dict may hold vectors of numbers,
+    such as a word's embedding.
 
     Parameters
     ----------

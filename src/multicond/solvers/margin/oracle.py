@@ -2,9 +2,13 @@
 
 import numpy as np
 
+from multicond.kernels.intrinsics import prefetch
 from multicond.kernels.jit import kernel, step
 from multicond.kernels.lanes import LANES, larger, load, splat, store
 from multicond.solvers.margin.problem import ROOT, Forest, Problem
+
+CACHED_WEIGHTS = 2**17
+"""A table of up to this many weights stays in the processor's cache."""
 
 
 @step
@@ -14,6 +18,10 @@ def _project(forest: Forest, example: int, weights: np.ndarray, scores: np.ndarr
     indptr, indices, values = forest.indptr, forest.indices, forest.values
     for node in range(forest.starts[example + 1] - first):
         begin, end = indptr[first + node], indptr[first + node + 1]
+        if weights.size > CACHED_WEIGHTS:  # Fetch the next node's rows while this one's are summed.
+            for at in range(end, indptr[min(first + node + 2, len(indptr) - 1)]):
+                for lane in range(0, width, LANES):
+                    prefetch(weights, indices[np.uint64(at)] * width + lane)
         for lane in range(0, width, LANES):
             # Two independent sums, so that a multiply-add need not wait for the previous one.
             even, odd = splat(0.0), splat(0.0)
