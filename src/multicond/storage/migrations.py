@@ -46,7 +46,8 @@ ADDED_LATER: dict[str, Named] = {
     "MaxMarginHarmonium": HARMONIUMS,
     "MaxMarginTagger": TAGGER,
     "MedLDAClassifier": TOPICS
-    | {"calibration_fraction": 0.0, "calibration_temperature_": None, "class_prior_": None},
+    | {"calibration_fraction": 0.0, "calibration_temperature_": None, "class_prior_": None}
+    | {"shrinks_scores_": False},
     "MedLDARegressor": TOPICS | {"refit": False},
     "MixtureClassifier": {
         "solver": "lbfgs",

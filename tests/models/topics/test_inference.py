@@ -21,6 +21,7 @@ from multicond.models.topics.dirichlet import fit_prior, log_evidence
 from multicond.models.topics.fit import Priors, infer_shares
 from multicond.models.topics.gibbs import Chain, Hinges, collapsed_log_joint
 from multicond.models.topics.plain_sweep import plain_sweep
+from multicond.models.topics.seeds import Seeds
 from multicond.models.topics.sweep import State, sweep
 
 TINY = sparse.csr_array(np.array([[2.0, 1, 0], [0, 1, 1]]))
@@ -87,7 +88,7 @@ def test_the_plain_sweep_draws_from_the_conditional_across_lanes_and_vectors(ran
     alpha = random.uniform(0.1, 3, 19).astype("f4")
     for key in random.integers(2**63, size=20_000, dtype=np.uint64):
         state = State(*(array.copy() for array in start))
-        plain_sweep(state, alpha, priors.beta, key)
+        plain_sweep(state, alpha, priors.beta, Seeds.none(4, 19), key)
         visits[state.topics[0]] += 1
     own = np.eye(19)[start.topics[0]]
     odds = (start.by_document[0, :19] - own + alpha) * (start.by_word[0, :19] - own + 0.2)
@@ -329,7 +330,7 @@ def test_chains_are_averaged_and_a_document_does_not_depend_on_its_batch(planted
     assert_array_equal(three.components_[:8], one.components_)
     assert not np.allclose(three.components_[8:16], one.components_)
     assert_allclose(3 * three.transform(X)[:, :8], one.transform(X))
-    assert_allclose(three.decision_function(X), three.transform(X) @ three.coef_.T)
+    assert_array_equal(three.predict(X), (three.transform(X) @ three.coef_.T).argmax(axis=1))
     assert_array_equal(three.transform(X[7:8]), three.transform(X)[7:8])
     assert (
         three.top_words(n_words=3)[three.top_topics(1)[:, 0]] // 10 == np.arange(4)[:, None]

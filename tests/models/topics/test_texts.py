@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import log_loss
@@ -134,6 +135,7 @@ def test_automatic_limits_give_way_to_a_tiny_corpus():
         ("one text", r"Pass \[X\]"),
         ([b"one", b"two"], "Decode them"),
         (pd.DataFrame({"title": ["A cat", "Dogs"], "body": ["b", "c"]}), "several columns"),
+        ([["Cats", "A cat is a pet"], ["Dogs", "So is a dog"]], "several columns"),
         (["", "?"], "no words"),
         (["the", "and the"], "No word of X is left"),
         (["cat", "dog", "owl"], "inconsistent numbers"),
@@ -142,6 +144,23 @@ def test_automatic_limits_give_way_to_a_tiny_corpus():
 def test_bad_texts_are_named(X, message):
     with pytest.raises(ValueError, match=message):
         MedLDAClassifier().fit(X, [0, 1])
+
+
+def test_tokens_may_be_phrases_and_have_capitals_that_a_raw_text_lacks():
+    tokens = [["New York", "Subway"], ["Sugar", "cream", "Cream"]] * 10
+    model = TopicModel(2, max_iter=5, random_state=0).fit(tokens)
+    assert "New York" in model.vocabulary_
+    expected = model.transform([["Subway"], ["Sugar", "cream"]])
+    assert_array_equal(model.transform(["The SUBWAY", "sugar and Cream"]), expected)
+
+
+@every_model
+def test_texts_with_no_known_word_get_a_warning(kind, posts, recwarn):
+    model = kind(3, max_iter=2).fit(*posts)
+    model.transform(["zebra", "soup"]), model.transform([""])
+    assert not [each for each in recwarn if "no word" in str(each.message)]
+    with pytest.warns(UserWarning, match="no word that the model knows.*'ball'"):
+        model.transform(["zebra", ""])
 
 
 def test_a_model_of_counts_refuses_texts_and_forgets_an_earlier_vocabulary(posts):
@@ -249,7 +268,6 @@ def test_probabilities_are_calibrated_though_the_training_set_is_memorised(
     # The temperature comes from a fit to fewer documents, so it may be a little cautious.
     assert -0.1 < probabilities.max(axis=1).mean() - accuracy < 0.05
     assert_allclose(model.predict_proba(0 * X[:1])[0], np.bincount(y[:1000]) / 1000, atol=0.01)
-    assert not signal or np.mean(probabilities.argmax(axis=1) == model.predict(X[1000:])) > 0.95
 
 
 def test_a_rare_class_in_a_small_corpus_does_not_make_it_overconfident(random):
@@ -260,12 +278,22 @@ def test_a_rare_class_in_a_small_corpus_does_not_make_it_overconfident(random):
         assert log_loss(y[200:], model.predict_proba(X[200:])) < 0.5  # The shares alone give 0.33.
 
 
-def test_probabilities_rank_documents_of_one_length_as_the_scores_do(random):
-    y = np.arange(300) % 2
-    X = random.multinomial(20, random.dirichlet(np.full(30, 5), size=2)[y])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_predictions_scores_and_probabilities_agree_on_short_texts_too(n_classes, random):
+    y = np.maximum(np.arange(400) % 10 - 10 + n_classes, 0)
+    words = random.dirichlet(np.full(30, 2), size=n_classes)[y]
+    X = random.multinomial(np.append(np.full(200, 30), np.arange(200) % 5), words)
     model = MedLDAClassifier(4, max_iter=20, random_state=0).fit(X[:200], y[:200])
-    by_score = np.argsort(model.decision_function(X[200:]))
-    assert np.all(np.diff(model.predict_proba(X[200:])[by_score, 1]) > 0)
+    scores, probabilities = model.decision_function(X), model.predict_proba(X)
+    assert_array_equal(model.predict(X), probabilities.argmax(axis=1))
+    assert model.predict(0 * X[:1]) == [0]
+    scores = np.column_stack([0 * scores, scores]) if n_classes == 2 else scores
+    assert_allclose(softmax(scores / model.calibration_temperature_, axis=1), probabilities)
+
+
+def test_a_model_of_the_second_release_keeps_its_scores():
+    model, texts = multicond.load(ROOT / "tests/fixtures/format2/MedLDAClassifier.npz"), ["rain"]
+    assert_allclose(model.decision_function(texts), model.transform(texts) @ model.coef_.T)
 
 
 def test_without_calibration_there_are_no_probabilities(posts):

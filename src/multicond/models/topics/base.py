@@ -1,7 +1,8 @@
 """What the topic models share: input, chains, and inference for new documents."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -16,10 +17,12 @@ from multicond.models.topics.describing import DescribingMixin
 from multicond.models.topics.fit import Fit, Priors, infer_shares
 from multicond.models.topics.gibbs import Chain, Hinges
 from multicond.models.topics.quality import coherence
+from multicond.models.topics.seeds import Seeds
 from multicond.models.topics.texts import as_documents, count_and_choose_words, count_known_words
 from multicond.models.topics.variational import Corpus, MeanField
 from multicond.solvers.calibration import held_out_folds
 from multicond.utils.compat import Interval, StrOptions
+from multicond.utils.errors import listed
 from multicond.utils.state import ANY, SOME, Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
 from multicond.utils.validation import (
@@ -104,6 +107,10 @@ class BaseTopicModel(
     def _hinges(self, targets: np.ndarray) -> Hinges:
         """Return the supervision for the Gibbs sampler."""
 
+    def _seeds(self) -> Seeds | None:
+        """Return the topics that each word may be in, if the model has seed words."""
+        return None
+
     @abstractmethod
     def _mean_field(
         self, counts: Any, priors: Priors, targets: np.ndarray, random: np.random.Generator
@@ -114,13 +121,15 @@ class BaseTopicModel(
         value = getattr(self, name)
         return float(self._auto_values[self.inference][name] if value == "auto" else value)
 
-    def _training_counts(self, X: Any, labels: np.ndarray | None = None) -> sparse.csr_array:
-        """Return the counts of ``X``. If it has texts, choose their vocabulary first."""
+    def _training_counts(
+        self, X: Any, labels: np.ndarray | None = None, wanted: Iterable[Any] = ()
+    ) -> sparse.csr_array:
+        """Return the counts of ``X``. For texts, first choose a vocabulary that has ``wanted``."""
         self.vocabulary_ = None
         if (documents := as_documents(X, None)) is not None:
             check_consistent_length(documents, labels)
             X, self.vocabulary_ = count_and_choose_words(
-                documents, labels, self.stop_words, self.min_df, self.max_df
+                documents, labels, self.stop_words, self.min_df, self.max_df, wanted
             )
         counts = self._validate_counts(X, reset=True)
         self.unseen_words_ = np.flatnonzero(counts.sum(axis=0) == 0)
@@ -137,6 +146,11 @@ class BaseTopicModel(
             if not self.vocabulary_:
                 raise ValueError("X has texts, but this model was fitted to a matrix of counts.")
             X = count_known_words(documents, self.vocabulary_)
+            if not X.nnz and any(documents):
+                warn_user(
+                    "X has no word that the model knows, so the answer does not depend on it. The "
+                    f"model's words include {listed(islice(self.vocabulary_, 3))}."
+                )
         return self._validate_counts(X, reset=False)
 
     def _validate_counts(self, X: ArrayLike, reset: bool) -> sparse.csr_array:
@@ -220,7 +234,7 @@ class BaseTopicModel(
         """
         hinges = self._hinges(targets)
         if not is_held.any():
-            chain = Chain(counts, priors, hinges, random)
+            chain = Chain(counts, priors, hinges, random, seeds=self._seeds())
             fit = chain.run(self.max_iter, on_sweep, learns_alpha=self.doc_topic_prior == "learn")
             return fit, fit
         n_with_all = int(np.ceil(SHARE_OF_SWEEPS_WITH_HELD_OUT * self.max_iter))

@@ -104,6 +104,8 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
         Each class's share of the training documents.
     calibration_temperature_ : float or None
         The temperature by which ``predict_proba`` divides the scores, or None if not calibrated.
+    shrinks_scores_ : bool
+        Whether ``decision_function`` and ``predict`` follow the calibrated probabilities.
     vocabulary_ : dict or None
         The column of each word. None if ``X`` was a matrix.
     unseen_words_ : ndarray of shape (n_unseen_words,)
@@ -229,6 +231,7 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
                 labels[trained.held],
                 guess=float(self.margin) / 5,
             )
+        self.shrinks_scores_ = trained.held_scores is not None
         members = labels == np.arange(len(self.classes_))[:, None]
         self.class_topics_ = members @ self._infer(counts) / members.sum(axis=1, keepdims=True)
 
@@ -257,7 +260,10 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
         return MeanField(counts, priors, problem, self._resolve_auto("C"), float(self.tol), random)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Return the score of each class.
+        """Return the score of each class, of which ``predict`` takes the highest.
+
+        The scores are ``transform(X) @ coef_.T``. A calibrated model shrinks those of a short
+        document towards ``class_prior_``, so that they agree with ``predict_proba``.
 
         Parameters
         ----------
@@ -270,7 +276,11 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
             With two classes there is one score per document, and a positive one predicts the second
             class.
         """
-        return flat_if_binary(self._infer(self._counts(X)) @ self.coef_.T)
+        counts = self._counts(X)
+        scores = self._infer(counts) @ self.coef_.T
+        if self.shrinks_scores_:
+            scores = self._shrunk(scores, counts, self.calibration_temperature_)
+        return flat_if_binary(scores)
 
     def _is_calibrated(self) -> bool:
         if hasattr(self, "components_"):
@@ -287,8 +297,7 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
 
         A max-margin model has scores but no likelihood. The probabilities are a softmax of the
         scores, with the temperature that minimises the Brier score on held-out training documents.
-        A short document's probabilities are shrunk towards ``class_prior_``, so its most probable
-        class may differ from that of ``predict``.
+        A short document's probabilities are shrunk towards ``class_prior_``.
 
         Parameters
         ----------
@@ -305,13 +314,17 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
             self._infer(counts) @ self.coef_.T, counts, self.calibration_temperature_
         )
 
-    def _probabilities(self, scores: np.ndarray, counts: Any, temperature: Any) -> np.ndarray:
+    def _shrunk(self, scores: np.ndarray, counts: Any, temperature: Any) -> np.ndarray:
         """Blend the scores with the prior, by the weight N/(N + Kα) of a document's N words."""
-        if scores.shape[1] == 1:
-            scores = np.hstack([np.zeros_like(scores), scores])
         lengths = np.maximum(counts.sum(axis=1), 1e-3)[:, None]  # so that scores break any tie
         weights = lengths / (lengths + self.n_components_ * self.doc_topic_prior_)
-        logits = weights * scores / temperature + (1 - weights) * np.log(self.class_prior_)
+        log_prior = np.log(self.class_prior_ / self.class_prior_.max())
+        return weights * scores + (1 - weights) * temperature * against_first_if_binary(log_prior)
+
+    def _probabilities(self, scores: np.ndarray, counts: Any, temperature: Any) -> np.ndarray:
+        logits = self._shrunk(scores, counts, temperature) / temperature
+        if logits.shape[1] == 1:
+            logits = np.hstack([np.zeros_like(logits), logits])
         return softmax(logits, axis=1)
 
     def _label_columns(self) -> dict[str, Any]:
@@ -355,4 +368,6 @@ class MedLDAClassifier(ScoringClassifierMixin, BaseTopicModel):
         check.array("class_topics_", np.float64, n_classes, len(self.components_))
         check.numbers("calibration_temperature_", optional=True)
         is_uncalibrated = self.calibration_temperature_ is None
+        is_possible = not (is_uncalibrated and self.shrinks_scores_)
+        check.require(is_possible, "shrinks_scores_", "is set without a temperature")
         check.array("class_prior_", np.float64, n_classes, optional=is_uncalibrated)

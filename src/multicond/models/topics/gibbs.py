@@ -18,6 +18,7 @@ from multicond.kernels.lanes import LANES, load, padded, store
 from multicond.models.topics.dirichlet import fit_prior, log_evidence
 from multicond.models.topics.fit import Fit, Priors
 from multicond.models.topics.plain_sweep import plain_sweep
+from multicond.models.topics.seeds import Seeds
 from multicond.models.topics.sweep import State, sweep
 
 SWEEPS_BETWEEN_PRIOR_FITS = 10
@@ -52,12 +53,19 @@ class Chain:
         hinges: Hinges,
         random: np.random.Generator,
         topics: np.ndarray | None = None,
+        seeds: Seeds | None = None,
     ) -> None:
-        """Start from the given topic of each token, or from random ones."""
+        """Start from the given topic of each token, or from random ones.
+
+        Only plain LDA takes ``seeds``.
+        """
+        self.seeds = seeds or Seeds.none(counts.shape[1], priors.n_topics)
         self.priors, self.hinges, self.random = priors, hinges, random
         self.lengths = counts.sum(axis=1).astype(np.intp)
         words = np.repeat(counts.indices.astype(np.int32), counts.data.astype(np.int32))
-        if topics is None:
+        if len(self.seeds.allowed):
+            topics = self.seeds.starting_topics(counts, random)
+        elif topics is None:
             topics = random.integers(priors.n_topics, size=len(words), dtype=np.int32)
         width = padded(priors.n_topics)
         self.state = State(
@@ -77,8 +85,8 @@ class Chain:
     def advance(self) -> None:
         """Make one sweep."""
         if self.hinges.c == 0:
-            alpha = self.alpha.astype(np.float32)
-            self.log_joint += plain_sweep(self.state, alpha, self.priors.beta, self._key())
+            alpha, beta = self.alpha.astype(np.float32), self.priors.beta
+            self.log_joint += plain_sweep(self.state, alpha, beta, self.seeds, self._key())
             return
         a, b = self._draw_augmentation()
         weights = np.zeros((len(self.weights), self.state.by_word.shape[1]), np.float32)

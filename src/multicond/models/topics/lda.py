@@ -1,6 +1,7 @@
 """Latent Dirichlet allocation."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import chain
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -11,7 +12,8 @@ from multicond.models.topics.base import BaseTopicModel
 from multicond.models.topics.fit import Priors
 from multicond.models.topics.gibbs import Hinges
 from multicond.models.topics.quality import completion_log_likelihood
-from multicond.models.topics.variational import MeanField
+from multicond.models.topics.seeds import Seeds, checked_seed_words, find_seeds
+from multicond.models.topics.variational import MeanField, SeededMeanField
 from multicond.solvers.margin.problem import bare_forest, labelling
 from multicond.utils.compat import Interval, StrOptions
 from multicond.utils.state import Checker
@@ -25,6 +27,10 @@ class TopicModel(BaseTopicModel):
     ----------
     n_components : int, default=20
         The number of topics.
+    seed_words : list of lists of str, default=None
+        Words that steer the topics: the first list is for topic 0, and so on, and any further
+        topics are free. Every use of a seed word goes to a topic that lists it, and draws the words
+        around it there. For a matrix, give the names of columns, or their positions if it has none.
     inference : {"gibbs", "variational"}, default="gibbs"
         Collapsed Gibbs sampling, or batch variational expectation-maximisation.
     doc_topic_prior : float, "auto" or "learn", default="auto"
@@ -82,6 +88,8 @@ class TopicModel(BaseTopicModel):
     ----------
     Blei, Ng and Jordan, "Latent Dirichlet allocation", 2003.
 
+    Andrzejewski and Zhu, "Latent Dirichlet allocation with topic-in-set knowledge", 2009.
+
     Griffiths and Steyvers, "Finding scientific topics", 2004.
 
     Examples
@@ -90,6 +98,8 @@ class TopicModel(BaseTopicModel):
     >>> model = TopicModel(2, doc_topic_prior=0.1, random_state=0).fit(texts)
     >>> sorted(model.top_words(n_words=2).tolist())
     [['bake', 'bread'], ['goal', 'match']]
+    >>> model.set_params(seed_words=[["bread"], ["goal"]]).fit(texts).top_words()[0, :2].tolist()
+    ['bake', 'bread']
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = (
@@ -98,7 +108,8 @@ class TopicModel(BaseTopicModel):
             "doc_topic_prior": [
                 Interval(Real, 1e-8, None, closed="left"),
                 StrOptions({"auto", "learn"}),
-            ]
+            ],
+            "seed_words": [list, tuple, np.ndarray, None],
         }
     )
     _auto_values: ClassVar[dict[str, dict[str, float]]] = {
@@ -110,6 +121,7 @@ class TopicModel(BaseTopicModel):
         self,
         n_components: int = 20,
         *,
+        seed_words: Sequence[Collection[str | int]] | None = None,
         inference: str = "gibbs",
         doc_topic_prior: float | str = "auto",
         topic_word_prior: float | str = "auto",
@@ -121,6 +133,7 @@ class TopicModel(BaseTopicModel):
         verbose: bool | int = False,
     ) -> None:
         self.n_components = n_components
+        self.seed_words = seed_words
         self.inference = inference
         self.doc_topic_prior = doc_topic_prior
         self.topic_word_prior = topic_word_prior
@@ -149,7 +162,8 @@ class TopicModel(BaseTopicModel):
         """
         if self.doc_topic_prior == "learn" and self.inference != "gibbs":
             raise ValueError('doc_topic_prior="learn" needs inference="gibbs".')
-        counts = self._training_counts(X)
+        seed_words = checked_seed_words(self.seed_words, self.n_components)
+        counts = self._training_counts(X, wanted=chain.from_iterable(seed_words))
         self._train(counts, np.zeros(counts.shape[0], np.int32), self.n_components)
         return self
 
@@ -193,11 +207,18 @@ class TopicModel(BaseTopicModel):
     def _hinges(self, targets: np.ndarray) -> Hinges:
         return Hinges.none(len(targets))
 
+    def _seeds(self) -> Seeds:
+        positions = np.arange(self.n_features_in_)
+        words = list(self.vocabulary_ or getattr(self, "feature_names_in_", positions))
+        columns = {words[column]: column for column in np.delete(positions, self.unseen_words_)}
+        seed_words = checked_seed_words(self.seed_words, self.n_components)
+        return find_seeds(seed_words, columns, (len(words), self.n_components))
+
     def _mean_field(
         self, counts: Any, priors: Priors, targets: np.ndarray, random: np.random.Generator
     ) -> MeanField:
         problem = labelling(bare_forest(len(targets)), targets, n_labels=1)
-        return MeanField(counts, priors, problem, 0.0, 0.0, random)
+        return SeededMeanField(counts, priors, problem, self._seeds(), random)
 
     def _check_state(self, check: Checker) -> None:
         super()._check_state(check)

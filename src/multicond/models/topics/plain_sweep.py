@@ -3,7 +3,7 @@
 The first factor is kept as a vector throughout a document, so a token costs one multiply-add per
 topic. Cumulative sums are kept for each SIMD lane. A draw picks a lane, and then a topic within
 that lane, by counting the sums that lie below a uniform number. Counting with booleans, instead of
-searching, leaves the processor no branch to mispredict.
+searching, leaves the processor no branch to mispredict. A seed word has only its own topics.
 """
 
 import math
@@ -15,20 +15,24 @@ from multicond.kernels.intrinsics import prefetch
 from multicond.kernels.jit import kernel
 from multicond.kernels.lanes import LANES, load, splat, store, total
 from multicond.kernels.random import uniform
+from multicond.models.topics.seeds import FREE, Seeds
 from multicond.models.topics.sweep import FLOATS_IN_A_CACHE_LINE, TOKENS_AHEAD, State
 
 LARGEST_RATIO = 1e100
 
 
 @kernel
-def plain_sweep(state: State, alpha: np.ndarray, word_prior: float, key: np.uint64) -> float:
+def plain_sweep(
+    state: State, alpha: np.ndarray, word_prior: float, seeds: Seeds, key: np.uint64
+) -> float:
     """Redraw every token's topic in turn, and return the change in log p(words, topics)."""
     words, topics, by_word, totals = state.words, state.topics, state.by_word, state.totals
     by_document, n_topics, width = state.by_document, len(alpha), by_word.shape[1]
     beta, smoothing = f32(word_prior), len(by_word) * word_prior
     factors, running, before = np.zeros(width, f32), np.zeros(width, f32), np.zeros(LANES, f32)
     # The slice others[width − j:] is all ones but for a zero at j. It masks out the current topic.
-    others = np.zeros(2 * width, f32)
+    # The last third is the mask of the latest seed word.
+    others, has_seeds = np.zeros(3 * width, f32), len(seeds.allowed) > 0
     for place in range(2 * width):
         others[place] = place != width
 
@@ -46,6 +50,10 @@ def plain_sweep(state: State, alpha: np.ndarray, word_prior: float, key: np.uint
             own_factor = (by_document[d, j] - f32(1) + alpha[j]) / f32(totals[j] - 1 + smoothing)
             staying = own_factor * (by_word[word, j] - f32(1) + beta)
             sums, row, window = splat(f32(0)), np.intp(word) * width, width - np.intp(j)
+            if has_seeds and seeds.rows[word] != FREE:
+                for k in range(n_topics):
+                    others[2 * width + k] = seeds.allowed[seeds.rows[word], k] * others[window + k]
+                window = 2 * width
             for lane in range(0, width, LANES):
                 odds = (load(by_word, row + lane) + beta) * load(others, window + lane)
                 sums += odds * load(factors, lane)
@@ -63,7 +71,7 @@ def plain_sweep(state: State, alpha: np.ndarray, word_prior: float, key: np.uint
             drawn = lane
             for place in range(lane, width, LANES):
                 drawn += LANES * (running[np.uint64(place)] < remaining)
-            if drawn >= n_topics or drawn == np.intp(j):  # Only rounding can lead here.
+            if drawn >= n_topics or others[window + drawn] == 0:  # Only rounding can lead here.
                 continue
 
             topics[token] = new = np.uint64(drawn)

@@ -1,6 +1,6 @@
 """Raw texts, turned into counts of the words that are worth modelling."""
 
-from collections.abc import Iterator, ValuesView
+from collections.abc import Iterable, Iterator, ValuesView
 from numbers import Integral
 from typing import Any
 
@@ -15,6 +15,7 @@ from multicond.utils.words import ENGLISH, NEGATIONS, split_words
 Document = str | list[str]
 """A text, or a list of words that the user has already tokenised."""
 
+ROWS_TO_INSPECT = 100
 MIN_TEXTS_TO_DROP_RARE_WORDS = 20
 LARGE_VOCABULARY = 500
 MIN_VARIANCE_EXPLAINED = 0.25
@@ -43,11 +44,24 @@ def as_documents(X: Any, vocabulary: dict[str, int] | None) -> list[Document] | 
         raise ValueError("X has no texts.")
     documents = [list(map(as_text, item)) if _is_list(item) else as_text(item) for item in X]
     if vocabulary is None and any(isinstance(own, list) and len(own) > 1 for own in documents):
+        if _has_a_column_of_texts(documents):
+            raise ValueError(
+                "X has texts, and several columns. Pass one, or join them. If each row is instead "
+                "a list of tokens, write a phrase such as 'new york' without its spaces."
+            )
         return documents
     # A list of one item is a row of a table with one column, unless the item is a known word.
     return [
         own[0] if len(own) == 1 and own[0] not in (vocabulary or ()) else own for own in documents
     ]
+
+
+def _has_a_column_of_texts(documents: list[Document]) -> bool:
+    """Whether these are lists of one length, with a place at which most items have a space."""
+    if len(documents) < 2 or len({isinstance(own, list) and len(own) for own in documents}) > 1:
+        return False
+    columns = zip(*documents[:ROWS_TO_INSPECT], strict=True)
+    return any(np.mean([" " in cell.strip() for cell in column]) > 0.5 for column in columns)
 
 
 def _is_list(item: Any) -> bool:
@@ -68,15 +82,31 @@ def _words(document: Document) -> list[str]:
 
 def count_known_words(documents: list[Document], vocabulary: dict[str, int]) -> sparse.csr_array:
     """Return the counts of the vocabulary's words. Other words are ignored."""
-    return sparse.csr_array(
-        CountVectorizer(analyzer=_words, vocabulary=vocabulary).transform(documents)
-    )
+    # A text's words are in lower case, but a vocabulary of the user's own tokens need not be.
+    spellings = {lower: word for word in vocabulary if (lower := word.lower()) not in vocabulary}
+
+    def words_of(document: Document) -> list[str]:
+        words = _words(document)
+        if spellings and isinstance(document, str):
+            return [spellings.get(word, word) for word in words]
+        return words
+
+    counter = CountVectorizer(analyzer=words_of, vocabulary=vocabulary, lowercase=False)
+    return sparse.csr_array(counter.transform(documents))
 
 
 def count_and_choose_words(
-    documents: list[Document], labels: np.ndarray | None, stop_words: Any, min_df: Any, max_df: Any
+    documents: list[Document],
+    labels: np.ndarray | None,
+    stop_words: Any,
+    min_df: Any,
+    max_df: Any,
+    wanted: Iterable[Any] = (),
 ) -> tuple[sparse.csr_array, dict[str, int]]:
-    """Return the counts of the words that are kept, and each one's column."""
+    """Return the counts of the words that are kept, and each one's column.
+
+    No rule drops a word of ``wanted``.
+    """
     counter = CountVectorizer(analyzer=_words)
     try:
         counts = sparse.csr_array(counter.fit_transform(documents))
@@ -107,6 +137,8 @@ def count_and_choose_words(
         max_share = 0.5 if is_kept.sum() >= LARGE_VOCABULARY else 0.95
         is_informative = labels is not None and _separates_classes(occurs, labels)
         is_kept = narrowed(is_informative | (frequencies <= max_share * len(documents)))
+    if wanted := set(map(str, wanted)):
+        is_kept |= pd.Index(words).isin(wanted.union(*map(split_words, wanted)))
     if not is_kept.any():
         raise ValueError("No word of X is left. Loosen stop_words, min_df or max_df.")
     return counts[:, is_kept], {word: column for column, word in enumerate(words[is_kept])}

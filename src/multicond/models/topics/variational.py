@@ -17,6 +17,7 @@ from multicond.kernels.dense import add_scaled_row, clear, row_dot, set_row_to_p
 from multicond.kernels.elementary import digamma, exp
 from multicond.kernels.jit import kernel
 from multicond.models.topics.fit import Fit, Priors
+from multicond.models.topics.seeds import FREE, Seeds
 from multicond.solvers.margin.duals import Duals, copy_of, new_duals, with_room
 from multicond.solvers.margin.latent import SPARE_LABELLINGS, latent_step, one_block
 from multicond.solvers.margin.problem import Problem, forest_of
@@ -128,6 +129,30 @@ class MeanField:
         )
         self.duals = solution.duals
         return solution
+
+
+class SeededMeanField(MeanField):
+    """Batch LDA in which φ is zero for a seed word's other topics."""
+
+    def __init__(
+        self,
+        counts: sparse.csr_array,
+        priors: Priors,
+        problem: Problem,
+        seeds: Seeds,
+        random: np.random.Generator,
+    ) -> None:
+        super().__init__(counts, priors, problem, 0.0, 0.0, random)
+        self.seeds = seeds
+        if len(seeds.allowed):
+            self.by_document = self.lengths * seeds.starting_shares(counts)
+
+    def _update_documents(self, margin: Margin, by_word: np.ndarray) -> float:
+        allowed = self.word_probabilities.copy()
+        allowed[self.seeds.rows != FREE] *= self.seeds.allowed
+        return _update_documents(
+            self.corpus, allowed, self.alpha, margin, self.by_document, by_word
+        )
 
 
 @kernel
