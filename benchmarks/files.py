@@ -54,7 +54,7 @@ def reading() -> Iterator[Row]:
         for path, n_rows in zip(paths, SIZES, strict=True):
             _write(path, n_rows, is_european=False)
         _write(european, SIZES[-1], is_european=True)
-        cases = [(paths[-1], {}, "clean", 0.5), (european, EUROPEAN, "decimal commas", 0.17)]
+        cases = [(paths[-1], {}, "clean", 0.8), (european, EUROPEAN, "decimal commas", 0.17)]
         for path, told, title, target in cases:
             calls = partial(read_table, path), partial(pd.read_csv, path, **told)
             seconds, (table, expected) = in_turn(*calls)

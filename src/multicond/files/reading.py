@@ -17,7 +17,7 @@ import pandas as pd
 from multicond.files import sheet as limits
 from multicond.files.layout.totals import MAX_SUMMARY_ROWS
 from multicond.files.sheet import ReadingOptions, Sheet, check_size
-from multicond.files.texts import TEXT, as_arrow, trimmed_text
+from multicond.files.texts import trimmed_text
 from multicond.files.types.notation import TableNotation
 from multicond.files.types.whole_sheet import Typing
 from multicond.preprocessing import as_text
@@ -92,9 +92,6 @@ def read_sheet(
             is_kept = keys < np.partition(keys, most)[most]
             parts, keys = [pd.concat(parts)[is_kept]], keys[is_kept]
     whole = pd.concat(parts)
-    parts.clear()
-    for name in whole.columns[whole.dtypes == pd.ArrowDtype(TEXT)]:  # Each frees its pieces.
-        whole[name] = pd.arrays.ArrowExtensionArray(as_arrow(whole[name]))
     if len(whole) < n_rows:  # Totals are known by their sums, which a sample lacks.
         whole = whole.drop(index=end_rows, errors="ignore")
         notices.append(f"Took a random sample of {len(whole):,} of its {n_rows:,} rows.")

@@ -1,4 +1,7 @@
-"""Columns of text in Arrow's form, in which a gap is null."""
+"""Columns of text in Arrow's form, in which a gap is null.
+
+A long column stays in pieces, one for each batch of its file, since joining them would copy it.
+"""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -26,18 +29,30 @@ def as_arrow(cells: pd.Series) -> pa.Array:
             values = pa.array(cells, from_pandas=True)
     if values is None:
         return pa.array([None if pd.isna(c) is True else cell_text(c) for c in cells], TEXT)
-    if isinstance(values, pa.ChunkedArray):
-        values = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
-    if pa.types.is_dictionary(values.type):
+    if pa.types.is_dictionary((values := in_one_piece(values)).type):
         values = values.dictionary_decode()
     return values.cast(TEXT) if values.type in (pa.string(), pa.string_view()) else values
+
+
+def in_one_piece(values: pa.Array) -> pa.Array:
+    if isinstance(values, pa.ChunkedArray):
+        return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    return values
+
+
+def pieces_of(values: pa.Array) -> list[pa.Array]:
+    return values.chunks if isinstance(values, pa.ChunkedArray) else [values]
 
 
 def as_floats(values: pa.Array) -> np.ndarray:
     """Return a column as floats, with NaN for a gap. Each is nearest to the decimal shown."""
     if values.type == pa.float32() or pa.types.is_decimal(values.type):
         values = values.cast(TEXT)  # A float32's 2.02 would else become 2.0199999809.
-    return values.cast(pa.float64(), safe=False).to_numpy(False)
+    floats, start = np.empty(len(values)), 0
+    for piece in pieces_of(values):
+        floats[start : start + len(piece)] = piece.cast(pa.float64(), safe=False).to_numpy(False)
+        start += len(piece)
+    return floats
 
 
 def as_duration(seconds: float) -> str:
@@ -67,10 +82,12 @@ def trimmed_text(cells: pd.Series) -> pa.Array:
     """Return a column as trimmed text, in which an empty cell is null."""
     if cells.dtype == object:
         texts = pa.array(map(cell_text, cells), TEXT)
+    elif cells.dtype == pd.ArrowDtype(TEXT):
+        texts = pa.array(cells.array)
     elif (texts := as_arrow(cells)).type != TEXT:
         texts = each_distinct(cell_text, texts)
     # As signed bytes, every kind of space is at most " ". Most columns have none to trim.
-    if bytes_of(texts).min(initial=127) <= ord(" "):
+    if lowest_byte(texts) <= ord(" "):
         texts = pc.utf8_trim_whitespace(texts)
     return without(texts, pc.equal(pc.binary_length(texts), 0))
 
@@ -83,15 +100,30 @@ def is_among(texts: pa.Array, words: Collection[str]) -> pa.Array:
     return pc.is_in(texts, pa.array(list(words), TEXT))
 
 
-def bytes_of(texts: pa.Array) -> np.ndarray:
-    """Return a column's buffer as ``int8``, for a quick search. It may hold other cells too."""
-    return np.frombuffer(texts.buffers()[2] or b"", np.int8)
+def _bytes_of(piece: pa.Array) -> np.ndarray:
+    """Return a piece's buffer as ``int8``, for a quick search. It may hold other cells too."""
+    return np.frombuffer(piece.buffers()[2] or b"", np.int8)
 
 
-def replace_bytes(texts: pa.Array, old: bytes, new: bytes) -> pa.Array:
-    """Replace ASCII characters one for one. This is quick, because no cell changes its length."""
-    data = pa.py_buffer(bytes_of(texts).tobytes().translate(bytes.maketrans(old, new)))
-    return pa.Array.from_buffers(TEXT, len(texts), [*texts.buffers()[:2], data], -1, texts.offset)
+def lowest_byte(texts: pa.Array) -> int:
+    """It is negative if any character is not ASCII."""
+    return min((_bytes_of(piece).min(initial=127) for piece in pieces_of(texts)), default=127)
+
+
+def has_character(texts: pa.Array, character: str) -> bool:
+    return any(ord(character) in _bytes_of(piece) for piece in pieces_of(texts))
+
+
+def replace_range(texts: pa.Array, first: str, last: str, new: str) -> pa.ChunkedArray:
+    """Replace a range of ASCII characters. This is quick, because no cell changes its length."""
+
+    def replaced(piece: pa.Array) -> pa.Array:
+        old = _bytes_of(piece)
+        data = old + (ord(new) - old) * ((old >= ord(first)) & (old <= ord(last)))
+        buffers = [*piece.buffers()[:2], pa.py_buffer(data)]
+        return pa.Array.from_buffers(TEXT, len(piece), buffers, -1, piece.offset)
+
+    return pa.chunked_array(map(replaced, pieces_of(texts)), TEXT)
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -109,4 +141,8 @@ def sample_of(values: pa.Array) -> pa.Array:
     """Return some cells that are not gaps, from all along a column."""
     present = values.drop_null()
     n_taken = min(len(present), SAMPLE_SIZE)
-    return present.take(np.linspace(0, len(present) - 1, n_taken).astype(int))
+    positions, taken = np.linspace(0, len(present) - 1, n_taken).astype(int), []
+    for piece in pieces_of(present):  # Arrow's ``take`` would first join the pieces.
+        taken.append(piece.take(positions[(positions >= 0) & (positions < len(piece))]))
+        positions -= len(piece)
+    return pa.chunked_array(taken, values.type).combine_chunks()

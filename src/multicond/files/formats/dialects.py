@@ -146,8 +146,8 @@ class Dialect:
 
         schema, data = pa.schema(dict.fromkeys(names, TEXT)), text.encode()
         # Small blocks are parsed faster, but a line must fit in one.
-        are_short = all(0 <= data.find(b"\n", k) < k + 2**18 for k in range(0, len(data), 2**18))
-        table, block = schema.empty_table(), 2**20 if are_short else len(data) + 1
+        are_short = all(0 <= data.find(b"\n", k) < k + 2**16 for k in range(0, len(data), 2**16))
+        table, block = schema.empty_table(), 2**18 if are_short else len(data) + 1
         if data:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
@@ -167,5 +167,5 @@ class Dialect:
             odd = pa.table(list(map(list, zip(*padded, strict=True))), schema=schema)
             table = pa.concat_tables([table, odd])
         starts = np.append(np.delete(starts, list(uneven)), np.array(list(rows.odd), int))
-        grid = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(starts)
+        grid = table.combine_chunks().to_pandas(types_mapper=pd.ArrowDtype).set_axis(starts)
         return grid.sort_index() if rows.odd else grid, rows

@@ -83,7 +83,8 @@ def batches_of_text(
         with io.TextIOWrapper(file, encoding, newline="") as reader:
             text = reader.read(CHARACTERS_TO_MEASURE)
             size = min(BATCH_CHARACTERS, BATCH_ROWS * len(text) // (len(lines_of(text)) or 1))
-            while text := "".join([text, reader.read(size), reader.readline()]):
+            while text := text + reader.read(size):
+                text += reader.readline()
                 yield text
                 text = ""
     except (LookupError, UnicodeError) as error:

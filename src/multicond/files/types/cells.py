@@ -1,11 +1,13 @@
 """One column's cells, with what is known of them and what was assumed."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from multicond.files.sheet import ReadingOptions, Sheet, quoted
+from multicond.files.texts import sample_of
 from multicond.files.types.notation import Notation
 
 
@@ -32,6 +34,10 @@ class Cells:
     """Whether the file gives cause to think that a point may separate thousands."""
     notices: dict[str, str] = field(default_factory=dict)
     """For each notice, what this column puts in its braces."""
+
+    @cached_property
+    def sample(self) -> pa.Array:
+        return sample_of(self.texts)
 
     def place(self, is_chosen: np.ndarray) -> str:
         """Return the place and the contents of the first of some cells, for a message."""

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from multicond.files.texts import sample_of
 from multicond.files.types.cells import Cells, Doubt
 from multicond.files.types.notation import Notation
 from multicond.files.types.times import Dates, iso_times
@@ -16,7 +15,7 @@ SHORT_YEARS = "Took two-digit years for 1969 to 2068, in {}."
 class DateColumn:
     def __init__(self, cells: Cells) -> None:
         self.cells, self.iso = cells, iso_times(cells.texts)
-        self.dates = Dates(cells.texts if self.iso is None else sample_of(cells.texts))
+        self.dates = Dates(cells.texts if self.iso is None else cells.sample)
         usual = [*self.dates.usual_orders(), *filter(None, [cells.known.order])]
         orders = [cells.options.date_order] if cells.options.date_order else dict.fromkeys(usual)
         self.times = {order: self.dates.wall_times(order) for order in orders}

@@ -5,9 +5,10 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from multicond.files.layout.top_rows import MAX_HEADER_ROWS
-from multicond.files.texts import bytes_of, matches, sample_of, without
+from multicond.files.texts import has_character, matches, sample_of, without
 from multicond.files.types.affixes import is_symbol, unit_of
 from multicond.files.types.cells import Cells, Doubt, Mistake
 from multicond.files.types.gaps import marked_numbers
@@ -28,8 +29,8 @@ ADDRESS = r"^\+\d[\d ]{7,}$|^(?:[12]\d\d\.){3}[12]\d\d$"
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 
 
-def resemble_numbers(texts: pa.Array) -> bool:
-    if plain_numbers(sample := sample_of(texts)) is not None:
+def resemble_numbers(sample: pa.Array) -> bool:
+    if plain_numbers(sample) is not None:
         return len(sample) > 0
     numbers = Numbers(sample)
     is_amount = numbers.is_valid["."] | numbers.is_valid[","] | numbers.in_other_units
@@ -66,9 +67,9 @@ class NumberColumn:
             self.texts = without(self.texts, is_stored)
         self.numbers, self._values = None, dict[str, np.ndarray]()
         self.plain = plain_numbers(self.texts) if cells.plain is None else cells.plain
-        self.is_shown, self.choices = ord(".") in bytes_of(self.texts), ["."]
+        self.is_shown, self.choices = has_character(self.texts, "."), ["."]
         if self.plain is not None and self.is_shown:
-            sample = sample_of(self.texts)
+            sample = cells.sample if self.stored is None else sample_of(self.texts)
             if not (matches(sample, r"\.") & ~matches(sample, EITHER_WAY)).any():
                 self.plain = None
         if self.plain is None:
@@ -113,7 +114,7 @@ class NumberColumn:
             for affix, notice in DROPPED.items():
                 notice = PERCENTAGES if affix == "unit" and example.unit == "%" else notice
                 cells.note(notice, numbers.cells_with(numbers.having(affix)))
-        places = decimal_places(cells.texts, mark if self.texts.null_count < len(raw) else ".")
+        places = decimal_places(cells.sample, mark if self.texts.null_count < len(raw) else ".")
         mark = mark if self.is_shown else ""
         return values, Notation("number", mark, places, example.prefix, example.suffix, size)
 
@@ -189,9 +190,9 @@ class NumberColumn:
             return
         if not is_wrong.any():
             is_inexact = values.dtype.kind == "f" and values.max() >= 2**53
-            is_long_or_padded = is_inexact or matches(texts, r"^0\d").any()
-            is_code = is_long_or_padded and not matches(texts, r"\D").any()
-            if is_code or (matches(sample_of(texts), ADDRESS).mean() > 0.5 and values.min() > 0):
+            is_padded = matches(texts.filter(pc.starts_with(texts, "0")), r"^0\d").any()
+            is_code = (is_inexact or is_padded) and not matches(texts, r"\D").any()
+            if is_code or (matches(self.cells.sample, ADDRESS).mean() > 0.5 and values.min() > 0):
                 raise Doubt
             return
         wrong = pd.Series(texts.filter(is_wrong).to_pylist())

@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 
 from multicond.files.texts import (
     as_floats,
-    bytes_of,
     groups_in,
+    has_character,
+    in_one_piece,
+    lowest_byte,
     matches,
-    replace_bytes,
-    sample_of,
+    replace_range,
     without,
 )
 from multicond.files.types.affixes import (
@@ -62,15 +63,15 @@ class Numbers:
 
     def __init__(self, texts: pa.Array, unit: str | None = None) -> None:
         """A cell with another ``unit``, by default the column's commonest, is not a number."""
-        if bytes_of(texts).min(initial=0) < 0 or ord("$") in bytes_of(texts):
+        if lowest_byte(texts) < 0 or has_character(texts, "$"):
             texts = pc.replace_substring_regex(texts, ACCOUNTING_ZERO, r"\1\20")
-        self.texts, shapes = texts, replace_bytes(texts, b"23456789", b"1" * 8).dictionary_encode()
-        n_shapes = len(shapes.dictionary)
+        shapes = in_one_piece(replace_range(texts, "2", "9", "1").dictionary_encode())
+        self.texts, n_shapes = texts, len(shapes.dictionary)
         self.shape_of = shapes.indices.fill_null(n_shapes).to_numpy()  # A gap is one more shape.
         self.counts = np.bincount(self.shape_of, minlength=n_shapes + 1)[:-1]
         examples = np.zeros(n_shapes + 1, int)
         examples[self.shape_of] = np.arange(len(texts))
-        parts = groups_in(cells := texts.take(examples[:-1]), PARTS)
+        parts = groups_in(cells := in_one_piece(texts.take(examples[:-1])), PARTS)
         self.digits = parts["digits"]
         self.sides = list(zip(parts["before"].to_pylist(), parts["after"].to_pylist(), strict=True))
         self.affixes = [None if None in own else read_affixes(*own) for own in self.sides]
@@ -142,14 +143,14 @@ class Numbers:
         for other in set(f"{MARKS.replace(mark, '')}{SEPARATORS}") & set(found):
             digits = pc.replace_substring(digits, other, "")
         digits = pc.utf8_rtrim(digits, "-–") if re.search("[.,][-–]", found) else digits
-        values = as_floats(replace_bytes(digits, b",", b".") if mark == "," else digits)
+        values = as_floats(replace_range(digits, ",", ",", ".") if mark == "," else digits)
         scales = [own.sign * (100 if own.unit == "%" else 1) if own else 1 for own in self.affixes]
         return values if set(scales) <= {1} else values / np.append(scales, 1)[self.shape_of]
 
 
-def decimal_places(texts: pa.Array, mark: str) -> int:
+def decimal_places(sample: pa.Array, mark: str) -> int:
     """Return the most digits after the mark. A few very long cells are taken for rounding noise."""
-    cells, places = sample_of(texts).to_pylist(), []
+    cells, places = sample.to_pylist(), []
     for cell in cells:
         fraction, power = re.search(rf"[{mark}](\d+)", cell), re.search(r"\d[eE](-\d+)", cell)
         places.append(len(fraction[1] if fraction else "") - int(power[1] if power else 0))

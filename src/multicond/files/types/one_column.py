@@ -12,9 +12,9 @@ from multicond.files.texts import (
     TEXT,
     as_arrow,
     as_floats,
-    bytes_of,
     each_distinct,
     is_among,
+    lowest_byte,
     matches,
     sample_of,
     trimmed_text,
@@ -60,18 +60,22 @@ class Column:
         gaps = [*ERROR_CODES, *spellings_of(options.missing)]
         # Most columns are plain numbers, which need no search for words that mark gaps.
         cells.plain = None if options.missing else plain_numbers(self.texts)
-        if cells.plain is not None and np.isnan(cells.plain).sum() > self.texts.null_count:
+        if (
+            cells.plain is not None
+            and np.count_nonzero(np.isnan(cells.plain)) > self.texts.null_count
+        ):
             cells.plain = None
-        if cells.plain is None and (is_gap := is_among(self.texts, [*gaps, *GAP_WORDS])).true_count:
+        words = [*gaps, *GAP_WORDS]
+        if cells.plain is None and pc.any(is_gap := is_among(self.texts, words)).as_py():
             is_code = is_among(self.texts, ERROR_CODES).to_numpy(False)
             cells.note("Read codes such as #N/A and \\N as gaps, in {}.", is_code)
             cells.texts = without(self.texts, is_gap)
             self.texts = without(self.texts, is_among(self.texts, gaps))
-        sample = sample_of(cells.texts)
-        self.seconds = parse_durations(cells.texts) if len(sample) else None
+        sample = cells.sample
+        self.seconds = parse_durations(cells.texts, sample) if len(sample) else None
         if self.kind == "text" or (self.seconds is not None and self.kind != "date"):
             return
-        if self.kind == "number" or (self.kind != "date" and resemble_numbers(cells.texts)):
+        if self.kind == "number" or (self.kind != "date" and resemble_numbers(sample)):
             self.parser = NumberColumn(cells, self.kind == "number")
         elif self.kind == "date" or resemble_dates(sample):
             self.parser = DateColumn(cells)
@@ -150,14 +154,14 @@ class Column:
 
     def _as_text(self) -> pd.Series:
         # Unicode has two ways to write an accented letter, and Windows its own line ending.
-        if bytes_of(self.texts).min(initial=127) <= ord("\r"):
+        if lowest_byte(self.texts) <= ord("\r"):
             spelt = each_distinct(lambda text: as_text(text).replace("\r\n", "\n"), self.texts)
             return spelt.to_pandas()
         return self.texts.to_pandas()
 
     def _as_categories(self) -> tuple[pd.Series, Notation]:
         values, cells = self._as_text(), self.cells
-        sample, distinct = sample_of(cells.texts), values.dropna().unique()
+        sample, distinct = cells.sample, values.dropna().unique()
         if self.kind is None and 2 * matches(sample, DURATION).sum() > len(sample):
             cells.notices["Read {} as text, because not every cell is a duration."] = repr(
                 cells.name

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from multicond.files.texts import groups_in, matches, sample_of
+from multicond.files.texts import groups_in, in_one_piece, matches, sample_of
 
 DURATION = (
     r"^-?(?:(?P<d>\d+) days?,? \+?)?(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?$"
@@ -48,13 +48,11 @@ def is_date(cell: str) -> bool:
     return any(all(word in _month_numbers(own) for word in words) for own in LANGUAGES)
 
 
-def parse_durations(texts: pa.Array) -> np.ndarray | None:
+def parse_durations(texts: pa.Array, sample: pa.Array) -> np.ndarray | None:
     """Return seconds, if every cell is like 1:05 or 1:05:30. The first number is the hours."""
-    if not (
-        matches(sample_of(texts), DURATION).all() and matches(texts.drop_null(), DURATION).all()
-    ):
+    if not (matches(sample, DURATION).all() and matches(texts.drop_null(), DURATION).all()):
         return None
-    parts = groups_in(texts, DURATION)
+    parts = groups_in(in_one_piece(texts), DURATION)
     days, hours, minutes, seconds = (
         _numbers(pc.replace_substring(parts[u], ",", ".")) for u in "dhms"
     )
@@ -94,7 +92,7 @@ class Dates:
     """A column of text, split into the parts of its dates."""
 
     def __init__(self, texts: pa.Array) -> None:
-        distinct = texts.dictionary_encode()
+        distinct = in_one_piece(texts).dictionary_encode()
         self.cells, self.positions = distinct.dictionary, distinct.indices.fill_null(-1).to_numpy()
         for pattern, arranged in REARRANGED.items():
             if matches(sample_of(self.cells), pattern).any():
