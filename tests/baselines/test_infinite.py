@@ -25,7 +25,7 @@ def test_dpmnl_with_one_cluster_is_logistic_regression(random, n_classes):
     X = random.normal(size=(90, 4)) * [1, 10, 100, 1000]
     y = (scale(X)[:, :n_classes] + random.normal(size=(90, n_classes))).argmax(axis=1)
     ours, features = DirichletProcessMNL(1, C=0.3).fit(X, y), np.c_[scale(X), np.ones(90)]
-    peer = LogisticRegression(C=0.3, fit_intercept=False, tol=1e-10).fit(features, y)
+    peer = LogisticRegression(fit_intercept=False, tol=1e-10).fit(features, y, np.full(len(y), 0.3))
     assert_allclose(ours.predict_proba(X), peer.predict_proba(features), atol=1e-3)
 
     density = Sticks.given(scale(X), np.ones((90, 1)), 1.0).log_evidences()[1]

@@ -146,6 +146,7 @@ def test_the_tempered_scene_model_runs_from_the_plain_one_to_logistic_regression
     assert_allclose(same.decision_function(X), plain.decision_function(X))
 
     features = np.column_stack([scale(X[:, 6:]), np.ones(len(X))])
-    peer = LogisticRegression(C=0.05, fit_intercept=False, tol=1e-10).fit(features, y)
+    peer = LogisticRegression(fit_intercept=False, tol=1e-10)
+    peer.fit(features, y, sample_weight=np.full(len(y), 0.05))
     deaf = TemperedSceneClassifier(3, C=0.05, word_weight=1e-12, **options).fit(X, y)
     assert_allclose(deaf.decision_function(X), peer.decision_function(features), atol=1e-3)

@@ -102,7 +102,7 @@ class DirichletProcessMNL(ClassifierMixin, BaseEstimator):
         self.scaler_, (random,) = StandardScaler().fit(data), generators(self.random_state)
         rows, rho = self.scaler_.transform(data), self.cluster_weight
         regressions = [
-            LogisticRegression(C=self.C, fit_intercept=False, warm_start=True)
+            LogisticRegression(fit_intercept=False, warm_start=True)
             for _ in range(self.max_components)
         ]
         history: list[float] = []
@@ -110,7 +110,7 @@ class DirichletProcessMNL(ClassifierMixin, BaseEstimator):
             shares = first_shares(rows, self.max_components, self.concentration, rho, random)
             for _ in range(self.max_iter):
                 self.sticks_ = Sticks.given(rows, shares, self.concentration)
-                self.weights_ = _refit(regressions, _with_constant(rows), labels, shares)
+                self.weights_ = _refit(regressions, _with_constant(rows), labels, shares, self.C)
                 log_truths = self._log_classes(rows)[np.arange(len(rows)), :, labels]
                 assignments, density = self.sticks_.log_evidences()
                 bound = assignments + entr(shares).sum() + rho * density
@@ -160,6 +160,7 @@ def _refit(
     features: np.ndarray,
     labels: np.ndarray,
     shares: np.ndarray,
+    C: float,
 ) -> np.ndarray:
     """Fit each cluster's regression to its shares of the rows, and return all their weights."""
     one_of_each_class = np.unique(labels, return_index=True)[1]
@@ -170,7 +171,8 @@ def _refit(
             continue
         # A regression must see every class, even one that has no weight in its cluster.
         seen = np.union1d(members, one_of_each_class)
-        row_weights = np.maximum(shares[seen, cluster], np.finfo(float).eps)
+        # Multiplying the weights by C divides the penalty, which is 1 by default.
+        row_weights = C * np.maximum(shares[seen, cluster], np.finfo(float).eps)
         # The next round goes on from where this one stops.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             regression.fit(features[seen], labels[seen], sample_weight=row_weights)

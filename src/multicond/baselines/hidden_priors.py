@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
+from multicond.baselines.logistic import PenalisedLogistic
 from multicond.models.taggers.hidden import UNIFORM_SHARE, fit_prior, hidden_prior
 from multicond.models.taggers.trees import Trees
 from multicond.solvers.margin.problem import ROOT
@@ -56,7 +56,7 @@ class LearntPrior:
                 f"A learnt prior needs at least {N_FOLDS} trees, and two labels that are each the "
                 "commonest under several hidden nodes. Use hidden_prior='clusters'."
             )
-        self.regression = LogisticRegression(C=PRIOR_C, max_iter=1000).fit(features, commonest)
+        self.regression = PenalisedLogistic(PRIOR_C, max_iter=1000).fit(features, commonest)
         folds = GroupKFold(N_FOLDS)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Number of classes")  # A fold may lack a rare state.

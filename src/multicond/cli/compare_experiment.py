@@ -180,7 +180,7 @@ def _linear(has_classes: bool, steps: list[Step]) -> dict[str, Method]:
         logistic = Method(
             label="Logistic regression",
             steps=steps,
-            estimator="sklearn.linear_model.LogisticRegression",
+            estimator="multicond.baselines.logistic.PenalisedLogistic",
             params={"max_iter": 1000},
             grid=[{"C": [1, 0.01, 0.1, 10, 100]}],
         )

@@ -67,8 +67,9 @@ def test_the_softmax_mean_is_scikit_learns_logistic_regression(n_classes, random
     for _ in range(8):
         posterior = model._around(model.moved(posterior).mean, posterior.precisions)
     # For two classes, scikit-learn fits the difference, whose prior variance is twice as large.
-    theirs = LogisticRegression(C=1 if n_classes == 2 else 0.5, fit_intercept=False, tol=1e-8)
-    expected = theirs.fit(regressors.T, classes).predict_proba(regressors.T)
+    theirs = LogisticRegression(fit_intercept=False, tol=1e-8)
+    weights = np.full(len(classes), 1 if n_classes == 2 else 0.5)
+    expected = theirs.fit(regressors.T, classes, weights).predict_proba(regressors.T)
     assert_allclose(special.softmax(posterior.mean @ regressors, axis=0).T, expected, atol=2e-3)
     if n_classes == 2:
         hessian = regressors * expected.prod(axis=1) @ regressors.T + np.eye(9)

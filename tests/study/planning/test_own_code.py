@@ -67,10 +67,10 @@ def test_a_scorer_that_does_not_suit_the_data_says_why(tmp_path):
 
 
 def test_required_and_nested_arguments_are_given_and_seeded():
-    inner = {"estimator": "sklearn.linear_model.LogisticRegression", "params": {"C": 3}}
+    inner = {"estimator": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 3}}
     recipe = Recipe(estimator="sklearn.multiclass:OneVsRestClassifier", params={"estimator": inner})
     model = build(recipe, {"estimator__tol": 0.5}, random_state=7)[-1]
-    expected = LogisticRegression(C=3, tol=0.5, random_state=7)
+    expected = LogisticRegression(max_iter=3, tol=0.5, random_state=7)
     assert model.estimator.get_params() == expected.get_params()
 
 

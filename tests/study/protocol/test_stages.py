@@ -77,7 +77,7 @@ def test_hidden_cells_and_labels_are_nested():
 
 def test_metrics_match_scikit_learns(random):
     training, test = split(WINE, Split(test=0.5), random)
-    method = {"estimator": "sklearn.linear_model.LogisticRegression", "params": {"C": 1e-3}}
+    method = {"estimator": "multicond.baselines.logistic.PenalisedLogistic", "params": {"C": 1e-3}}
     (trial,) = trials_of(
         [fit_restart(Recipe(**method), {}, training.data, 0, 0)], None, training.data, test, 0
     )
@@ -86,7 +86,9 @@ def test_metrics_match_scikit_learns(random):
     assert log_loss.score(trial) == pytest.approx(metrics.log_loss(test.y, probabilities))
     assert brier.score(trial) == pytest.approx(metrics.brier_score_loss(test.y, probabilities))
     (ours,) = calibration.statistics(trial)
-    expected = calibration_curve(np.eye(3)[test.y].ravel(), probabilities.ravel(), n_bins=5)
+    expected = calibration_curve(
+        np.eye(3)[test.y].ravel(), probabilities.ravel(), n_bins=5, strategy="uniform"
+    )
     assert_allclose([ours.of(np.ones((1, len(test.y))))[0], ours.x], expected)
 
 

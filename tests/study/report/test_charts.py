@@ -211,7 +211,7 @@ def test_a_chart_with_nothing_to_show_is_left_out(repeated):
 
 
 LOGISTIC = {
-    "estimator": "sklearn.linear_model.LogisticRegression",
+    "estimator": "multicond.baselines.logistic.PenalisedLogistic",
     "sweep": {"max_iter": [1, 5, 25]},
 }
 

@@ -10,7 +10,6 @@ from typing import Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, Ridge
 
 from multicond.utils.state import Checker
 
@@ -38,6 +37,9 @@ class Line:
         n_classes: int,
     ) -> Self:
         """``n_classes`` is 0 for a numeric target. Two classes have one output, their log-odds."""
+        # These are slow to import, and only fits need them.
+        from sklearn.linear_model import LogisticRegression, Ridge
+
         features, targets, weights = features[:MAX_ROWS], targets[:MAX_ROWS], weights[:MAX_ROWS]
         indicators = np.zeros((len(features), n_levels.sum()))
         np.put_along_axis(indicators, _levels(features, n_levels), 1, axis=1)
@@ -47,11 +49,12 @@ class Line:
         design = np.vstack([design - centre, np.zeros((n_classes, len(centre)))])
         targets = np.append(targets, np.arange(n_classes))
         weights = np.append(weights, np.full(n_classes, 0.5))
-        model = Ridge(PENALTY)
+        # Both have a penalty of 1 by default, so dividing the weights multiplies the penalty.
+        model = Ridge()
         if n_classes:
-            model = LogisticRegression(C=1 / PENALTY, max_iter=MAX_ITERATIONS, tol=TOLERANCE)
+            model = LogisticRegression(max_iter=MAX_ITERATIONS, tol=TOLERANCE)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(design, targets, weights)
+            model.fit(design, targets, weights / PENALTY)
         coefficients = SHRINKAGE * np.atleast_2d(model.coef_).T
         return cls(n_levels, coefficients, model.intercept_ - centre @ coefficients)
 
