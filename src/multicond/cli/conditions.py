@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from multicond.cli.saved_model import COLUMN_KINDS, as_model_values, unseen_categories
+from multicond.cli.saved_model import COLUMN_KINDS, as_model_values
 from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.types.notation import Notation, TableNotation
 from multicond.files.types.whole_sheet import Typing
@@ -55,7 +55,7 @@ def _alternatives(cell: str, field: Field, typing: Typing) -> list[Any]:
         ends = _values([end for end in (low, high) if end.strip()], field, typing)
         return [slice(ends[0] if low.strip() else None, ends[-1] if high.strip() else None)]
     whole = _values([cell], field, typing)
-    if "," in cell and len(unseen_categories(pd.Series(whole, dtype=object), field)):
+    if "," in cell and field.is_unseen(pd.Series(whole, dtype=object)).any():
         return _values(cell.split(","), field, typing)
     return whole
 

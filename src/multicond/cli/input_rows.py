@@ -11,7 +11,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from multicond.cli.arguments import print_notices, reading_options, reporting_model_problems
-from multicond.cli.saved_model import COLUMN_KINDS, SavedModel, as_model_values, unseen_categories
+from multicond.cli.saved_model import COLUMN_KINDS, SavedModel, as_model_values
 from multicond.files.labels import spelt_alike
 from multicond.files.reading import format_of, read_batches, read_sheet
 from multicond.files.roles import check_usable
@@ -143,9 +143,8 @@ class InputFile:
             )
         columns |= {f.name: frame[name] for name, f in saved.texts.items() if name not in fields}
         for name, field in fields.items():
-            if name not in saved.texts and len(
-                new := unseen_categories(columns[field.name], field)
-            ):
+            cells = columns[field.name]
+            if name not in saved.texts and len(new := cells[field.is_unseen(cells)]):
                 self._unseen.setdefault(name, new.iloc[0])
         labels = columns.pop(target.name, None) if target else None
         return InputRows(sheet, typed, notations, pd.DataFrame(columns), labels)

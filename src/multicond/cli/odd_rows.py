@@ -8,16 +8,15 @@ import pandas as pd
 
 from multicond.cli.input_rows import InputRows
 from multicond.cli.repairs import blamed_cells, broken_rules, predicted_anew, written
-from multicond.cli.saved_model import SavedModel, unseen_categories
+from multicond.cli.saved_model import SavedModel
 from multicond.files.texts import cell_text
 from multicond.models.tables.encoding.frames import as_frame
-from multicond.models.tables.queries.surprise import LEAST_PROBABILITY
 from multicond.preprocessing import as_text
 
 MAX_CHANCE = 0.05
 """A row is beyond chance if so few correct files of this size would have one as odd."""
-MAX_CATEGORIES_TO_FLAG_UNSEEN = 50
-"""In a column with at most this many categories, an unseen one gets the highest surprise."""
+MAX_EXPECTED_UNSEEN = 3
+"""Unseen categories are listed if a correct file would have at most so many in their column."""
 
 
 @dataclass(frozen=True)
@@ -26,20 +25,22 @@ class OddRows:
     """The columns that ``outliers`` writes, indexed by row number."""
     n_beyond_chance: int
     n_suspect: int
-    """How many rows are beyond chance or break a rule."""
+    """How many rows are beyond chance, break a rule, or have an unexpected category."""
     broken: pd.DataFrame
     """For each row that breaks a rule, which rules it breaks."""
 
 
 def find_odd_rows(saved: SavedModel, rows: InputRows, top: int | None) -> OddRows:
-    """List ``top`` rows, or by default those that break a rule or are beyond chance."""
-    surprise = _surprise(saved, rows).dropna(how="all")
+    """List ``top`` rows, or by default the suspect ones."""
+    surprise = as_frame(saved.model.surprise(rows.features, rows.labels))
+    surprise = surprise.rename(columns=as_text).dropna(how="all")
     # Rows are ranked by their most surprising cell, because the likelihoods of whole rows are
     # comparable only if the same cells are missing.
     highest = surprise.max(axis=1).sort_values(ascending=False, kind="stable")
     chances = -np.expm1(-surprise.count().sum() * np.exp(-highest))
     broken = broken_rules(saved, rows)
     is_listed = (chances < MAX_CHANCE) | highest.index.isin(broken.index)
+    is_listed |= highest.index.isin(_with_unexpected_category(saved, rows, surprise))
     highest = pd.concat([highest[is_listed], highest[~is_listed]]).head(top or is_listed.sum())
     blamed = blamed_cells(saved, rows, broken[broken.index.isin(highest.index)])
     columns = surprise.loc[highest.index.difference(blamed.index)].idxmax(axis=1)
@@ -63,17 +64,23 @@ def find_odd_rows(saved: SavedModel, rows: InputRows, top: int | None) -> OddRow
     )
 
 
-def _surprise(saved: SavedModel, rows: InputRows) -> pd.DataFrame:
-    """Return the surprise of each cell and of any label, with the column names of the file."""
-    surprise = as_frame(saved.model.surprise(rows.features, rows.labels)).rename(columns=as_text)
+def _with_unexpected_category(
+    saved: SavedModel, rows: InputRows, surprise: pd.DataFrame
+) -> list[int]:
+    """Return the rows whose oddest cell is an unseen category, in a column that seldom has one.
+
+    n training rows cannot show that a new category is rarer than 1 in n. So a typo in a large file
+    is never beyond chance, though it is worth a look.
+    """
     columns = [(f, rows.features[f.name]) for f in saved.fields.values() if f.name in rows.features]
     if saved.target and rows.labels is not None:
         columns.append((saved.target, rows.labels))
+    found, highest = [], surprise.max(axis=1)
     for field, cells in columns:
-        if field is saved.target or len(field.values) <= MAX_CATEGORIES_TO_FLAG_UNSEEN:
-            unseen = unseen_categories(cells, field)
-            surprise.loc[unseen.index, as_text(field.name)] = -np.log(LEAST_PROBABILITY)
-    return surprise
+        own = surprise.loc[cells.index[field.is_unseen(cells)], as_text(field.name)]
+        is_rare = cells.count() * np.exp(-own) <= MAX_EXPECTED_UNSEEN
+        found += own.index[is_rare & (own == highest[own.index])].tolist()
+    return found
 
 
 def _expected_values(saved: SavedModel, rows: InputRows, columns: pd.Series) -> pd.Series:

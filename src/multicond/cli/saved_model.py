@@ -108,13 +108,6 @@ def as_model_values(values: pd.Series, field: Field) -> pd.Series:
     return match_categories(values, field.values)
 
 
-def unseen_categories(values: pd.Series, field: Field) -> pd.Series:
-    """Return the cells whose category the model did not see in training."""
-    if field.kind != "category":
-        return values[:0]
-    return values[values.notna() & np.isnan(field.to_numbers(values))]
-
-
 def as_file_values(values: pd.Series, field: Field) -> pd.Series:
     """Convert a model's values for writing: durations to seconds, and integer columns rounded."""
     if field.kind == "duration":

@@ -75,7 +75,6 @@ def test_an_unseen_level_is_a_gap_but_is_not_overwritten(regressor):
     assert_array_equal(regressor.predict(unseen), regressor.predict(gap))
     assert not np.allclose(regressor.predict(unseen), regressor.predict(X))
     assert_frame_equal(regressor.impute(unseen), unseen)
-    assert regressor.surprise(unseen)["plan"].isna().all()
 
 
 def test_a_column_with_no_known_category_gets_a_warning(regressor):

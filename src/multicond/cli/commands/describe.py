@@ -16,7 +16,7 @@ from multicond.cli.describing.columns import column_cards, with_blanks
 from multicond.cli.describing.dependence import find_dependence
 from multicond.cli.describing.words import percent, shortened
 from multicond.cli.input_rows import InputFile, InputRows
-from multicond.cli.odd_rows import MAX_CHANCE, OddRows, find_odd_rows
+from multicond.cli.odd_rows import OddRows, find_odd_rows
 from multicond.cli.outputs import check_output
 from multicond.cli.saved_model import SavedModel
 from multicond.files.texts import cell_text
@@ -103,10 +103,11 @@ def _about_label(saved: SavedModel, rows: InputRows, related: set[str]) -> dict[
 def _odd_rows(odd: OddRows, rows: InputRows, names: list[str]) -> list[dict[str, Any]]:
     """Return each row's entry in the listing, with the cell to blame and its first named cells."""
     entries = odd.listing.head(max(odd.n_suspect, FEWEST_ODD_ROWS)).to_dict("records")
-    for entry in entries:
+    for rank, entry in enumerate(entries):
         shown = list(dict.fromkeys([*names[:N_CELLS_SHOWN], entry["column"]]))
         cells = rows.sheet.cells.loc[entry["row"], shown]
         entry["cells"] = {name: shortened(cell_text(cell).strip()) for name, cell in cells.items()}
         entry["n_more"] = len(set(names) - set(shown))
-        entry["is_suspect"] = bool(entry.setdefault("rule", "")) or entry["chance"] < MAX_CHANCE
+        entry["is_suspect"] = rank < odd.n_suspect
+        entry.setdefault("rule", "")
     return entries

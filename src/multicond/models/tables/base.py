@@ -247,17 +247,32 @@ class BaseTableModel(SamplingEstimator):
         -------
         surprise : DataFrame of shape (n_samples, n_features) or (n_samples, n_features + 1)
             The negative logarithm of the chance that a correct cell is this unusual, so columns are
-            comparable whatever their units. With ``y``, the last column is the label's. It is NaN
-            for a missing cell, for a category not seen in ``fit``, and for a column that ``fit``
-            set aside.
+            comparable whatever their units. With ``y``, the last column is the label's. For a
+            category that ``fit`` did not see, such as a typo, the chance is that of any new
+            category in its column. It is NaN for a missing cell, and for other cells of a column
+            that ``fit`` set aside.
         """
         frame = self._named_frame(X)
-        surprise = self._out_of_fold(self._surprise, self._query(frame, y), np.maximum)
+        query = self._query(frame, y)
+        surprise = self._out_of_fold(self._surprise, query, np.maximum)
         by_field, names = self.schema_.by_field(surprise), self._names_in(X)
         if y is not None:
             by_field = np.column_stack([by_field, surprise[:, -1]])
             names = pd.Index([*names, self._target_fields()[0].name], tupleize_cols=False)
+        for j, is_unseen in self._unseen_cells(frame, y, query).items():
+            by_field[is_unseen, j] = np.log(1 / self._chance_of_new(j))
         return frames.cell_frame(by_field, names, X)
+
+    def _unseen_cells(self, frame: pd.DataFrame, y: Any, query: Query) -> dict[int, np.ndarray]:
+        """Return which rows hold a category that ``fit`` did not see, by the field's position."""
+        fields = {j: self.schema_.fields[j] for j in self.schema_.fillable.tolist()}
+        found = {
+            j: f.is_unseen(frame[f.name]) for j, f in fields.items() if f.name in frame.columns
+        }
+        if y is not None and self._target_fields()[0].kind == "category":
+            is_labelled = read_labels(y, len(frame))[0]
+            found[self.n_features_in_] = is_labelled & np.isnan(query.numbers[:, -1])
+        return {j: own for j, own in found.items() if own.any()}
 
     def _surprise(self, members: Ensemble, fold: int | None, query: Query) -> np.ndarray:
         columns, n_modelled = self.schema_.columns, len(self.schema_.modelled)

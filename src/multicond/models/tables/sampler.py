@@ -1,6 +1,7 @@
 """What the table estimators share for new rows: rules, hidden values, and the sequence."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -13,6 +14,7 @@ from multicond.models.tables.encoding import frames
 from multicond.models.tables.encoding.columns import Categories, Numbers
 from multicond.models.tables.encoding.fields import Field, is_gap
 from multicond.models.tables.encoding.holders import Holders
+from multicond.models.tables.encoding.new_values import with_chance_of_new
 from multicond.models.tables.encoding.privacy import as_presence, hiding_rare, new_identifiers
 from multicond.models.tables.fitting import EnsembleEstimator, read_groups
 from multicond.models.tables.rules.evidence import Evidence
@@ -76,7 +78,7 @@ class SamplingEstimator(EnsembleEstimator):
     def _fit_sampler(
         self, X: Any, groups: Any, prepared: Prepared, means: np.ndarray | None = None
     ) -> None:
-        """Hide the rare values, find the rules, and learn to draw rows.
+        """Count and hide the rare values, find the rules, and learn to draw rows.
 
         ``means`` are the out-of-fold predictions of a numeric label.
         """
@@ -86,6 +88,7 @@ class SamplingEstimator(EnsembleEstimator):
         self.schema_ = schema = self.schema_.hiding_rare(rows.numbers, holders, min_count)
 
         known = self._whole_rows(prepared.numbers[order], rows.numbers)
+        self._count_rare(known, rows.weights, holders)
         completed = self._whole_rows(prepared.completed[order], schema.constants)
         for j, field in enumerate(schema.fields):
             if field.pattern:
@@ -103,6 +106,24 @@ class SamplingEstimator(EnsembleEstimator):
             fields, known, completed, rows.weights, holders, min_count, has_label, means
         )
         self.sequence_ = fit_sequence(training, rules, self._rows_for_sequence)
+
+    def _count_rare(self, known: np.ndarray, weights: np.ndarray, holders: Holders) -> None:
+        """Give each category's field, and the label's, its chance of a new value."""
+        pairs = zip(self._fields, known.T, strict=True)
+        fields = [with_chance_of_new(field, own, weights, holders) for field, own in pairs]
+        self.schema_ = replace(self.schema_, fields=fields[: self.n_features_in_])
+        if self._target_fields():
+            self.target_ = fields[-1]
+
+    def _chance_of_new(self, j: int) -> float:
+        """For a model that was stored without the chance, count from the categories' shares."""
+        schema, chance = self.schema_, self._fields[j].chance_of_new
+        if chance is not None:
+            return chance
+        n_rows = schema.n_rows or infer_n_rows(schema.columns)
+        column = dict(zip(schema.modelled.tolist(), schema.columns, strict=False)).get(j)
+        counts = np.rint(column.value_shares * n_rows) if isinstance(column, Categories) else 0
+        return (np.count_nonzero(counts == 1) + 1) / (n_rows + 1)
 
     def _sequence_from_mixtures(self) -> tuple[list[Field], ColumnSequence]:
         """For a model that was stored without a sequence, fit one to draws of its mixtures."""

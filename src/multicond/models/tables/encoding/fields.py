@@ -52,6 +52,8 @@ class Field:
     """Recognises the rare values of a category."""
     pattern: Pattern | None = None
     """For an identifier, how new ones are made."""
+    chance_of_new: float | None = None
+    """For a category, the chance that a correct cell has a value that training did not have."""
 
     @classmethod
     def of(cls, series: pd.Series, force_categorical: bool = False) -> Self:
@@ -106,6 +108,17 @@ class Field:
             for k in np.flatnonzero(np.isnan(indices)):
                 indices[k] = self.hidden.index_of(present[k])
         return np.array([*indices, np.nan], np.float64)[positions]
+
+    def is_unseen(self, series: pd.Series) -> np.ndarray:
+        """Return which cells hold a category that training did not have, nor ``sample`` gives."""
+        if self.kind != "category":
+            return np.zeros(len(series), bool)
+        is_unseen = np.isnan(self.to_numbers(series)) & ~is_gap(series)
+        if self.hidden:
+            is_unseen[is_unseen] = [
+                v != self.hidden.placeholder for v in series[is_unseen].tolist()
+            ]
+        return is_unseen
 
     @property
     def shown_values(self) -> list[Any]:
@@ -239,6 +252,8 @@ class Field:
             Checker(self).require(self.hidden.indices and are_indices, "hidden", "has no value")
         if self.pattern is not None:
             self.pattern.check()
+        is_chance = self.chance_of_new is None or 0 < self.chance_of_new <= 1
+        Checker(self).require(is_chance, "chance_of_new", "is not a probability")
 
 
 def is_gap(series: pd.Series) -> np.ndarray:
