@@ -237,6 +237,18 @@ def test_outliers_finds_planted_cells_and_what_they_should_be(here, capsys, mode
     assert model == "cost.npz" or odd.expected[12] == "elm; wych"
 
 
+def test_outliers_lists_a_typo_but_not_new_values_where_they_are_usual(here, capsys):
+    table = loans(400, seed=2)[["size", "cost", "kind"]]
+    table["town"] = [f"town {row if row % 8 == 0 else row % 3}" for row in range(400)]
+    model = multicond.TableModel(4, n_folds=2, max_iter=2, random_state=0).fit(table[:200])
+    multicond.save(model, "mine.npz")
+    table.loc[210, "kind"] = "épiccéa"
+    table[200:].to_csv("a.csv", index=False)
+    odd = answer(capsys, "outliers", "mine.npz", "a.csv")
+    assert odd[["row", "value", "surprise"]].to_numpy().tolist() == [[12, "épiccéa", 5.3]]
+    assert model.surprise(table).loc[210, "kind"] == pytest.approx(np.log(201))
+
+
 def test_outliers_lists_only_rows_beyond_chance_in_the_fitted_file(here, capsys):
     table = loans(200, seed=2).drop(columns=["tick", "plot"])
     for name, ages in ("clean", {}), ("dirty", {3: 999}):
@@ -380,3 +392,21 @@ def test_help_loads_no_library_and_fit_needs_no_workflow():
         "assert not {'snakemake', 'pydantic', 'matplotlib'} & set(sys.modules)\n"
     )
     assert "example:" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_predict_imports_nothing_that_only_fits_or_other_formats_need(here):
+    code = (
+        "import gc, sys, multicond.cli\n"
+        "assert multicond.cli.main() == 0 and gc.isenabled() and gc.get_freeze_count()\n"
+        "print(*sys.modules)"
+    )
+    run("predict", "kind.npz", "new.csv")  # Its kernels are now cached.
+    words = [sys.executable, "-c", code, "predict", "kind.npz", "new.csv", "--out", "a.csv"]
+    imported = set(subprocess.check_output(words, text=True).split())
+    unneeded = {
+        *("babel", "lightgbm", "matplotlib", "openpyxl", "pydantic"),
+        *("sklearn.linear_model", "sklearn.model_selection", "sklearn.tree"),
+        "numba.np.polynomial.polynomial_functions",  # It comes with Numba's compiler.
+    }
+    assert "numba" in imported
+    assert not imported & unneeded

@@ -21,6 +21,7 @@ def planned(path, **config):
     """Plan afresh, as a new run of Snakemake would."""
     experiment_plan._code_hash.cache_clear()
     fingerprint._read.cache_clear()
+    fingerprint._imported_files.cache_clear()
     sys.path_importer_cache.pop(str(path.parent), None)
     return Plan(load_config({"experiments": [str(path)], "restarts": 4} | config))
 

@@ -4,14 +4,14 @@ import argparse
 import codecs
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
 import multicond
-from multicond.cli.process import as_a_command
+from multicond.cli.process import as_a_command, importing_for_good
 from multicond.utils.errors import InputError
 
 FORMATS = "a CSV, TSV, xlsx, Parquet or ARFF file"
@@ -251,16 +251,18 @@ def main(argv: list[str] | None = None) -> int:
     Bad input prints one line on standard error and returns 2.
     """
     with as_a_command():
-        return _run(sys.argv[1:] if argv is None else argv)
+        return _run(sys.argv[1:] if argv is None else argv, owns_process=argv is None)
 
 
-def _run(argv: list[str]) -> int:
+def _run(argv: list[str], owns_process: bool) -> int:
     try:
         if argv[:1] == ["reproduce"] and not {"-h", "--help"} & set(argv):
             arguments = argparse.Namespace(command="reproduce", passed_on=argv[1:])
         else:
             arguments = _parser().parse_args(argv)
-        return import_module(f"multicond.cli.commands.{arguments.command}").run(arguments)
+        with importing_for_good() if owns_process else nullcontext():
+            command = import_module(f"multicond.cli.commands.{arguments.command}")
+        return command.run(arguments)
     except ModuleNotFoundError as error:
         extra = "plots" if argv[0] == "describe" else "workflow"
         message = f"{error.name} is not installed: install multicond with its [{extra}] extra."

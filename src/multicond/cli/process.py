@@ -1,5 +1,6 @@
 """Letting a command finish or clean up, whatever happens to its terminal, its pipe or itself."""
 
+import gc
 import io
 import os
 import signal
@@ -38,6 +39,20 @@ class _Messages:
 
 def _unwind(number: int, _: object) -> NoReturn:
     raise SystemExit(128 + number)
+
+
+@contextmanager
+def importing_for_good() -> Iterator[None]:
+    """Keep the garbage collector away from what the imports make, now and as the process exits.
+
+    The libraries' many objects live to the end, so searching them for garbage is time lost.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

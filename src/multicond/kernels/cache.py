@@ -19,6 +19,7 @@ from uuid import uuid4
 import llvmlite
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from multicond.utils.fingerprint import file_fingerprint
@@ -39,6 +40,15 @@ class _KernelCache(FunctionCache):
         # The sources are hashed at import, since an upgrade may replace them under a live process.
         sources = _fingerprint(Path(inspect.getfile(function)).resolve())
         self._cache_file = _Entries(Path(self.cache_path, self._impl.filename_base), sources)
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """Start only Numba's runtime, which is all that a compiled kernel needs.
+
+        Numba's own method first imports and registers everything that it can compile. That takes
+        longer than loading the kernels, and its compiler does it anyway if an entry is missing.
+        """
+        rtsys.initialize(target_context)
+        return self._load_overload(signature, target_context)
 
 
 class _Entries:

@@ -3,7 +3,7 @@
 They tell the pipeline which jobs an edit has outdated, and the kernels' cache which entries.
 """
 
-import ast
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -15,6 +15,18 @@ from pathlib import Path
 import multicond
 
 PACKAGE = Path(__file__).parents[1].resolve()  # Conda jobs reach it through a link.
+IMPORT = re.compile(
+    r"""[\n;:] [ \t]*                     # where a statement can start
+    (?: from [ \t]+ ([\w.]+) [ \t]+ )?    # any module
+    import ( [ \t]* \( (?: \#.* | [^)\#] )*+ \) | [ \t] [^\n;\#]* )  # the names
+    """,
+    re.VERBOSE,
+)
+"""Every process needs its kernels' imports, and ``ast`` takes ten times as long to find them.
+
+A line within a string may match too, which at worst adds a file to a hash.
+"""
+IMPORTED_NAME = re.compile(r"\#.*|(\w[\w.]*)(?:\s+as\s+\w+)?")
 
 
 def digest(texts: Iterable[str]) -> str:
@@ -45,20 +57,16 @@ def object_fingerprint(reference: str) -> str:
 def _read(file: Path) -> tuple[str, list[str]]:
     """Return a file's hash, and each name that may be a module that it imports."""
     source = file.read_bytes()
-    return sha256(source).hexdigest(), list(_imported_names(ast.parse(source)))
+    return sha256(source).hexdigest(), list(_imported_names(source.decode("utf-8-sig", "replace")))
 
 
-def _imported_names(node: ast.AST) -> Iterator[str]:
-    """Yield the names in the imports below a node. A relative one starts with dots."""
-    if isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        dots, module = "." * node.level, [node.module] if node.module else []
-        yield dots + ".".join(module)
-        yield from (dots + ".".join([*module, alias.name]) for alias in node.names)
-    elif not isinstance(node, ast.expr):
-        for child in ast.iter_child_nodes(node):
-            yield from _imported_names(child)
+def _imported_names(source: str) -> Iterator[str]:
+    """Yield the names in a file's imports. A relative one starts with dots."""
+    for module, names in IMPORT.findall("\n" + re.sub(r"\\\r?\n", " ", source)):
+        prefix = f"{module}." if module.strip(".") else module
+        if module:
+            yield module
+        yield from (prefix + name for name in IMPORTED_NAME.findall(names) if name)
 
 
 def _parents(module: str) -> list[str]:
@@ -68,9 +76,10 @@ def _parents(module: str) -> list[str]:
     return list(accumulate(module.split(".")[:-1], "{}.{}".format))
 
 
-def _imported_files(file: Path) -> Iterator[Path]:
-    """Yield the files that one imports, but not those of another installed library."""
-    names, is_ours = _read(file)[1], file.is_relative_to(PACKAGE)
+@cache
+def _imported_files(file: Path) -> list[Path]:
+    """Return the files that one imports, but not those of another installed library."""
+    names, is_ours, files = _read(file)[1], file.is_relative_to(PACKAGE), []
     for name in [*names, *(parent for each in names for parent in _parents(each))]:
         if level := len(name) - len(name.lstrip(".")):
             source = _python_file(file.parents[level - 1].joinpath(*name[level:].split(".")))
@@ -84,7 +93,8 @@ def _imported_files(file: Path) -> Iterator[Path]:
             if is_installed and top not in file.parts:
                 continue
         if source:
-            yield source
+            files.append(source)
+    return files
 
 
 def _module_file(module: str) -> Path | None:

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
 
     def answered(rows: InputRows) -> pd.DataFrame:
         with file.reporting_problems(rows):
-            answers = _predictions(model, rows)
+            answers = _predictions(saved, rows)
             if arguments.threshold is not None:
                 answers["prediction"] = _at_threshold(
                     model.classes_, answers, positive, arguments.threshold
@@ -92,11 +92,15 @@ def _far_columns(model: Any, rows: InputRows) -> np.ndarray:
     return listings
 
 
-def _predictions(model: Any, rows: InputRows) -> dict[str, np.ndarray]:
-    answers = {"prediction": model.predict(rows.features)}
-    if hasattr(model, "predict_proba"):
-        by_class = zip(model.classes_, model.predict_proba(rows.features).T, strict=True)
-        answers |= {f"p_{label}": probabilities for label, probabilities in by_class}
+def _predictions(saved: SavedModel, rows: InputRows) -> dict[str, np.ndarray]:
+    model = saved.model
+    chances = model.predict_proba(rows.features) if hasattr(model, "predict_proba") else None
+    if chances is not None and saved.is_table_model:  # `predict` would compute them again.
+        answers = {"prediction": model.classes_[chances.argmax(axis=1)]}
+    else:
+        answers = {"prediction": model.predict(rows.features)}
+    if chances is not None:
+        answers |= {f"p_{label}": own for label, own in zip(model.classes_, chances.T, strict=True)}
     if hasattr(model, "predict_interval"):
         answers["lower"], answers["upper"] = model.predict_interval(rows.features, INTERVAL_LEVEL).T
     return answers

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from multicond.models.tables.encoding.shapes import compress
 from multicond.models.tables.synthesis import pruning
@@ -43,6 +42,8 @@ class Learner:
     """Those of ``rows``."""
 
     def choice(self, outcomes: np.ndarray, n_outcomes: int) -> Choice:
+        from sklearn.tree import DecisionTreeClassifier  # It is slow to import.
+
         commonest = np.argsort(-np.bincount(outcomes), kind="stable")[:MAX_CONTRASTED]
         indicators = 1.0 * (outcomes == commonest[:, None])
         indicators -= indicators.mean(axis=1, keepdims=True)
@@ -64,6 +65,8 @@ class Learner:
         return Choice(router, (masses / masses.sum(axis=1, keepdims=True)).astype(np.float32))
 
     def amount(self, numbers: np.ndarray, marginal: Marginal) -> Amount:
+        from sklearn.tree import DecisionTreeRegressor  # It is slow to import.
+
         numbers = numbers.clip(*marginal.ends)
         router, scaled, n_terms = self._line_on_the_best_scale(numbers, marginal)
         features = router.features(self.sources.places, self.rows).T

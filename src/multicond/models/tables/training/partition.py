@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
 
 from multicond.kernels.lanes import LANES, padded
 from multicond.models.tables.training.problem import Problem
@@ -105,6 +104,8 @@ def _leaves(
     random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Grow a tree. Return each row's node, and the levels that cannot reach each node."""
+    from sklearn.tree import DecisionTreeRegressor  # It is slow to import, and only fits need it.
+
     grid = problem.grid
     directions = random.normal(size=(len(grid.columns), association.level_means.shape[1]))
     by_target = (association.level_means * directions[grid.column_of]).sum(axis=1)
