@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.cluster.hierarchy import cut_tree, ward
 from scipy.integrate import simpson
 from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
 from benchmarks.plain_mixture import diagonal_multi_objective
@@ -18,7 +20,8 @@ from multicond.models.mixture import moments
 from multicond.models.mixture.covariance import COVARIANCE_TYPES
 from multicond.models.mixture.problem import Problem
 from multicond.models.mixture.rows import canonical_rows, within_class_residuals
-from multicond.models.mixture.starts import STARTS, k_means
+from multicond.models.mixture.scaling import centre_and_variance
+from multicond.models.mixture.starts import STARTS, _merge, k_means
 from multicond.solvers.objective import NAMED_OBJECTIVES, parse_terms, resolve_objective
 from tests.support import references
 
@@ -67,7 +70,9 @@ def test_blocked_kernel_matches_plain_numpy(random):
         assert_allclose(ours, expected, atol=1e-12)
 
 
-@pytest.mark.parametrize(("covariance_type", "gaps"), [("diag", 0), ("diag", 0.1), ("full", 0)])
+@pytest.mark.parametrize(
+    ("covariance_type", "gaps"), [("diag", 0), ("diag", 0.1), ("full", 0), ("tied", 0)]
+)
 def test_the_large_tables_kernel_matches_blas(random, monkeypatch, covariance_type, gaps):
     X, y = table(random, 1000, gaps)
     y[::5] = -1
@@ -76,6 +81,7 @@ def test_the_large_tables_kernel_matches_blas(random, monkeypatch, covariance_ty
     covariance = COVARIANCE_TYPES[covariance_type](15, 4, 0.05)
     problem = Problem(rows, joint, np.array([0, 1, 6, 15]), covariance, ridge=0.3)
     point = problem.start(np.random.RandomState(0))
+    point += 0.1 * random.normal(size=len(point))
     by_blas = problem.value_and_gradient(point)
     monkeypatch.setattr(moments, "LARGE_TABLE", 0)
     monkeypatch.delattr(moments, "_moments_by_blas")
@@ -148,6 +154,48 @@ def test_k_means_finds_every_distinct_cluster(seed):
     found = cdist(centres, start.means).argmin(axis=1)
     assert_allclose(start.means[found], [X[members == k].mean(axis=0) for k in range(6)], atol=0.01)
     assert_allclose(start.sizes[found], np.arange(1, 7) / 21, atol=1e-4)
+
+
+def test_k_means_is_as_good_as_three_restarts_where_clusters_overlap(random):
+    ratios = []
+    for seed in range(5):
+        X = random.normal(random.normal(0, 0.5, (8, 20))[np.arange(2000) % 8])
+        start = k_means(X.T, np.ones(2000), 8, np.random.RandomState(seed))
+        peer = KMeans(8, n_init=3, random_state=seed).fit(X)
+        ratios.append(2000 * np.sum(start.deviations**2) / peer.inertia_)
+    assert np.mean(ratios) < 1.002
+
+
+def test_merging_is_wards(random):
+    X = random.normal(size=(30, 3))
+    means, sizes, clusters = X.copy(), np.ones(30), cut_tree(ward(X), 5).ravel()
+    _merge(means, sizes, 5)
+    assert_array_equal(sizes[sizes > 0], np.bincount(clusters))
+    assert_allclose(means[sizes > 0], pd.DataFrame(X).groupby(clusters).mean())
+
+
+@pytest.mark.parametrize("layout", ["C", "F"])
+def test_canonical_rows_are_the_distinct_rows_in_order(random, layout):
+    close = [1, np.nextafter(1, 2), -1, np.nextafter(-1, -2), 0.0, -0.0, 5e-324]
+    X = random.choice([*close, -1e300, 1e300, np.nan, -np.nan], (300, 2))
+    rows, _ = canonical_rows(np.asarray(X, order=layout), np.zeros(300, int), np.ones(300))
+    distinct, counts = np.unique(np.nan_to_num(X, nan=np.inf), axis=0, return_counts=True)
+    assert_array_equal(rows.values.T, np.where(np.isinf(distinct), np.nan, distinct))
+    assert_array_equal(rows.weights, counts)
+
+
+def test_centres_and_variances_are_those_of_the_observed_cells(random):
+    X, y = table(random, 90)
+    X = np.column_stack([X + 1e6, np.full(90, 0.1), 0.1 * y])
+    X[random.random(X.shape) < 0.2], X[y == 1, 0] = np.nan, np.nan
+    y[:10], weights = -1, random.integers(1, 4, 90)
+    centres, variances = centre_and_variance(canonical_rows(X, y, weights / weights.sum())[0])
+    copies, labels = pd.DataFrame(X.repeat(weights, axis=0)), y.repeat(weights)
+    residuals = (copies - copies.groupby(labels).transform("mean"))[labels >= 0]
+    assert_allclose(centres, copies.mean(), rtol=1e-13)
+    assert_allclose(variances[:4], (residuals**2).mean()[:4])
+    assert (centres[4], variances[4]) == (0.1, 0)
+    assert variances[5] == pytest.approx(copies[5].var(ddof=0) / 100)
 
 
 @every_type

@@ -14,7 +14,8 @@ from multicond.models.mixture.components import Components
 from multicond.models.mixture.covariance import COVARIANCE_TYPES
 from multicond.models.mixture.em import SMALLEST_FLOOR, expectation_maximisation
 from multicond.models.mixture.problem import Problem
-from multicond.models.mixture.rows import Rows, canonical_rows, centre_and_variance
+from multicond.models.mixture.rows import Rows, canonical_rows
+from multicond.models.mixture.scaling import centre_and_variance, rescale
 from multicond.models.mixture.starts import STARTS
 from multicond.models.mixture.state import check_mixture, with_fitted_covariance_type
 from multicond.solvers.lbfgs import Ascent
@@ -302,16 +303,14 @@ class MixtureClassifier(BaseMixture):
         ):
             variance = np.full_like(variance, variance.sum() / max(1, np.count_nonzero(variance)))
         scale = np.sqrt(np.where(variance > 0, variance, 1.0))  # A constant column has no unit.
-        for cells, own_centre, own_scale in zip(rows.values, centre, scale, strict=True):
-            cells -= own_centre
-            cells /= own_scale
+        rescale(rows.values, centre, scale)
         return centre, scale, varies
 
     def _problem(
         self, rows: Rows, columns: np.ndarray, classes: np.ndarray, n_rows: float
     ) -> Problem:
         """Return the function to maximise, over the given columns."""
-        n_distinct = np.bincount(rows.labels[rows.labels >= 0])
+        n_distinct = np.diff(rows.bounds)[1:]
         if small := classes[n_distinct < self.n_components].tolist():
             warn_user(
                 f"The classes {small} have fewer than n_components={self.n_components} distinct "
@@ -323,7 +322,7 @@ class MixtureClassifier(BaseMixture):
         )
         names = getattr(self, "feature_names_in_", None)
         objective = resolve_objective(self._terms(), self.views, self.n_features_in_, names)
-        rows = rows.take(np.arange(len(rows.labels)), columns)
+        rows = rows.take(columns)
         objective = objective.restrict(columns)
         if self.covariance_shrinkage == "auto":
             # Without its label, a row says less about a class's shape the more columns there are.

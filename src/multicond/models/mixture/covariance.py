@@ -51,8 +51,8 @@ class CovarianceType(ABC):
         return float(SHRINKAGE_PER_PARAMETER * self.n_parameters / (n_rows * self.n_columns))
 
     @abstractmethod
-    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
-        """Return parameters near Dᵀ D + I/10, given a matrix D for each component."""
+    def start(self, covariances: np.ndarray) -> np.ndarray:
+        """Return parameters near these stacked covariances plus I/10."""
 
     @abstractmethod
     def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
@@ -93,8 +93,8 @@ class Diagonal(CovarianceType):
     def n_parameters(self) -> int:
         return self.n_components * self.n_columns
 
-    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
-        return np.log([(part**2).sum(axis=0) + 0.1 for part in deviations]).ravel()
+    def start(self, covariances: np.ndarray) -> np.ndarray:
+        return np.log(covariances + 0.1).ravel()
 
     def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
         excess = np.exp(parameters)
@@ -124,8 +124,8 @@ class Spherical(Diagonal):
     def n_parameters(self) -> int:
         return self.n_components
 
-    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
-        return np.log([(part**2).sum() / self.n_columns + 0.1 for part in deviations])
+    def start(self, covariances: np.ndarray) -> np.ndarray:
+        return np.log(covariances.mean(axis=1) + 0.1)
 
     def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
         excess = np.exp(parameters)
@@ -155,10 +155,9 @@ class Full(CovarianceType):
     def n_parameters(self) -> int:
         return self.n_components * self.n_columns * (self.n_columns + 1) // 2
 
-    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
+    def start(self, covariances: np.ndarray) -> np.ndarray:
         diagonal = np.arange(self.n_columns)
-        scatters = np.array([part.T @ part for part in deviations])
-        factors = np.linalg.cholesky(scatters + 0.1 * np.eye(self.n_columns))
+        factors = np.linalg.cholesky(covariances + 0.1 * np.eye(self.n_columns))
         factors[:, diagonal, diagonal] = np.log(factors[:, diagonal, diagonal])
         return factors[:, *lower_triangle(self.n_columns)].ravel()
 
@@ -201,8 +200,8 @@ class Tied(Full):
     def n_parameters(self) -> int:
         return self.n_columns * (self.n_columns + 1) // 2
 
-    def start(self, deviations: list[np.ndarray]) -> np.ndarray:
-        return super().start([np.vstack(deviations) / np.sqrt(len(deviations))])
+    def start(self, covariances: np.ndarray) -> np.ndarray:
+        return super().start(covariances.mean(axis=0, keepdims=True))
 
     def unpack(self, parameters: np.ndarray) -> tuple[np.ndarray, PullBack]:
         (shared,), pull_back = super().unpack(parameters)

@@ -17,7 +17,7 @@ class DiagonalComponents(Components):
 
     @staticmethod
     def tables(rows: Rows, marginal: Marginal, class_starts: np.ndarray) -> Iterator[Table]:
-        rows = rows.take(np.arange(len(rows.labels)), marginal.columns)
+        rows = rows.take(marginal.columns)
         blocks = rows.blocks(class_starts, 1 + 3 * len(marginal.columns))
         gaps = np.argwhere(rows.has_gaps)
         yield Table(marginal, rows.values, rows.weights, blocks, gaps)

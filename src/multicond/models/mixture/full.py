@@ -30,7 +30,7 @@ class FullComponents(Components):
     @staticmethod
     def tables(rows: Rows, marginal: Marginal, class_starts: np.ndarray) -> Iterator[Table]:
         for members, kept in group_by_gaps(rows, marginal.columns):
-            part = rows.take(members, marginal.columns[kept])
+            part = rows.take(marginal.columns[kept], members)
             if part.has_gaps.any():
                 values = np.ascontiguousarray(part.values.T)
                 gaps = _gap_columns(values)

@@ -6,11 +6,11 @@ matrix product for the scores, a softmax, and a second product for the statistic
 
 import numpy as np
 
-from multicond.kernels.dense import product
+from multicond.kernels.dense import product, set_row_to_product
 from multicond.kernels.elementary import exp, log_double
 from multicond.kernels.intrinsics import prefetch
 from multicond.kernels.jit import kernel
-from multicond.kernels.lanes import LANES, load, store
+from multicond.kernels.lanes import LANES, larger, load, store
 
 SQUARES, SQUARES_AND_GAPS, PRODUCTS = range(3)
 """What follows [1, x] among the features: x², x² and a gap flag, or x_d x_e for e ≤ d."""
@@ -18,7 +18,7 @@ SMALL_PRODUCT = 1200
 """OpenBLAS computes a result with up to this many entries without first copying its factors."""
 LARGE_TABLE = 20_000
 """Smaller tables always use BLAS: a second kernel would take longer to compile than it saves."""
-TILE_ROWS = 11 * LANES
+TILE_ROWS = 5 * LANES
 """An odd number of cache lines, so that a tile's features do not evict one another."""
 
 
@@ -91,10 +91,12 @@ def _fill_features(
                 gaps[i] = 0.0 if cells[i] == cells[i] else 1.0
     feature = 1 + n_columns
     for d in range(n_columns):
+        # There are too many columns for the processor to foresee which cells come next.
+        for ahead in range(end, end + n_rows, LANES):
+            prefetch(values, d * values.shape[1] + ahead)
+        linear = features[1 + d]
         for e in range(0 if layout == PRODUCTS else d, d + 1):
-            left, right, cells = features[1 + d], features[1 + e], features[feature]
-            for i in range(n_rows):
-                cells[i] = left[i] * right[i]
+            set_row_to_product(features, feature, features, 1 + e, linear, 1.0)
             feature += 1
 
 
@@ -121,10 +123,15 @@ def signed_moments(
     moments, value = np.zeros(coefficients.shape), 0.0
     for run in np.split(blocks, 1 + np.flatnonzero(np.diff(blocks[:, 2:], axis=0).any(axis=1))):
         (start, _, first, end), stop = run[0], run[-1, 1]
+        # Components with one covariance, as at the start or if tied, differ in the linear features
+        # alone. The others do not affect the responsibilities, and add to the value as one sum.
+        own, n_linear = coefficients[first:end], 1 + len(values)
+        is_tied = (own[:, n_linear:] == own[0, n_linear:]).all()
+        n_scored = n_linear if is_tied else own.shape[1]
         part, transposed = _class_moments(
-            values, weights, start, stop, with_label, coefficients[first:end], layout
+            values, weights, start, stop, with_label, own, n_scored, layout
         )
-        value += part
+        value += part + own[0, n_scored:] @ transposed[n_scored:].sum(axis=1)
         moments[first:end] += transposed.T[: end - first]
     return value, moments
 
@@ -172,27 +179,53 @@ def _class_moments(
     stop: int,
     with_label: float,
     coefficients: np.ndarray,
+    n_scored: int,
     layout: int,
 ) -> tuple[float, np.ndarray]:
-    """Return the value and the transposed, padded moments of one class's rows and components."""
+    """Return the value and the transposed, padded moments of one class's rows and components.
+
+    The scores, and so the value, leave out all but the first ``n_scored`` features.
+    """
     n_components, n_features = coefficients.shape
     width = -(-n_components // LANES) * LANES
     features, scores = np.zeros((n_features, TILE_ROWS)), np.zeros((n_components, TILE_ROWS))
     shares, moments = np.zeros((TILE_ROWS, width)), np.zeros((n_features, width))
-    value = 0.0
+    peaks, sums, value = np.empty(TILE_ROWS), np.empty(TILE_ROWS), 0.0
     for top in range(start, stop, TILE_ROWS):
         end = min(top + TILE_ROWS, stop)
-        for d in range(len(values)):
-            for ahead in range(end, min(end + TILE_ROWS, stop), LANES):
-                prefetch(values, d * values.shape[1] + ahead)
         _fill_features(features, values, top, end, layout)
-        _multiply_and_add(scores, 0.0, coefficients, features)
-        value += signed_responsibilities(scores, 0, n_components, weights[top:end], with_label, 0.0)
+        _multiply_and_add(scores, 0.0, coefficients, features[:n_scored])
+        _exponentiate(scores, peaks, sums)
+        own_weights = weights[top:end]
+        for i in range(end - top):
+            value += own_weights[i] * (peaks[i] + log_double(sums[i]))
+        for i in range(end - top):
+            sums[i] = with_label * own_weights[i] / sums[i]
         for k in range(n_components):
             for i in range(end - top):
-                shares[i, k] = scores[k, i]
+                shares[i, k] = scores[k, i] * sums[i]
         _multiply_and_add(moments, 1.0, features, shares[: end - top])
-    return value, moments
+    return with_label * value, moments
+
+
+@kernel
+def _exponentiate(scores: np.ndarray, peaks: np.ndarray, sums: np.ndarray) -> None:
+    """Replace a tile's scores by exp(score − peak), and store each row's peak and their sum."""
+    cells = scores.reshape(-1)
+    for lane in range(0, TILE_ROWS, LANES):
+        peak = load(cells, lane)
+        for k in range(1, len(scores)):
+            peak = larger(peak, load(cells, k * TILE_ROWS + lane))
+        for k in range(len(scores)):
+            store(cells, k * TILE_ROWS + lane, load(cells, k * TILE_ROWS + lane) - peak)
+        store(peaks, lane, peak)
+    for i in range(len(cells)):
+        cells[i] = exp(cells[i])
+    for lane in range(0, TILE_ROWS, LANES):
+        total = load(cells, lane)
+        for k in range(1, len(scores)):
+            total += load(cells, k * TILE_ROWS + lane)
+        store(sums, lane, total)
 
 
 @kernel

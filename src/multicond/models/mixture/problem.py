@@ -10,7 +10,6 @@ from multicond.models.mixture.rows import Rows, within_class_residuals
 from multicond.models.mixture.starts import STARTS
 from multicond.solvers.lbfgs import Ascent, maximize
 from multicond.solvers.objective import Objective
-from multicond.utils.labels import UNLABELLED
 
 TARGET_RIDGE = 0.5
 """Covariances shrink towards the pooled one plus this multiple of I, as it too is an estimate."""
@@ -55,22 +54,22 @@ class Problem:
         self.label_coefficient = sum(
             m.with_label for m in objective.marginals if not len(m.columns)
         )
-        self.class_weights = np.bincount(rows.labels - UNLABELLED, rows.weights)[1:]
+        self.class_weights = np.add.reduceat(rows.weights, rows.bounds[1:-1])
         self.owners = np.repeat(np.arange(len(class_starts) - 1), np.diff(class_starts))
 
     def start(
         self, random_state: np.random.RandomState, method: str = "random_from_data"
     ) -> np.ndarray:
         """Return a starting point, using the method in ``STARTS`` for each class in turn."""
-        logits, means, deviations = [], [], []
-        for label, size in enumerate(np.diff(self.class_starts)):
-            members = slice(*np.searchsorted(self.rows.labels, [label, label + 1]))
+        logits, means, spreads = [], [], []
+        for label, size in enumerate(np.diff(self.class_starts).tolist()):
+            members = slice(*self.rows.bounds[label + 1 : label + 3])
             values, weights = self.rows.values[:, members], self.rows.weights[members]
             start = STARTS[method](values, weights, size, random_state)
             logits.append(np.log(self.class_weights[label] * start.sizes / start.sizes.sum()))
             means.append(start.means.ravel())
-            deviations += size * [start.deviations]
-        return np.concatenate([*logits, *means, self.covariance.start(deviations)])
+            spreads += size * [self.covariance.components.scatter_of(start.deviations.T)]
+        return np.concatenate([*logits, *means, self.covariance.start(np.array(spreads))])
 
     def maximize(
         self, start: np.ndarray, max_iter: int, tol: float, on_iteration: Callable[[], object]

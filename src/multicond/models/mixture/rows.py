@@ -1,4 +1,4 @@
-"""Training rows in a canonical order and unit, and cut into blocks for the kernels."""
+"""Training rows in a canonical order, and cut into blocks for the kernels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,11 +8,15 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from multicond.kernels.intrinsics import prefetch
+from multicond.kernels.jit import kernel
+from multicond.kernels.lanes import LANES
 from multicond.utils.labels import UNLABELLED
 
 BLOCK_ROWS = 256
 BLOCK_FLOATS = 2**21
 """A block has fewer rows if its working arrays would otherwise pass this size."""
+PREFETCHED_ROWS = 16
 COMMON_PATTERN_ROWS = 64
 """If this many rows lack the same cells, it is quicker to treat them as a narrower, full table."""
 
@@ -30,11 +34,18 @@ class Rows:
         """Whether each column has a missing cell. A NaN makes its column's maximum NaN."""
         return np.isnan(self.values.max(axis=1))
 
-    def take(self, rows: np.ndarray, columns: np.ndarray) -> "Rows":
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """Where the unlabelled rows start, then where each class does, then where the last ends."""
+        return np.searchsorted(self.labels, np.arange(UNLABELLED, self.labels[-1] + 2))
+
+    def take(self, columns: np.ndarray, rows: np.ndarray | None = None) -> "Rows":
         """Return the sub-table at these ascending indices, or ``self`` if that is all of it."""
-        if (len(columns), len(rows)) == self.values.shape:
-            return self
-        return Rows(self.values[np.ix_(columns, rows)], self.labels[rows], self.weights[rows])
+        if rows is not None and len(rows) < len(self.labels):
+            return Rows(self.values[np.ix_(columns, rows)], self.labels[rows], self.weights[rows])
+        if len(columns) < len(self.values):
+            return Rows(self.values[columns], self.labels, self.weights)
+        return self
 
     def blocks(self, class_starts: np.ndarray, floats_per_row: int) -> np.ndarray:
         """Return (first row, end row, first component, end component) for runs of one label.
@@ -42,9 +53,8 @@ class Rows:
         The components are those of the run's class. An unlabelled row may be from any of them.
         """
         size = int(np.clip(BLOCK_FLOATS // floats_per_row, 8, BLOCK_ROWS))
-        bounds = np.searchsorted(self.labels, np.arange(UNLABELLED, len(class_starts)))
         blocks = []
-        for label, (start, end) in enumerate(pairwise(bounds.tolist()), UNLABELLED):
+        for label, (start, end) in enumerate(pairwise(self.bounds.tolist()), UNLABELLED):
             owned = class_starts[[0, -1] if label == UNLABELLED else [label, label + 1]].tolist()
             blocks += [(row, min(row + size, end), *owned) for row in range(start, end, size)]
         return np.array(blocks, dtype=np.intp)
@@ -58,11 +68,10 @@ def canonical_rows(
     A weight then acts exactly as copies do, and neither the order of the rows nor the names of
     the labels can change a fit. Also returns the original label of each class so numbered.
     """
-    order, new_first_cell = _lexical_order(X, labels)
-    first_cell_ranks = np.cumsum(new_first_cell)
+    order, keys = _lexical_order(X, labels)
     if not weights.all():
         is_weighted = weights[order] > 0
-        order, first_cell_ranks = order[is_weighted], first_cell_ranks[is_weighted]
+        order, keys = order[is_weighted], keys[is_weighted]
     sorted_labels = labels[order]
     original = pd.unique(sorted_labels)
     original = original[original != UNLABELLED]
@@ -75,11 +84,9 @@ def canonical_rows(
     order, sorted_labels = order[by_label], sorted_labels[by_label]
     weights = weights[order]
 
-    if not new_first_cell.all():
-        # Only rows that follow an equal label and an equal first cell can be repeats.
-        candidates = np.flatnonzero(
-            (np.diff(sorted_labels) == 0) & (np.diff(first_cell_ranks[by_label]) == 0)
-        )
+    if (keys[1:] == keys[:-1]).any():
+        # Only rows that follow an equal label and an equal key can be repeats.
+        candidates = np.flatnonzero((np.diff(sorted_labels) == 0) & (np.diff(keys[by_label]) == 0))
         earlier, later = order[candidates], order[candidates + 1]
         repeats = np.ones(len(candidates), dtype=bool)
         for column in X.T:
@@ -92,76 +99,52 @@ def canonical_rows(
 
 
 def _lexical_order(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the lexical order of the rows. Later columns are read only where the first is tied.
+    """Return the lexical order of the rows, and in that order a key that equal rows share.
 
-    Also returns whether each sorted row differs in that column from the one before it.
+    The key is the leading bits of the first cell. A row's index fits in the other bits, and sorting
+    such numbers is several times as quick as ``argsort``. Whole rows are read only where keys tie.
     """
-    first = np.ascontiguousarray(X[:, 0])
-    order = np.argsort(first)
-    first = first[order]
-    ties = (first[1:] == first[:-1]) | np.isnan(first[:-1])
+    index_bits = len(X).bit_length()
+    first = X[:, 0] + 0.0  # −0 becomes 0.
+    first[np.isnan(first)] = np.nan  # NaN has many patterns of bits.
+    keys = first.view(np.int64)
+    keys ^= (keys >> 63) & np.iinfo(np.int64).max  # As integers, negative floats run backwards.
+    keys &= -1 << index_bits
+    keys |= np.arange(len(X))
+    keys.sort()
+    order = keys & ((1 << index_bits) - 1)
+    keys >>= index_bits
+    ties = keys[1:] == keys[:-1]
     tied = np.append(ties, False) | np.append(False, ties)
     rows = order[tied]
     order[tied] = rows[np.lexsort((labels[rows], *X[rows].T[::-1]))]
-    return order, np.append(True, ~ties)
+    return order, keys
 
 
 def _transposed_rows(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Return ``X[rows].T``, contiguous, reading ``X`` along whichever axis it is stored by."""
     values = np.empty((X.shape[1], len(rows)))
     if X.flags.c_contiguous:
-        for start in range(0, len(rows), 1024):  # A piece at a time, to stay in cache.
-            values[:, start : start + 1024] = X.take(rows[start : start + 1024], axis=0).T
+        _gather_transposed(values, X, rows)
     else:
         for cells, column in zip(values, X.T, strict=True):
             cells[:] = column[rows]
     return values
 
 
-def centre_and_variance(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Return each column's mean and pooled within-class variance, over its observed cells.
-
-    A column that varies only between classes gets a hundredth of its total variance.
-    """
-    centres, variances = np.zeros((2, len(rows.values)))
-    complete = _Weighting(rows.labels, rows.weights)
-    for d, cells in enumerate(rows.values):
-        weighting = complete
-        if rows.has_gaps[d]:
-            observed = ~np.isnan(cells)
-            if not observed.any():
-                continue
-            cells = cells[observed]
-            weighting = _Weighting(rows.labels[observed], rows.weights[observed])
-        centres[d], variances[d] = weighting.centre_and_variance(cells)
-    return centres, variances
-
-
-class _Weighting:
-    """The weights of rows sorted by label, with the sums that every column needs."""
-
-    def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
-        bounds = np.searchsorted(labels, np.arange(labels[-1] + 2))
-        self.weights, self.total = weights, weights.sum()
-        self.largest_share = weights.max() / self.total
-        self.labelled_total = weights[bounds[0] :].sum()
-        self.classes = [(slice(a, b), weights[a:b].sum()) for a, b in pairwise(bounds) if a < b]
-
-    def centre_and_variance(self, cells: np.ndarray) -> tuple[float, float]:
-        if cells[0] == cells[-1] and cells.min() == cells.max():
-            return cells[0], 0.0
-        centre = cells @ self.weights / self.total
-        scatter = 0.0
-        for members, class_total in self.classes:
-            part, share = cells[members] - centre, self.weights[members]
-            part -= part @ share / class_total
-            scatter += np.square(part, out=part) @ share
-        within = scatter / self.labelled_total if scatter else 0.0
-        # The total variance is below this quick bound, so it seldom needs to be computed.
-        if within > 1e-10 * self.largest_share * (cells @ cells):
-            return centre, within
-        total = (cells - centre) ** 2 @ self.weights / self.total
-        return centre, within if within > 1e-10 * total else total / 100
+@kernel
+def _gather_transposed(values: np.ndarray, X: np.ndarray, rows: np.ndarray) -> None:
+    """The copy waits on memory, so what it will read and write is fetched early."""
+    n_columns, n_rows = values.shape
+    for i in range(n_rows):
+        ahead = rows[min(i + PREFETCHED_ROWS, n_rows - 1)]
+        for d in range(0, n_columns + LANES - 1, LANES):
+            prefetch(X, ahead * n_columns + min(d, n_columns - 1))
+        for d in range(i % LANES, n_columns, LANES):
+            prefetch(values, d * n_rows + i + PREFETCHED_ROWS)
+        cells = X[rows[i]]
+        for d in range(n_columns):
+            values[d, i] = cells[d]
 
 
 def within_class_residuals(rows: Rows) -> np.ndarray:
@@ -170,7 +153,7 @@ def within_class_residuals(rows: Rows) -> np.ndarray:
     A missing cell counts as its class's mean, and each variance is that of the observed cells.
     So gaps weaken the correlations, but R Rᵀ stays positive semidefinite.
     """
-    labelled = slice(np.searchsorted(rows.labels, 0), None)
+    labelled = slice(rows.bounds[1], None)
     labels, residuals = rows.labels[labelled], np.zeros(rows.values[:, labelled].shape)
     for cells, own in zip(rows.values[:, labelled], residuals, strict=True):
         observed = ~np.isnan(cells)
