@@ -36,14 +36,15 @@ def fit_likelihood(
     on_round: Callable[[], object],
 ) -> tuple[Objects, list[float]]:
     """Run variational EM. Return the model, and −Σ_d B_d(y_d) after each round."""
-    tallies, history = even_tallies(corpus, objects.priors), []
+    scenes, tallies, history = truth.argmax(axis=1), even_tallies(corpus, objects.priors), []
     for _ in range(n_rounds):
         bounds, by_word = infer(corpus, objects, tallies, LIKELIHOOD_PASSES, truth)
-        priors, posteriors = objects.priors, objects.priors + tallies
+        priors = objects.priors
+        posteriors = priors[scenes] + tallies[np.arange(len(scenes)), scenes]
         # Minka's fixed point for a Dirichlet prior under expected counts.
-        numerators = np.einsum("dy,dyk->yk", truth, digamma(posteriors) - digamma(priors))
-        denominators = np.sum(
-            truth * (digamma(posteriors.sum(axis=2)) - digamma(priors.sum(axis=1))), axis=0
+        numerators = truth.T @ (digamma(posteriors) - digamma(priors)[scenes])
+        denominators = truth.T @ (
+            digamma(posteriors.sum(axis=1)) - digamma(priors.sum(axis=1))[scenes]
         )
         priors = np.clip(
             priors * numerators / np.maximum(denominators, 1e-300)[:, None], *PRIOR_RANGE
