@@ -1,4 +1,7 @@
-"""Run the benchmarks, or those named, and write results/benchmarks.md."""
+"""Run the benchmarks, or those named, and write results/benchmarks.md.
+
+A run of them all that passes its checks of quality also rewrites the figures in the docs.
+"""
 
 import os
 import platform
@@ -22,7 +25,10 @@ from benchmarks import (
 )
 from benchmarks import rows as reporting
 from benchmarks.measuring import ROOT
+from scripts.maintenance.reference import with_blocks
 
+REPORT = ROOT / "results" / "benchmarks.md"
+PAGE = ROOT / "docs" / "performance.md"
 CASES = {
     case.__name__: case
     for case in (
@@ -56,6 +62,15 @@ CASES = {
 }
 
 
+def sections(rows: list[reporting.Row]) -> dict[str, str]:
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "scikit-learn"))
+    machine = (
+        f"The machine: {cpuinfo.get_cpu_info()['brand_raw']}, {os.cpu_count()} cores, "
+        f"{platform.machine()}. Python {platform.python_version()}, {libraries}."
+    )
+    return {"machine": machine} | reporting.sections(rows)
+
+
 def main(names: list[str]) -> int:
     if unknown := set(names) - set(CASES):
         sys.exit(f"Unknown benchmarks {sorted(unknown)}. Known: {', '.join(CASES)}")
@@ -64,21 +79,20 @@ def main(names: list[str]) -> int:
     rows: list[reporting.Row] = []
     for name in names or CASES:
         for row in CASES[name]():
-            print(row.markdown(), flush=True)
+            print(row.markdown(), reporting.shortfall(row), flush=True)
             rows.append(row)
 
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "scikit-learn"))
-    lines = [
-        f"{cpuinfo.get_cpu_info()['brand_raw']}, {os.cpu_count()} cores, {platform.machine()}; "
-        f"Python {platform.python_version()}, {libraries}.",
-        *reporting.tables(rows),
-    ]
-    path = ROOT / "results" / "benchmarks.md"
-    path.parent.mkdir(exist_ok=True)
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    print(f"Written to {path}")
+    texts = sections(rows)
+    shortfalls = [f"{why}\n{row.markdown()}" for row in rows if (why := reporting.shortfall(row))]
+    REPORT.parent.mkdir(exist_ok=True)
+    REPORT.write_text("\n\n".join([*texts.values(), *shortfalls]) + "\n", encoding="utf-8")
+    print(*shortfalls, f"Written to {REPORT}", sep="\n")
     # A missed speed may be a busy machine, but worse quality is a fault.
-    return int(not all(row.sound for row in rows))
+    is_sound = all(row.sound for row in rows)
+    if is_sound and not names:
+        page = with_blocks(PAGE.read_text(encoding="utf-8"), texts.__getitem__)
+        PAGE.write_text(page, encoding="utf-8")
+    return int(not is_sound)
 
 
 if __name__ == "__main__":

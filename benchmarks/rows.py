@@ -18,7 +18,8 @@ def _line(*cells: str) -> str:
 class Ratio:
     """The peer's time over ours. It counts only if ``sound``: both sides passed the gate."""
 
-    HEADER: ClassVar = "work", "peer", "ratio", "target", "seconds", "quality"
+    HEADER: ClassVar = "work", "peer", "ratio", "seconds", "quality"
+    SECTION: ClassVar = "speed"
 
     work: str
     peer: str
@@ -30,14 +31,17 @@ class Ratio:
     ratio: float | None = None
     """Given only if it is not that of ``seconds``, as a median of ratios is not."""
 
+    @property
+    def measured(self) -> float:
+        return self.ratio or self.seconds[1] / self.seconds[0]
+
+    @property
+    def missed_target(self) -> str:
+        return f"{self.target}×" if self.measured < (self.target or 0) else ""
+
     def markdown(self) -> str:
-        ratio = self.ratio or self.seconds[1] / self.seconds[0]
-        target = f"{self.target}×" if self.target else ""
-        if self.target and not (self.sound and ratio >= self.target):
-            target += " **missed**"
-        measured = f"{short(ratio)}×" + ("" if self.sound else " **void**")
         seconds = " / ".join(map(short, self.seconds))
-        return _line(self.work, self.peer, measured, target, seconds, self.quality)
+        return _line(self.work, self.peer, f"{short(self.measured)}×", seconds, self.quality)
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Growth:
     """A model at three sizes. It counts only if ``sound``: a larger fit scores no worse."""
 
     HEADER: ClassVar = "work", "sizes", "seconds", "GB", "growth", "held-out quality"
+    SECTION: ClassVar = "scaling"
     MOST: ClassVar = 12
     """Ten times the data may take this many times the time or the memory."""
 
@@ -56,12 +61,17 @@ class Growth:
     quality: str
     sound: bool
 
-    def markdown(self) -> str:
+    @property
+    def growths(self) -> list[float]:
         tenfold = 10 * self.sizes[0] / self.sizes[-1]
-        growths = [tenfold * each[-1] / each[0] for each in (self.seconds, self.gigabytes)]
-        growth = " / ".join(f"{short(each)}×" for each in growths)
-        if not self.sound or max(growths) > self.MOST:
-            growth += " **missed**" if self.sound else " **void**"
+        return [tenfold * each[-1] / each[0] for each in (self.seconds, self.gigabytes)]
+
+    @property
+    def missed_target(self) -> str:
+        return f"{self.MOST}×" if max(self.growths) > self.MOST else ""
+
+    def markdown(self) -> str:
+        growth = " / ".join(f"{short(each)}×" for each in self.growths)
         sizes = " / ".join(f"{size:,}" for size in self.sizes) + f" {self.unit}"
         measured = (" / ".join(map(short, each)) for each in (self.seconds, self.gigabytes))
         return _line(self.work, sizes, *measured, growth, self.quality)
@@ -72,7 +82,9 @@ class FlatMemory:
     """A command on two sizes of file. It is ``sound`` if no row is lost and memory stays flat."""
 
     HEADER: ClassVar = "command", "rows", "seconds", "peak GB", "growth of memory"
+    SECTION: ClassVar = "streaming"
     MOST: ClassVar = 1.25
+    missed_target: ClassVar = ""
 
     work: str
     sizes: Sequence[int]
@@ -85,9 +97,7 @@ class FlatMemory:
         return self.has_every_row and self.gigabytes[-1] <= self.MOST * self.gigabytes[0]
 
     def markdown(self) -> str:
-        growth = f"{self.gigabytes[-1] / self.gigabytes[0]:.2f}×" + (
-            "" if self.sound else " **missed**"
-        )
+        growth = f"{self.gigabytes[-1] / self.gigabytes[0]:.2f}×"
         measured = (" / ".join(map(short, each)) for each in (self.seconds, self.gigabytes))
         return _line(self.work, " / ".join(f"{size:,}" for size in self.sizes), *measured, growth)
 
@@ -97,6 +107,7 @@ class Wait:
     """How long a user waits, which has no peer."""
 
     HEADER: ClassVar = ()
+    SECTION: ClassVar = "waits"
     sound: ClassVar = True
 
     work: str
@@ -104,12 +115,12 @@ class Wait:
     limit: float | None
     detail: str = ""
 
+    @property
+    def missed_target(self) -> str:
+        return f"{self.limit} s" if self.limit and self.seconds > self.limit else ""
+
     def markdown(self) -> str:
-        text = f"- {self.work}: {short(self.seconds)} s"
-        if self.limit:
-            verdict = "within" if self.seconds <= self.limit else "**over**"
-            text += f", {verdict} the limit of {self.limit} s"
-        return f"{text}. {self.detail}".strip()
+        return f"- {self.work}: {short(self.seconds)} s. {self.detail}".strip()
 
 
 @dataclass(frozen=True)
@@ -117,22 +128,31 @@ class Quality:
     """How good an answer is, whatever the time. It is ``sound`` if it meets its target."""
 
     HEADER: ClassVar = ()
+    SECTION: ClassVar = "quality"
+    missed_target: ClassVar = ""
 
     text: str
     sound: bool = True
 
     def markdown(self) -> str:
-        return f"- {self.text}" + ("" if self.sound else " **Missed.**")
+        return f"- {self.text}"
 
 
 Row = Ratio | Growth | FlatMemory | Wait | Quality
 
 
-def tables(rows: Sequence[Row]) -> list[str]:
-    """Return the Markdown lines of each kind of row that there is."""
-    lines = []
-    for kind in Ratio, Growth, FlatMemory, Wait, Quality:
+def sections(rows: Sequence[Row]) -> dict[str, str]:
+    """Return a table or a list in Markdown, for each kind of row that there is."""
+    texts = {}
+    for kind in Ratio, Growth, FlatMemory, Quality, Wait:
         if own := [row.markdown() for row in rows if isinstance(row, kind)]:
             header = [_line(*kind.HEADER), "|---" * len(kind.HEADER) + "|"] if kind.HEADER else []
-            lines += ["", *header, *own]
-    return lines
+            texts[kind.SECTION] = "\n".join([*header, *own])
+    return texts
+
+
+def shortfall(row: Row) -> str:
+    """Return a sentence if a row fails its check of quality or misses its target, or else ""."""
+    if not row.sound:
+        return "It fails its check of quality."
+    return row.missed_target and f"It misses its target of {row.missed_target}."

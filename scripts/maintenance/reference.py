@@ -1,5 +1,7 @@
-"""The committed results, and reading their tables back."""
+"""The committed results: reading their tables back, and putting figures in the docs."""
 
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import UnionType
@@ -9,6 +11,14 @@ import pandas as pd
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "results" / "reference"
+GENERATED = re.compile(r"<!-- generated: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
+
+
+def with_blocks(page: str, text_of: Callable[[str], str]) -> str:
+    """Replace the lines between each ``<!-- generated: NAME -->`` and ``<!-- end -->``."""
+    return GENERATED.sub(
+        lambda block: f"<!-- generated: {block[1]} -->\n\n{text_of(block[1])}\n\n<!-- end -->", page
+    )
 
 
 def rows_of(path: Path, kind: type) -> list[dict[str, Any]]:

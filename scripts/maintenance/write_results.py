@@ -4,7 +4,6 @@
 and replaces the lines between ``<!-- generated: BLOCK -->`` and ``<!-- end -->`` in a page.
 """
 
-import re
 from pathlib import Path
 
 import jinja2
@@ -14,7 +13,7 @@ from multicond.study.claims.words import base_verdict
 from multicond.study.report.charts.style import chart_style, method_colours, new_panels
 from multicond.study.report.overview import by_heading, estimate, label, picture
 from multicond.study.results.rows import Verdict
-from scripts.maintenance.reference import REFERENCE, ROOT, rows_of
+from scripts.maintenance.reference import REFERENCE, ROOT, rows_of, with_blocks
 
 PAGES = [
     ROOT / "README.md",
@@ -22,7 +21,7 @@ PAGES = [
 ]
 PICTURE = ROOT / "docs" / "images" / "boosting.png"
 OVERVIEW = ROOT / "docs" / "images" / "claims.svg"
-GENERATED = re.compile(r"<!-- generated: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
+PAPER_OVERVIEW = ROOT / "docs" / "images" / "paper.svg"
 
 PICTURED_METHODS = {
     "ours": "multicond",
@@ -87,19 +86,18 @@ def with_current_tables(page: str, reference: Path = REFERENCE) -> str:
             "by_table": scores.by_table,
         }
     )
-
-    def rewritten(block: re.Match[str]) -> str:
-        table = "".join(template.blocks[block[1]](context))
-        return f"<!-- generated: {block[1]} -->\n\n{table}\n<!-- end -->"
-
-    return GENERATED.sub(rewritten, page)
+    return with_blocks(page, lambda name: "".join(template.blocks[name](context)).rstrip())
 
 
 def current_texts(reference: Path = REFERENCE) -> dict[Path, str]:
-    """Return what each page, and the picture of the published claims, should hold."""
+    """Return what each page, and the pictures of the published claims, should hold."""
     texts = {page: with_current_tables(page.read_text(), reference) for page in PAGES}
     published = [claim for claim in verdicts(reference) if claim.kind != "ours"]
-    return texts | {OVERVIEW: picture(published) + "\n"}
+    of_the_paper = by_heading(published)["Pal et al."]
+    return texts | {
+        OVERVIEW: picture(published) + "\n",
+        PAPER_OVERVIEW: picture(of_the_paper) + "\n",
+    }
 
 
 def stale_files(reference: Path = REFERENCE) -> list[Path]:

@@ -10,9 +10,8 @@ from PIL import Image
 
 from multicond.study.planning.loading import load_experiment
 from scripts.maintenance.check_results import adopt, changed_verdicts, moved_figures, pooled_claims
-from scripts.maintenance.reference import REFERENCE
+from scripts.maintenance.reference import GENERATED, REFERENCE
 from scripts.maintenance.write_results import (
-    GENERATED,
     PAGES,
     PICTURE,
     pictured_losses,
@@ -56,9 +55,11 @@ def test_the_docs_tables_follow_the_reference(tmp_path):
     claims.assign(verdict="inconclusive").to_csv(changed / "claims.csv", index=False)
 
     readme = with_current_tables((ROOT / "README.md").read_text(), changed)
-    assert readme.count("RBF SVM 0.123 |") == 1
+    results = with_current_tables((ROOT / "docs" / "results.md").read_text(), changed)
+    assert results.count("RBF SVM 0.123,") == 1
     assert f"| our own | 0 | 0 | 0 | {(claims.kind == 'ours').sum()} | 0 | 0 |" in readme
-    assert {"README.md", "results.md", "claims.svg"} <= {path.name for path in stale_files(changed)}
+    stale = {path.name for path in stale_files(changed)}
+    assert stale == {"README.md", "results.md", "claims.svg", "paper.svg"}
 
 
 def test_the_readmes_picture_is_current():

@@ -71,5 +71,8 @@ def test_the_walk_through_prints_what_it_shows(is_real, capsys):
             assert_alike(printed, shown, abs=0.02, rel=0.07)
 
 
-def test_the_readme_shows_the_fit_of_the_walk_through():
-    assert blocks(ROOT / "README.md", "console") == blocks(WALK_THROUGH, "console")[:1]
+def test_the_readme_shows_commands_of_the_walk_through():
+    shown = "".join(blocks(ROOT / "README.md", "bash")).splitlines()
+    commands = [line.partition("#")[0].strip() for line in shown if line.startswith("multicond")]
+    assert len(commands) > 4
+    assert [each for each in commands if f"$ {each}" not in WALK_THROUGH.read_text()] == []
