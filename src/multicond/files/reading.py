@@ -4,8 +4,8 @@ import os
 import shutil
 import tempfile
 import warnings
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from collections.abc import Collection, Generator, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -49,16 +49,28 @@ def read_batches(path: Path, wanted: Collection[str], options: ReadingOptions) -
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name one of its files, or join them into one.")
     read, n_rows = resolve_name(f"multicond.files.formats.{READERS[format_of(path)]}"), 0
+
+    def batches() -> Generator[Sheet, None, None]:
+        """Read from the start, and then leave the file where an unfinished reading had it."""
+        position = os.lseek(descriptor := file.fileno(), 0, os.SEEK_CUR)
+        try:
+            os.lseek(descriptor, 0, os.SEEK_SET)
+            with open(descriptor, "rb", closefd=False) as own:
+                for sheet in read(path, own, wanted, options):
+                    yield _match_names_ignoring_case(sheet, wanted)
+        finally:
+            os.lseek(descriptor, position, os.SEEK_SET)
+
     with ExitStack() as stack:
         file: BinaryIO = stack.enter_context(path.open("rb"))
         if not file.seekable():  # It is a pipe.
             shutil.copyfileobj(file, file := stack.enter_context(tempfile.TemporaryFile()))
-            file.seek(0)
-        for sheet in read(path, file, wanted, options):
+            file.flush()
+        for sheet in stack.enter_context(closing(batches())):
             if sheet.is_whole and sheet.cells.empty:
                 break
             n_rows += len(sheet.cells)
-            sheet = _match_names_ignoring_case(sheet, wanted)
+            sheet = replace(sheet, reread=batches)
             yield _without_blank_columns(sheet, wanted) if sheet.is_whole else sheet
     if not n_rows:
         raise InputError(f"{path} has no rows of data.")
@@ -77,6 +89,7 @@ def read_sheet(
     """
     parts, notices, keys, n_rows, n_bytes = [], [], np.empty(0), 0, 0
     random, end_rows = np.random.default_rng(seed), list[int]()
+    typing = Typing(options, kinds := dict[str, Any]())
     for sheet in read_batches(path, wanted, options):
         parts.append(cells := sheet.cells)
         notices += sheet.notices
@@ -86,6 +99,9 @@ def read_sheet(
         if seed is None:
             check_size(path, n_rows, cells.shape[1], n_bytes)
             continue
+        if not sheet.is_whole:
+            kinds |= dict.fromkeys(cells, "any")
+            typing.look_for_subtotals(sheet)
         most = min(max_rows or limits.MAX_ROWS, limits.MAX_CELLS // cells.shape[1])
         most = min(most, limits.MAX_BYTES * n_rows // max(n_bytes, 1))
         if len(keys := np.append(keys, random.random(len(cells)))) > most:
@@ -93,9 +109,12 @@ def read_sheet(
             parts, keys = [pd.concat(parts)[is_kept]], keys[is_kept]
     whole = pd.concat(parts)
     if len(whole) < n_rows:  # Totals are known by their sums, which a sample lacks.
-        whole = whole.drop(index=end_rows, errors="ignore")
+        whole = whole.drop(index=end_rows + typing.totals, errors="ignore")
+        notices += typing.notices
         notices.append(f"Took a random sample of {len(whole):,} of its {n_rows:,} rows.")
-    sheet = replace(sheet, cells=whole, notices=list(dict.fromkeys(notices)), source=None)
+    sheet = replace(
+        sheet, cells=whole, notices=list(dict.fromkeys(notices)), source=None, reread=None
+    )
     return _without_blank_columns(replace(sheet, is_whole=True), wanted)
 
 

@@ -1,6 +1,6 @@
 """A file's cells before their types are inferred, and the options for reading a file."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -93,6 +93,10 @@ class Sheet:
     """What is needed to copy this part of the file: ``Lines``, an Arrow table or a ``Workbook``."""
     is_whole: bool = True
     """Whether this is the file's only batch."""
+    has_more: bool = False
+    """Whether the next batch has anything in it."""
+    reread: Callable[[], Generator["Sheet", None, None]] | None = None
+    """Yields the file's batches from the first. Close it before taking the batch after this one."""
 
     def column(self, name: str, purpose: str, options: ReadingOptions) -> pd.Series:
         """Return a column that the user or the model named."""

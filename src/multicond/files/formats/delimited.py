@@ -77,6 +77,7 @@ def read_delimited(
             delimiter=mark,
             source=Lines(text, number, encoding, partial(_with_cells, dialect), n_lines),
             is_whole=number == 1 and not more,
+            has_more=bool(re.search(r"\w", more)),
         )
         text, number, start = rows.rest + more, first + rows.stop, 0
 

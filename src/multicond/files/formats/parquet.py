@@ -56,6 +56,7 @@ def read_parquet(
                 categorical=[n for n in names if notes[n].get("pandas_type") == "categorical"],
                 source=table,
                 is_whole=len(table) == source.metadata.num_rows,
+                has_more=rows.stop <= source.metadata.num_rows,
             )
             first += len(table)
     except pa.ArrowNotImplementedError as error:

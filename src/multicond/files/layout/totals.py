@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 LABEL = re.compile(
     r"(?i)tota|\bsum|somm[ae]|\bsoma|gesamt|\ball\b|razem|celkem|yhteensä|i alt|összes|toplam|итог"
@@ -20,6 +21,8 @@ MAX_GROUP_ROWS = 2000
 """A subtotal is looked for within this many rows of the one before it."""
 MAX_SUMMARY_ROWS = 4
 """A total may have this many rows below it, such as a mean and a count."""
+MIN_SUBTOTALS_IN_A_BATCH = 10
+"""So many in a row are no coincidence, even though the end of the table is not in sight."""
 
 
 def rows_of_totals(columns: list[np.ndarray], cells_of: Callable[[int], list[str]]) -> list[int]:
@@ -28,8 +31,13 @@ def rows_of_totals(columns: list[np.ndarray], cells_of: Callable[[int], list[str
     Among a few rows, one may be a sum by chance. It then counts only if it is labelled as a total,
     or if a column's numbers have so many digits that chance is ruled out.
     """
-    if not (found := _rows_that_sum(columns)):
-        return _labelled_rows(columns, cells_of) if columns else []
+    if not columns or not len(columns[0]):
+        return []
+    found = _rows_that_sum(columns)
+    if not found and any(map(TOTAL.match, cells_of(0))):  # Subtotals may start below a grand total.
+        found = below if 0 in (below := _rows_that_sum(columns, start=1)) else []
+    if not found:
+        return _labelled_rows(columns, cells_of)
     if len(columns[0]) - len(found) >= MIN_ROWS_FOR_ONE_COLUMN:
         return found
     for column in columns:
@@ -39,6 +47,74 @@ def rows_of_totals(columns: list[np.ndarray], cells_of: Callable[[int], list[str
             if step < MAX_CHANCE * abs(total):
                 return found
     return found if any(LABEL.search(cell) for row in found for cell in cells_of(row)) else []
+
+
+class RunningTotals:
+    """Finds the totals in a file's batches, each of which is judged before the next is read."""
+
+    def __init__(self) -> None:
+        self.sums = pd.Series(dtype=float)
+        """The sums of the rows of data so far."""
+        self.open_group: pd.DataFrame | None = pd.DataFrame()
+        """The rows since the last subtotal, or None if no more subtotals are expected."""
+
+    def rows_of_totals(
+        self, numbers: pd.DataFrame, cells_of: Callable[[int], list[str]], has_more: bool
+    ) -> list[int]:
+        if numbers.empty:
+            return []
+        is_first, found = self.sums.empty, list[int]()
+        if is_first and not has_more:
+            return rows_of_totals(_arrays(numbers), cells_of)
+        if is_first and _is_total_at_the_top(numbers, cells_of(0)):
+            found = [0]
+        found += (subtotals := self._subtotals(numbers.iloc[len(found) :], is_first))
+        data = numbers.copy()
+        data.iloc[found] = np.nan
+        # Each subtotal is borne out by the next. The last has only its label, or the table's end.
+        is_at_end = not has_more and subtotals and subtotals[-1] >= len(numbers) - 2
+        if subtotals and not (is_at_end or any(map(LABEL.search, cells_of(subtotals[-1])))):
+            found.pop()
+        if not has_more:  # A few rows stand for all the earlier batches, with the same sums.
+            n_before = MIN_ROWS_FOR_ONE_COLUMN
+            before = pd.DataFrame([self.sums / n_before] * n_before).reindex(columns=data.columns)
+            rows = rows_of_totals(
+                _arrays(pd.concat([before, data])), lambda row: cells_of(row - n_before)
+            )
+            found += [row - n_before for row in rows if row >= n_before]
+        self.sums = self.sums.add(data.apply(_sum, raw=True), fill_value=0)
+        return sorted(set(found))
+
+    def _subtotals(self, numbers: pd.DataFrame, is_first: bool) -> list[int]:
+        if self.open_group is None:
+            return []
+        rows = pd.concat([self.open_group, numbers])
+        found = _chain_of_subtotals(_arrays(rows))
+        rest = rows.iloc[found[-1] + 1 if found else 0 :]
+        self.open_group = rest if len(rest) < MAX_GROUP_ROWS else None
+        if is_first and (self.open_group is None or len(found) < MIN_SUBTOTALS_IN_A_BATCH):
+            self.open_group, found = None, []
+        n_before = len(rows) - len(numbers)
+        return [int(rows.index[row]) for row in found if row >= n_before]
+
+
+def _arrays(numbers: pd.DataFrame) -> list[np.ndarray]:
+    return list(numbers.to_numpy(float).T)
+
+
+def _sum(column: np.ndarray) -> float:
+    """Return the sum of the finite numbers."""
+    return total if np.isfinite(total := column.sum()) else column.sum(where=np.isfinite(column))
+
+
+def _is_total_at_the_top(numbers: pd.DataFrame, cells: list[str]) -> bool:
+    """Whether the first row is labelled as a total, and outweighs the rest of its batch."""
+    if len(numbers) <= MIN_ROWS_FOR_ONE_COLUMN or not any(map(TOTAL.match, cells)):
+        return False
+    first, others = numbers.iloc[0].abs(), numbers.iloc[1:]
+    # The factor allows for subtotals, which double the sums.
+    dwarfs = (2 * first >= others.sum().abs()) & (first > 2.5 * others.abs().max())
+    return bool(2 * dwarfs.sum() > first.count())
 
 
 def _labelled_rows(columns: list[np.ndarray], cells_of: Callable[[int], list[str]]) -> list[int]:
@@ -61,12 +137,16 @@ def _labelled_rows(columns: list[np.ndarray], cells_of: Callable[[int], list[str
     return []
 
 
-def _rows_that_sum(columns: list[np.ndarray]) -> list[int]:
-    if not columns:
-        return []
-    n_rows, subtotals = len(columns[0]), list[int]()
-    while (found := _next_total(columns, subtotals[-1] + 1 if subtotals else 0)) is not None:
+def _chain_of_subtotals(columns: list[np.ndarray], start: int = 0) -> list[int]:
+    """Return the rows that each sum all those since the one before."""
+    subtotals = list[int]()
+    while (found := _next_total(columns, subtotals[-1] + 1 if subtotals else start)) is not None:
         subtotals.append(found)
+    return subtotals
+
+
+def _rows_that_sum(columns: list[np.ndarray], start: int = 0) -> list[int]:
+    n_rows, subtotals = len(columns[0]), _chain_of_subtotals(columns, start)
     # A row of small numbers can be a sum by chance. So subtotals count only if there are several,
     # and the last is at the end of the table.
     if len(subtotals) < 2 or subtotals[-1] < n_rows - 2:
@@ -77,7 +157,7 @@ def _rows_that_sum(columns: list[np.ndarray]) -> list[int]:
     if n_rows <= MIN_ROWS:
         return subtotals
 
-    sums = np.array([np.sum(column, where=np.isfinite(column)) for column in columns])
+    sums = np.array(list(map(_sum, columns)))
     if _sums_the_others(columns, 0, slice(1, None), sums - _row(columns, 0)):
         return [0, *subtotals]
     first = max(MIN_ROWS_FOR_ONE_COLUMN, n_rows - 1 - MAX_SUMMARY_ROWS)

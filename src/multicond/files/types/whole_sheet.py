@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from multicond.files.layout.totals import MIN_ROWS_FOR_ONE_COLUMN, rows_of_totals
+from multicond.files.layout.totals import RunningTotals, rows_of_totals
 from multicond.files.sheet import ReadingOptions, Sheet
 from multicond.files.types.date_column import IGNORED_ZONE, DateColumn
 from multicond.files.types.notation import Notation, TableNotation
@@ -59,15 +60,16 @@ class Typing:
         self.lossy: set[str] = set()
         self.settled: dict[str, str] = {}
         """The mark or the order with which each column's earlier batches were read."""
-        self.sums: dict[str, float] = {}
+        self.marks: set[str] | None = None
+        """The decimal marks that a file of several batches has shown, if they were looked for."""
+        self.running = RunningTotals()
         self.totals: list[int] = []
         self.details: dict[str, dict[str, str]] = defaultdict(dict)
 
     def __call__(self, sheet: Sheet) -> TypedColumns:
         columns, choices = self._columns(sheet)
-        if totals := [] if self.options.keep_totals else self._totals(sheet, columns, choices):
-            self.totals += sheet.cells.index[totals].tolist()
-            sheet = replace(sheet, cells=sheet.cells.drop(index=sheet.cells.index[totals]))
+        if totals := self._totals(sheet, columns, choices):
+            sheet = replace(sheet, cells=sheet.cells.drop(index=totals))
             columns, choices = self._columns(sheet)
         values, notations = {}, {}
         for name, column in columns.items():
@@ -85,7 +87,14 @@ class Typing:
             for notice, detail in ({} if column.is_quiet else column.cells.notices).items():
                 self.details[notice].setdefault(name, detail)
         frame = pd.DataFrame(values, copy=False).set_axis(sheet.cells.index)
+        if not sheet.is_whole:
+            notations |= self._with_marks_of_other_batches(sheet, columns, frame, notations)
         return TypedColumns(frame, notations, self.lossy)
+
+    def look_for_subtotals(self, sheet: Sheet) -> None:
+        """Add a batch's totals to ``totals``, unless earlier batches rule out any subtotals."""
+        if self.running.open_group is not None:
+            self._totals(sheet, *self._columns(sheet))
 
     @property
     def notices(self) -> list[str]:
@@ -104,6 +113,36 @@ class Typing:
         if len(single) > MAX_NOTICES:
             single[MAX_NOTICES:] = [f"There are {len(single) - MAX_NOTICES:,} more such notices."]
         return notices + single
+
+    def _with_marks_of_other_batches(
+        self,
+        sheet: Sheet,
+        columns: dict[str, Column],
+        frame: pd.DataFrame,
+        own: dict[str, Notation],
+    ) -> dict[str, Notation]:
+        """Gaps are filled with the file's decimal mark, even if only a later batch shows it."""
+        if shown := {notation.mark for notation in own.values()} - {""}:
+            self.marks = shown | (self.marks or set())
+        lacking = [
+            name
+            for name, column in columns.items()
+            if isinstance(column.parser, NumberColumn)
+            and not (column.is_quiet or own[name].mark or self.options.decimal)
+            and frame[name].hasnans
+        ]
+        known = [columns[name].cells.known for name in lacking]
+        has_fractions = any(each.places != 0 or each.suffix.endswith("%") for each in known)
+        if has_fractions and self.marks is None and sheet.reread:
+            ahead = Typing(self.options, self.kinds, self.known)
+            with closing(sheet.reread()) as batches:
+                for batch in batches:
+                    ahead(batch)
+                    if ahead.marks:
+                        break
+            self.marks = ahead.marks or set()
+        usual = min(self.marks) if self.marks and len(self.marks) == 1 else ""
+        return {name: replace(own[name], mark=self.settled.get(name, usual)) for name in lacking}
 
     def _columns(self, sheet: Sheet) -> tuple[dict[str, Column], dict[str, str]]:
         """Return the columns, and the mark or the order of each for which that is settled."""
@@ -165,20 +204,19 @@ class Typing:
     def _totals(
         self, sheet: Sheet, columns: dict[str, Column], choices: dict[str, str]
     ) -> list[int]:
+        """Return the numbers of the rows of totals, and add them to ``totals``."""
+        if self.options.keep_totals:
+            return []
         numbers = {
             n: own for n, c in columns.items() if (own := c.numbers(choices.get(n))) is not None
         }
-        # A few rows stand for all the earlier batches, with the same sums.
-        n_before, arrays = MIN_ROWS_FOR_ONE_COLUMN if self.sums else 0, []
-        for name, own in numbers.items():
-            before = np.full(n_before, self.sums.get(name, 0) / MIN_ROWS_FOR_ONE_COLUMN)
-            arrays.append(np.concatenate([before, own]) if n_before else own)
-        self.sums |= {
-            n: np.sum(own, where=np.isfinite(own)) for n, own in zip(numbers, arrays, strict=True)
-        }
 
         def cells_of(row: int) -> list[str]:
-            return list(map(as_text, sheet.cells.iloc[row - n_before])) if row >= n_before else []
+            return list(map(as_text, sheet.cells.iloc[row])) if row >= 0 else []
 
-        found = rows_of_totals(arrays, cells_of)
-        return [k - n_before for k in found if k >= n_before]
+        if sheet.is_whole:
+            found = rows_of_totals(list(numbers.values()), cells_of)
+        else:
+            found = self.running.rows_of_totals(pd.DataFrame(numbers), cells_of, sheet.has_more)
+        self.totals += (rows := sheet.cells.index[found].tolist())
+        return rows
