@@ -20,6 +20,8 @@ from multicond.models.topics.variational import Corpus
 
 EVERY_WORD = {"stop_words": None, "min_df": 1, "max_df": 1.0}
 """The corpus has already lost its stop words, and both sides must model the same tokens."""
+COHERENCE_SEEDS = 10
+"""Coherence varies more between seeds than between the libraries, so it needs this many."""
 SLDA_SETTINGS = {
     "binary responses": {"vars": "b" * 20},
     **{
@@ -150,7 +152,7 @@ def medlda() -> Iterator[Ratio]:
 def coherent_topics() -> Iterator[Quality]:
     """The whole corpus, as means over the seeds. Coherence may trail by the seeds' spread."""
     train, coherences = _posts()[0], []
-    for seed in SEEDS:
+    for seed in range(COHERENCE_SEEDS):
         fixed, learnt = (
             TopicModel(50, doc_topic_prior=prior, random_state=seed, **EVERY_WORD).fit(train.X)
             for prior in ("auto", "learn")
