@@ -12,7 +12,7 @@ ifneq ($(wildcard ../shared/data),)
 export MULTICOND_DATA ?= $(abspath ../shared/data)
 endif
 
-.PHONY: run tables peers setup test test-bounds test-deploy lint docs bench check reference pins schemas
+.PHONY: run tables peers setup test test-bounds test-oldest test-deploy lint docs bench check reference pins schemas
 
 run: $(READY)
 	@$(BIN)/multicond reproduce mcl $(ARGS)
@@ -31,6 +31,14 @@ test: $(READY)
 
 test-bounds: $(READY)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest $(KERNEL_TESTS) $(ARGS)
+
+# The SLURM plugin is left out, because it needs a later NumPy and pandas than we do.
+test-oldest: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	echo snakemake-executor-plugin-slurm | $(BIN)/uv pip install --quiet --python .venv/oldest \
+		--resolution lowest-direct --excludes /dev/stdin --editable . \
+		--requirement pyproject.toml --extra workflow --extra dev
+	.venv/oldest/bin/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 test-deploy: $(READY)
 	$(BIN)/python -m pytest -n 2 -m deploy tests/deploy $(ARGS)

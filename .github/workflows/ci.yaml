@@ -24,7 +24,7 @@ jobs:
       - run: make test
       - run: make test-bounds
 
-  oldest-scikit-learn:
+  oldest-dependencies:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
@@ -32,9 +32,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: make setup
-      - run: .venv/bin/python -m pip install --no-deps scikit-learn==1.8.0
-      - run: make test
+      - run: make test-oldest
 
   docs:
     runs-on: ubuntu-latest
