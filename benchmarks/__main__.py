@@ -56,6 +56,7 @@ CASES = {
         growth.imputation_growth,
         growth.growth,
         start.cold_start,
+        start.few_predictions,
         commands.compare,
         commands.pipeline,
     )

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import impute
 from sklearn.base import is_classifier
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer
 from sklearn.metrics import log_loss, root_mean_squared_error
 
 from benchmarks.inputs import clusters, curved_table, fetched, public
@@ -146,7 +145,7 @@ def _fit_and_draw(model: Any, table: pd.DataFrame) -> list[pd.DataFrame]:
 
 
 def table_draws() -> Iterator[Ratio]:
-    models = TableModel(random_state=0), EncodedImputer(IterativeImputer(skip_complete=True))
+    models = TableModel(random_state=0), EncodedImputer(impute.IterativeImputer(skip_complete=True))
     for n_rows, n_columns in (400, 5), (4000, 20):
         truth = pd.DataFrame(clusters(n_rows, n_columns)[0]).add_prefix("x")
         gappy = hide_cells(truth, 0.3, seed=0)

@@ -40,7 +40,7 @@ methods:
   logistic:
     label: MNL
     steps: [&scaled {estimator: sklearn.preprocessing.StandardScaler}]
-    estimator: sklearn.linear_model.LogisticRegression
+    estimator: multicond.baselines.logistic.PenalisedLogistic
     params: {max_iter: 1000}
     grid: {C: [0.01, 0.03, 0.1, 0.3]}
   mmh:

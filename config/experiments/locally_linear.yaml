@@ -52,7 +52,7 @@ methods:
   logistic:
     label: MNL
     steps: *scaled
-    estimator: sklearn.linear_model.LogisticRegression
+    estimator: multicond.baselines.logistic.PenalisedLogistic
     grid: &margins {C: [0.01, 0.1, 1, 10]}
   linear:
     label: Linear SVM

@@ -40,7 +40,7 @@ methods:
     grid: *stops
   logistic:
     label: Logistic regression
-    estimator: sklearn.linear_model.LogisticRegression
+    estimator: multicond.baselines.logistic.PenalisedLogistic
     params: {max_iter: 1000}
     grid: {C: [0.03, 0.1, 0.3, 1]}
   chance:

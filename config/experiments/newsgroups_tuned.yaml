@@ -61,7 +61,7 @@ methods:
     grid: {generative_weight: [0.001, 0.01, 0.1], weight_decay: [0.0003, 0.001, 0.003]}
   logistic:
     label: Logistic regression
-    estimator: sklearn.linear_model.LogisticRegression
+    estimator: multicond.baselines.logistic.PenalisedLogistic
     params: {max_iter: 1000}
     grid: {C: [0.03, 0.1, 0.3, 1]}
   bayes:

@@ -43,7 +43,7 @@ methods:
   linear:
     label: Logistic regression
     steps: [{estimator: multicond.baselines.mixed_tables.standardised}]
-    estimator: sklearn.linear_model.LogisticRegression
+    estimator: multicond.baselines.logistic.PenalisedLogistic
     params: {max_iter: 1000}
     grid: {C: [0.01, 0.1, 1, 10]}
   mixtures:

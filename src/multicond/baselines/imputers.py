@@ -1,10 +1,10 @@
 """scikit-learn's imputers, on a table of numbers and text."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import impute
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.metrics import pairwise_distances_argmin
@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 
 from multicond.preprocessing import TableEncoder
 
-# Experiments name IterativeImputer. scikit-learn needs this before 1.10, and then says it does not.
-with warnings.catch_warnings(action="ignore", category=UserWarning):
+# Experiments name IterativeImputer, which is experimental before scikit-learn 1.10.
+if "IterativeImputer" not in vars(impute):
     from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 
 

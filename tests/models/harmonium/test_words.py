@@ -172,7 +172,7 @@ def test_the_conditional_objective_is_logistic_regression(random):
     X = random.random((3000, 10)) < 0.4
     y = (X @ random.normal(size=(10, 3)) + random.gumbel(size=(3000, 3))).argmax(axis=1)
     ours = HarmoniumClassifier(objective="conditional", weight_decay=0, max_iter=60, random_state=0)
-    expected = LogisticRegression(C=1e6, tol=1e-8).fit(X, y).predict_proba(X)
+    expected = LogisticRegression(tol=1e-8).fit(X, y, np.full(len(y), 1e6)).predict_proba(X)
     assert_allclose(ours.fit(X, y).predict_proba(X), expected, atol=0.01)
 
 

@@ -50,7 +50,7 @@ class DateColumn:
         offsets, is_plain, offset = dates.offsets, np.isnan(dates.offsets), np.nan
         keeps_clock = is_plain.all() or (known.kind == "date" and not known.zone)
         cells.note(IGNORED_ZONE, of_cells(dates.has_unknown_zone | (~is_plain & keeps_clock)))
-        values = pd.Series(np.append(times, np.datetime64("NaT"))[dates.positions])
+        values = pd.Series(np.append(times, np.datetime64("NaT", "s"))[dates.positions])
         if not keeps_clock:
             offset = 0 if is_plain.any() else pd.Series(offsets[dates.positions]).mode()[0]
         zone = known.zone if np.isnan(offset) else _zone_of(offset)

@@ -147,7 +147,7 @@ class Dates:
         days = months + np.where(is_valid, day - 1, 0).astype("timedelta64[D]")
         is_valid &= days.astype("datetime64[M]") == months
         times = days + np.nan_to_num(self.clock).astype("timedelta64[us]")
-        return np.where(is_valid, times, np.datetime64("NaT"))
+        return np.where(is_valid, times, np.datetime64("NaT", "s"))
 
     def form(self, order: str, offset: float) -> str:
         """Return the format for ``strftime`` of the longest cell that has an offset, or none."""

@@ -208,9 +208,9 @@ class TopicModel(BaseTopicModel):
         return Hinges.none(len(targets))
 
     def _seeds(self) -> Seeds:
-        positions = np.arange(self.n_features_in_)
-        words = list(self.vocabulary_ or getattr(self, "feature_names_in_", positions))
-        columns = {words[column]: column for column in np.delete(positions, self.unseen_words_)}
+        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        words, unseen = list(self.vocabulary_ or names), set(self.unseen_words_.tolist())
+        columns = {word: column for column, word in enumerate(words) if column not in unseen}
         seed_words = checked_seed_words(self.seed_words, self.n_components)
         return find_seeds(seed_words, columns, (len(words), self.n_components))
 
