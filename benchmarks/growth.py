@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import multicond
-from benchmarks.inputs import clusters, curved_table, documents
+from benchmarks.inputs import binary_causes, chains, clusters, curved_table, documents, images
 from benchmarks.measuring import in_a_new_process, peak_gigabytes
 from benchmarks.rows import Growth
 from multicond.study.metrics.imputation import share_of_correlations
@@ -27,18 +27,20 @@ def _words(n_rows: int, seed: int) -> tuple[Any, np.ndarray]:
     return data.X, data.y
 
 
-def _chains(n_rows: int, seed: int) -> tuple[Any, Any]:
-    """There are always a thousand chains, so it is their length that grows."""
-    return tuple(np.array_split(part, 1000) for part in clusters(n_rows, seed=seed))
+def _more_chains(n_tokens: int, seed: int) -> tuple[Any, Any]:
+    return chains(n_tokens // 100, 100, seed)
 
 
-def _counts(n_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    X, y = clusters(n_rows, seed=seed)
-    return np.round(np.exp(X / 2)), y
+def _longer_chains(n_tokens: int, seed: int) -> tuple[Any, Any]:
+    return chains(1000, n_tokens // 1000, seed)
 
 
 class Case(NamedTuple):
-    """An estimator's name and settings, which fix its number of passes if it has one."""
+    """An estimator's name and settings, which fix its number of passes if it has one.
+
+    The data must be of a kind that the model can go on learning from. At its ceiling, a model's
+    scores differ only by noise, and cannot show whether a larger fit is sound.
+    """
 
     name: str
     settings: dict[str, Any]
@@ -47,6 +49,9 @@ class Case(NamedTuple):
     unit: str = "rows"
 
 
+TAGGER = {"C": 0.01, "max_iter": 10, "tol": 0}
+SCENES = {"n_components": 10, "views": {"global": slice(10)}, "margin": 4, "max_iter": 5}
+"""An image's few words are worth a few nats, so the margin must be of that size too."""
 TABLES = [
     Case("TableClassifier", {}, partial(curved_table, has_classes=True), MILLION),
     Case("TableRegressor", {}, partial(curved_table, has_classes=False), MILLION),
@@ -55,7 +60,8 @@ OTHERS = [
     Case("MixtureClassifier", {"n_init": 1, "max_iter": 20, "tol": 0}, clusters, MILLION),
     Case("HarmoniumClassifier", {"max_iter": 1}, _words, MILLION, "texts"),
     Case("MedLDAClassifier", {"max_iter": 20}, _words, SMALLER, "texts"),
-    Case("MaxMarginTagger", {"C": 0.01, "max_iter": 10, "tol": 0}, _chains, MILLION, "tokens"),
+    Case("MaxMarginTagger", TAGGER, _more_chains, MILLION, "tokens in chains of 100"),
+    Case("MaxMarginTagger", TAGGER, _longer_chains, MILLION, "tokens in 1,000 chains"),
     Case(
         "MaxMarginHarmonium",
         {"units": "gaussian", "batch_size": 100, "max_iter": 20},
@@ -63,8 +69,8 @@ OTHERS = [
         SMALLER,
     ),
     Case("InfiniteSVM", {"kernel": "rbf", "n_landmarks": 100, "max_iter": 3}, clusters, SMALLER),
-    Case("InfiniteLatentSVM", {"max_iter": 5}, clusters, SMALLER),
-    Case("SceneClassifier", {"max_iter": 5}, _counts, SMALLER),
+    Case("InfiniteLatentSVM", {"max_iter": 5}, binary_causes, SMALLER),
+    Case("SceneClassifier", SCENES, images, SMALLER),
 ]
 
 

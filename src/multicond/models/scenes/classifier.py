@@ -68,7 +68,7 @@ class SceneClassifier(ScoringClassifierMixin, BaseEstimator):
         The weight of the hinge. Without global features, try 100.
     margin : float, default=128
         The margin ℓ, in nats. It is large so that θ·g can outweigh B, which is overconfident.
-        Without global features, try 4.
+        Without global features, or with few words in an image, try 4.
     max_iter : int, default=50
         The number of rounds. With "margin", they follow 50 rounds of maximum likelihood.
     tol : float, default=1e-3
