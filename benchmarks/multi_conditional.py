@@ -16,8 +16,8 @@ from sklearn.neural_network import BernoulliRBM
 from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
-from benchmarks.gates import SEEDS, Gate, Point, Score, curves, ladder, measure, quickest
-from benchmarks.inputs import clusters, public
+from benchmarks.gates import SEEDS, Fit, Gate, Point, Score, curves, ladder, measure, quickest
+from benchmarks.inputs import clusters, overlapping_clusters, public
 from benchmarks.measuring import in_turn
 from benchmarks.plain_mixture import diagonal_multi_objective
 from benchmarks.rows import Ratio
@@ -31,6 +31,7 @@ MULTI = {"objective": "multi", "generative_weight": 1, "covariance_type": "diag"
 MULTI |= {"covariance_shrinkage": 0}
 N_COMPONENTS = 8
 """For each class of ``clusters``, which is the true number."""
+MOST_EM_STEPS = 30
 N_HIDDEN = 20
 N_EPOCHS, TRIAL_EPOCHS = 12, 3
 OUR_RATES, PEER_RATES = (0.003, 0.01, 0.03), (0.3, 1, 3)
@@ -39,37 +40,52 @@ BATCH_SIZES = {100: (25, 100, 400), 5000: (10, 25, 100)}
 
 
 def mixture() -> Iterator[Ratio]:
-    """Whole fits, to within 0.01 nats a row of the best held-out log p(x | y) of either side."""
-    X, y = clusters(240_000)
-    train, *held_out = zip(*(np.split(each, [200_000, 220_000]) for each in (X, y)), strict=True)
+    """Whole fits, to within 0.01 nats a row of the best held-out log p(x | y)."""
+    for data, are_distinct in (clusters(240_000), True), (overlapping_clusters(90_000), False):
+        for kind, name, target in ("diag", "diagonal", 4), ("full", "full", 6):
+            yield _mixture_ratio(data, are_distinct, kind, name, target)
+
+
+def _mixture_ratio(
+    data: tuple[np.ndarray, np.ndarray], are_distinct: bool, kind: str, name: str, target: float
+) -> Ratio:
+    """Set-up decides the time if the clusters are distinct, and EM's steps do if they overlap."""
+    train, *held_out = zip(*(np.split(each, [-40_000, -20_000]) for each in data), strict=True)
     forms = {"float32": (train[0].astype("f4"), train[1]), "float64": train}
+    if not are_distinct:  # These fits are long, so the peer keeps only its quicker precision.
+        trials = (partial(_MixtureForEachClass, *form, kind, 1, 5, 0) for form in forms.values())
+        forms = dict([list(forms.items())[np.argmin(in_turn(*trials)[0])]])
 
     def score(model: Any) -> tuple[float, float]:
         validation, test = (model.log_likelihood(*part).mean() for part in held_out)
         return validation, test
 
-    for kind, name, target in ("diag", "diagonal", 4), ("full", "full", 6):
-        ours = {
-            f"{solver} from {start}": partial(_joint_mixture, *train, kind, solver, start)
-            for start, solver in product(["kmeans", "random_from_data"], ["em", "lbfgs"])
-        }
-        starts = {f"best of {n} k-means on a sample": n for n in (3, 1, 10)}
-        starts |= {start: start for start in ("kmeans", "k-means++")}
-        theirs = {
-            f"{form}, {text}": partial(_MixtureForEachClass, *forms[form], kind, start)
-            for (text, start), form in product(starts.items(), forms)
-        }
-        best = max(score(next(iter(side.values()))(10, 0))[0] for side in (ours, theirs))
-        one_gaussian = MixtureClassifier(1, covariance_type=kind, objective="joint", solver="em")
-        floor = score(one_gaussian.fit(*train))[1]
-        gate = Gate("log p(x given y)", best - 0.01, slack=0.01, floor=floor)
-        yield gate.ratio(
-            f"joint mixture, {name}, 200,000 × 20, 32 components",
-            "a `GaussianMixture` for each class",
-            quickest(curves(ours, score, ladder(1, 30)), gate.goal),
-            quickest(curves(theirs, score, ladder(0, 30)), gate.goal),
-            target,
-        )
+    ours: dict[str, Fit] = {
+        f"{solver} from {start}": partial(_joint_mixture, *train, kind, solver, start)
+        for start, solver in product(["kmeans", "random_from_data"], ["em", "lbfgs"])
+    }
+    starts = {f"best of {n} k-means on a sample": n for n in (3, 1, 10)}
+    starts |= {start: start for start in ("kmeans", "k-means++")}
+    theirs: dict[str, Fit] = {
+        f"{form}, {text}": partial(_MixtureForEachClass, *forms[form], kind, start)
+        for (text, start), form in product(starts.items(), forms)
+    }
+    firsts = [next(iter(side.values())) for side in (ours, theirs)]
+    if are_distinct:
+        best = max(score(fit(10, 0))[0] for fit in firsts)
+    else:  # Seeds end at different local optima, so take the best mean that both sides reach.
+        best = min(measure("", fit, score, MOST_EM_STEPS).validation for fit in firsts)
+    one_gaussian = MixtureClassifier(1, covariance_type=kind, objective="joint", solver="em")
+    floor = score(one_gaussian.fit(*train))[1]
+    gate = Gate("log p(x given y)", best - 0.01, slack=0.01, floor=floor)
+    components = "components" if are_distinct else "overlapping components"
+    return gate.ratio(
+        f"joint mixture, {name}, {len(train[1]):,} × 20, 32 {components}",
+        "a `GaussianMixture` for each class",
+        quickest(curves(ours, score, ladder(1, MOST_EM_STEPS)), gate.goal),
+        quickest(curves(theirs, score, ladder(0, MOST_EM_STEPS)), gate.goal),
+        target,
+    )
 
 
 def _joint_mixture(
