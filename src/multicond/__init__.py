@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from multicond.models.topics.regressor import MedLDARegressor
     from multicond.storage import load, save
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Harmonium",
     "HarmoniumClassifier",

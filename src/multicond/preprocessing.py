@@ -20,7 +20,7 @@ from sklearn.utils.validation import check_is_fitted
 from multicond.utils.errors import InputError, listed
 from multicond.utils.formulas import unescape_formula
 from multicond.utils.identifiers import holds_documents
-from multicond.utils.words import ENGLISH, split_words
+from multicond.utils.words import ENGLISH, split_words, warn_of_no_known_word
 
 
 def as_text(cell: Any) -> str:
@@ -422,7 +422,10 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         vectorizer = self._vectorizer(vocabulary=self.vocabulary_, dtype=np.float32)
-        return sparse.csr_array(vectorizer.transform(_texts(X, self.columns_[0])))
+        counts = sparse.csr_array(vectorizer.transform(texts := _texts(X, self.columns_[0])))
+        if not counts.nnz and any(texts):
+            warn_of_no_known_word(self.vocabulary_)
+        return counts
 
     def _vectorizer(self, **options: Any) -> CountVectorizer:
         if self.any_script_:

@@ -118,7 +118,7 @@ def test_code_is_refused_by_name(step, message, path):
 
 @pytest.mark.parametrize("version", sorted(INTERCHANGEABLE_VERSIONS))
 def test_files_of_each_version_of_scikit_learn_answer_the_same(version):
-    path = FOLDER / f"scikit-learn-{version}.npz"
+    path = min(FOLDER.parent.glob(f"*/scikit-learn-{version}.npz"))
     assert f'"{version}.' in np.load(path)["header"].item()
     stored, found = json.loads(path.with_suffix(".json").read_text()), pipeline_answers(load(path))
     assert found["names"] == stored["names"]

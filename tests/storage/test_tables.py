@@ -105,7 +105,7 @@ def test_a_pipeline_with_an_imputer_survives(path):
 
 def test_only_known_records_are_built(path):
     def rename(header):
-        assert header["format"] == 2
+        assert header["format"] == 3
         header["model"] = json.loads(
             json.dumps(header["model"]).replace('"tables.Member"', '"Popen"')
         )

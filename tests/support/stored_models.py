@@ -1,16 +1,9 @@
-"""The models stored since release 0.1: what they were fitted on, and what they are asked.
+"""The data of the stored models in ``tests/fixtures``, and the questions that they are asked."""
 
-``python -m tests.support.stored_models`` writes those files that do not exist yet. Once a release
-has gone out with a file, it stands for its users' files, and must never be written again. Run this
-under each new version of scikit-learn, which gets a file of its own.
-"""
-
-import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import sklearn
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.impute import SimpleImputer
@@ -35,7 +28,6 @@ from multicond import (
     TableModel,
     TableRegressor,
     TopicModel,
-    save,
 )
 from tests.support.column_types import typed
 
@@ -246,25 +238,3 @@ def pipeline_answers(model):
         "names": model[:-1].get_feature_names_out().tolist(),
         "scores": model.decision_function(X).round(9).tolist(),
     }
-
-
-def write(name, model, answers_of):
-    if not (FOLDER / f"{name}.npz").exists():
-        save(model, FOLDER / f"{name}.npz")
-        (FOLDER / f"{name}.json").write_text(json.dumps(answers_of(model)) + "\n")
-
-
-if __name__ == "__main__":
-    X, level = rows(60), np.arange(60) % 6
-    targets = np.array(["ant", "bee", "cat"])[level // 2], level + np.cos(np.arange(60)), None
-    for estimator, y in zip((TableClassifier, TableRegressor, TableModel), targets, strict=True):
-        model = estimator(8, n_folds=2, max_iter=3, random_state=0).fit(X, y)
-        write(estimator.__name__, model, answers)
-        write(f"{estimator.__name__}-regressions", model, answers)
-    for name, fit in TABLE_PREDICTORS.items():
-        write(name, fit(), predictor_answers)
-    write("TableModel-rules", with_rules(), rule_answers)
-    for name, fit in NEWER_MODELS.items():
-        write(name, fit(), newer_answers)
-    version = ".".join(sklearn.__version__.split(".")[:2])
-    write(f"scikit-learn-{version}", pipeline().fit(orders(), LABELS), pipeline_answers)

@@ -25,7 +25,7 @@ from multicond.utils.errors import InputError
 
 __all__ = ["load", "save"]
 
-FORMAT = 2
+FORMAT = 3
 SIGNS_OF_DAMAGE = (
     # From the archive, and the headers of its arrays:
     *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError, TokenError),

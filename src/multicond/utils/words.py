@@ -1,10 +1,14 @@
 """Cutting a text into words, in any script."""
 
 import unicodedata
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import islice, pairwise
 
 import regex
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from multicond.utils.errors import listed
+from multicond.utils.validation import warn_user
 
 NEGATIONS = frozenset(
     "no nor not never cannot aren couldn didn doesn don hadn hasn haven isn shouldn wasn weren "  # noqa: SIM905
@@ -45,3 +49,10 @@ def split_words(text: str) -> list[str]:
     for run in UNSPACED_RUN.findall(text):
         words += ["".join(pair) for pair in pairwise(CHARACTER.findall(run))] or [run]
     return words
+
+
+def warn_of_no_known_word(vocabulary: Iterable[str]) -> None:
+    warn_user(
+        "The texts have no word that the model knows, so its answer does not depend on them. Its "
+        f"words include {listed(islice(vocabulary, 3))}."
+    )

@@ -163,6 +163,12 @@ def test_texts_with_no_known_word_get_a_warning(kind, posts, recwarn):
         model.transform(["zebra", ""])
 
 
+def test_an_encoder_of_texts_warns_too(posts):
+    encoder = TextEncoder().fit(pd.DataFrame({"text": posts[0]}))
+    with pytest.warns(UserWarning, match="no word that the model knows"):
+        encoder.transform(pd.DataFrame({"text": ["zebra"]}))
+
+
 def test_a_model_of_counts_refuses_texts_and_forgets_an_earlier_vocabulary(posts):
     model = TopicModel(2, max_iter=1).fit(posts[0]).fit(np.eye(12))
     with pytest.raises(ValueError, match="fitted to a matrix"):

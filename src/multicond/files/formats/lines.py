@@ -8,8 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from bs4 import UnicodeDammit
-
 from multicond.files.sheet import BATCH_ROWS, ReadingOptions
 from multicond.utils.errors import InputError
 
@@ -62,7 +60,12 @@ def encoding_of(path: Path, file: BinaryIO, options: ReadingOptions) -> tuple[st
     if options.encoding:
         return options.encoding, []
     parts = iter(partial(file.read, BYTES_TO_DETECT), b"")
-    part = next((part for part in parts if not part.isascii() or b"\0" in part), b"ASCII")
+    part = next((part for part in parts if not part.isascii() or b"\0" in part), b"")
+    if not part:
+        file.seek(0)
+        return "utf-8", []
+    from bs4 import UnicodeDammit  # It is slow to import.
+
     while not part[-2:].isascii() and (more := file.read(2)):
         part += more  # No character is cut in two.
     file.seek(0)

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,7 +21,6 @@ from multicond.models.topics.texts import as_documents, count_and_choose_words, 
 from multicond.models.topics.variational import Corpus, MeanField
 from multicond.solvers.calibration import held_out_folds
 from multicond.utils.compat import Interval, StrOptions
-from multicond.utils.errors import listed
 from multicond.utils.state import ANY, SOME, Checker
 from multicond.utils.threads import map_in_threads, one_blas_thread
 from multicond.utils.validation import (
@@ -32,6 +30,7 @@ from multicond.utils.validation import (
     warn_user,
     without_columns,
 )
+from multicond.utils.words import warn_of_no_known_word
 
 AUTO = StrOptions({"auto"})
 MAX_TOKENS = 2**31 - 1
@@ -147,10 +146,7 @@ class BaseTopicModel(
                 raise ValueError("X has texts, but this model was fitted to a matrix of counts.")
             X = count_known_words(documents, self.vocabulary_)
             if not X.nnz and any(documents):
-                warn_user(
-                    "X has no word that the model knows, so the answer does not depend on it. The "
-                    f"model's words include {listed(islice(self.vocabulary_, 3))}."
-                )
+                warn_of_no_known_word(self.vocabulary_)
         return self._validate_counts(X, reset=False)
 
     def _validate_counts(self, X: ArrayLike, reset: bool) -> sparse.csr_array:
