@@ -78,7 +78,8 @@ def test_column_names_of_any_type_survive(path):
     ]
     frame = pd.DataFrame(np.random.default_rng(0).random((20, len(names))), columns=names)
     save(model := tiny(TableModel).fit(frame), path)
-    assert repr(load(path).sample().columns.tolist()) == repr(names)
+    found = load(path).sample().columns.tolist()
+    assert [(type(name), str(name)) for name in found] == [(type(n), str(n)) for n in names]
     assert_array_equal(load(path).score_samples(frame.iloc[:, ::-1]), model.score_samples(frame))
 
 
