@@ -27,7 +27,7 @@ def present_labels(y: Any, may_be_empty: bool = False) -> tuple[np.ndarray, np.n
     elif isinstance(y, pd.Series | pd.DataFrame):
         y = np.asarray(y, dtype=object)
     labels = pd.Series(column_or_1d(y, warn=True))
-    labelled = ~(labels.isna() | labels.isin([""])).to_numpy()
+    labelled = ~(labels.isna() | (labels == "")).to_numpy()
     if not (may_be_empty or labelled.any()):
         raise ValueError("y has no label at all: every entry is None, NaN, empty or masked.")
     present = labels[labelled].infer_objects().to_numpy()
