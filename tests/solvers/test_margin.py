@@ -70,6 +70,18 @@ def test_the_gap_is_the_distance_to_the_dual_and_a_warm_start_keeps_its_place(ra
     assert_allclose(final.weights[:, :3], WINE[0].T @ (np.eye(3)[WINE[1]] - shares), atol=1e-9)
 
 
+def test_a_fit_that_is_cut_short_on_long_chains_keeps_better_weights_and_their_true_gap(random):
+    y = (random.random(30_000) < 0.1).cumsum() % 3
+    X = np.column_stack([random.normal(np.eye(3)[y], 2), np.ones(len(y))])
+    forest = forest_of(X, np.arange(0, len(y) + 1, 300), np.arange(len(y)) % 300 - 1)
+    problem, settings = labelling(forest, y, 3), {"tol": 0, "max_iter": 3}
+    latest = solve(problem, 0.01, random=np.random.default_rng(0), **settings)
+    mean = descend(problem, 0.01, None, random=np.random.default_rng(0), **settings).solution
+    assert mean.objective < 0.95 * latest.objective
+    assert mean.objective == pytest.approx(np.sum(mean.weights**2) / 2 + 0.01 * mean.hinges.sum())
+    assert mean.gap == pytest.approx(1 - mean.history[-1] / mean.objective)
+
+
 def test_decoding_matches_enumeration_on_random_forests(random):
     for n_nodes in [1, 2, 3, 4, 5, 6] * 5:
         parents = random_parents(n_nodes, random)

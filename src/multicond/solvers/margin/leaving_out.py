@@ -30,5 +30,12 @@ def weights_without(
     rest = problem._replace(losses=losses, loss_rows=loss_rows.astype(np.int32))
     passes = int(np.ceil(SHARE_OF_PASSES * len(descent.history)))
     return solve(
-        rest, C, tol=tol, max_iter=passes, random=random, variances=descent.variances, start=duals
+        rest,
+        C,
+        tol=tol,
+        max_iter=passes,
+        random=random,
+        variances=descent.variances,
+        start=duals,
+        is_final=True,
     ).weights

@@ -70,6 +70,7 @@ def descend(
             variances=variances,
             start=duals,
             on_pass=on_pass,
+            is_final=len(history) + passes == max_iter,
         )
         history += [dual + offset + hidden_term for dual in solution.history]
         duals, divergence = solution.duals, solution.penalty

@@ -29,6 +29,7 @@ from multicond.solvers.margin.oracle import augmented_scores, decode, max_nodes,
 from multicond.solvers.margin.problem import ROOT, Problem
 
 PASSES_BETWEEN_CHECKS = 10
+POINTS_TO_AVERAGE = 8
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,13 @@ def solve(
     variances: np.ndarray | float = 1.0,
     start: Duals | None = None,
     on_pass: Callable[[], object] = lambda: None,
+    is_final: bool = False,
 ) -> Solution:
     """Make passes over the examples until the gap is at most ``tol``. ``start`` may be changed.
 
-    ``variances`` is s: one number, or a table shaped like the weights.
+    ``variances`` is s: one number, or a table shaped like the weights. If a solve that ``is_final``
+    runs out of passes, its weights are the mean over the last pass. Until the solver converges, the
+    latest examples have moved them far, and more so the longer those examples are.
     """
     forest, n_labels, C = problem.forest, len(problem.signs), float(C)
     n_transition_rows = n_labels if forest.has_edges else 0
@@ -81,24 +85,33 @@ def solve(
     history: list[float] = []
     while True:
         duals = with_room(duals, problem)
-        dual += visit(random.permutation(examples), update=True)
-        # Most examples soon have a negligible duality gap, so the others get extra visits.
-        unsettled = np.flatnonzero(gaps > gaps.mean() / 10)
-        for _ in range(min(5, len(examples) // (len(unsettled) + 1))):
-            duals = with_room(duals, problem)
-            dual += visit(random.permutation(unsettled), update=True)
+        order, is_last = random.permutation(examples), len(history) + 1 == max_iter
+        if is_last and is_final:
+            total = np.zeros(weights.shape)
+            for part in np.array_split(order, POINTS_TO_AVERAGE):
+                dual += visit(part, update=True)
+                total += weights
+            np.divide(total, POINTS_TO_AVERAGE, out=weights)
+        else:
+            dual += visit(order, update=True)
+            # Most examples soon have a negligible duality gap, so the others get extra visits.
+            unsettled = np.flatnonzero(gaps > gaps.mean() / 10)
+            for _ in range(min(5, len(examples) // (len(unsettled) + 1))):
+                duals = with_room(duals, problem)
+                dual += visit(random.permutation(unsettled), update=True)
         history.append(dual)
         on_pass()
 
         # Gaps measured while μ changes are only estimates. The true gap needs a pass with μ fixed.
-        is_last = len(history) == max_iter
         if is_last or C * gaps.sum() <= tol * dual or len(history) % PASSES_BETWEEN_CHECKS == 0:
             visit(examples, update=False)
             penalty = _penalty(weights.reshape(-1), flat_variances)
             objective = penalty + C * hinges.sum()
             if not np.isfinite(objective):
                 raise FloatingPointError("The max-margin objective overflowed. Rescale X.")
-            gap = max(0.0, C * gaps.sum() / objective) if objective > 0 else 0.0
+            # The examples' gaps sum to the whole only for the weights that the duals imply.
+            excess = objective - dual if is_last and is_final else C * gaps.sum()
+            gap = max(0.0, excess / objective) if objective > 0 else 0.0
             if is_last or gap <= tol:
                 return Solution(weights, duals, hinges, penalty, objective, gap, history)
 
