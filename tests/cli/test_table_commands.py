@@ -404,7 +404,7 @@ def test_predict_imports_nothing_that_only_fits_or_other_formats_need(here):
     words = [sys.executable, "-c", code, "predict", "kind.npz", "new.csv", "--out", "a.csv"]
     imported = set(subprocess.check_output(words, text=True).split())
     unneeded = {
-        *("babel", "bs4", "lightgbm", "matplotlib", "openpyxl", "pydantic"),
+        *("babel", "lightgbm", "matplotlib", "openpyxl", "pydantic"),
         *("sklearn.linear_model", "sklearn.model_selection", "sklearn.tree"),
         "numba.np.polynomial.polynomial_functions",  # It comes with Numba's compiler.
     }

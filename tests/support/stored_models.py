@@ -192,7 +192,7 @@ def orders():
         {
             "price": np.where(i % 7 == 0, np.nan, i % 3 + np.sin(i)),
             "count": i % 5,
-            "shop": np.where(i == 4, "rare", np.array(["north", "south", None])[i % 3]),
+            "shop": np.where(i == 4, "rare", np.array(["north", "south", np.nan], object)[i % 3]),
             "note": TEXTS,
             "serial": i,
             "weight": np.cos(i),

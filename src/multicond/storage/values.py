@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -93,6 +94,8 @@ def _timestamp(instant: np.datetime64, zone: tzinfo | None) -> pd.Timestamp:
 
 
 def _clock_reading(kind: Any, text: str, zone: tzinfo | None, fold: int) -> Any:
+    if name := getattr(zone, "zone", None):  # With pytz, `replace` would give local mean time.
+        zone = ZoneInfo(name)
     return kind.fromisoformat(text).replace(tzinfo=zone, fold=fold)
 
 

@@ -45,7 +45,10 @@ def for_output(
                 values = values.convert_dtypes()
         elif notation or not _spells(values, texts, form):
             continue
-        cells[name] = values.astype(object).fillna(texts) if form == "workbook" else values
+        if form == "workbook":
+            either = np.where(values.isna(), texts.astype(object), values.astype(object))
+            values = pd.Series(either, values.index, object)
+        cells[name] = values
     return cells
 
 

@@ -82,7 +82,7 @@ class Regressors:
         most = min(budget.most_lines, n_rows // ROWS_PER_LINE + 1)
         lines = np.append(0, best(is_other & basis.are_lines, scores, budget.least_lines, most))
         chosen = design[lines].take(rows, axis=1)
-        gram = np.float64(chosen @ chosen.T) + np.eye(len(lines))
+        gram = chosen @ chosen.T + np.eye(len(lines))
         residuals = responses - np.float32(np.linalg.solve(gram, chosen @ responses.T)).T @ chosen
         is_other[lines] = False
         # A feature is taken for its own sake, or with the rest of its column.
