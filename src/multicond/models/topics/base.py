@@ -106,7 +106,7 @@ class BaseTopicModel(
     def _hinges(self, targets: np.ndarray) -> Hinges:
         """Return the supervision for the Gibbs sampler."""
 
-    def _seeds(self, counts: sparse.csr_array) -> Seeds | None:
+    def _seeds(self) -> Seeds | None:
         """Return the topics that each word may be in, if the model has seed words."""
         return None
 
@@ -230,7 +230,7 @@ class BaseTopicModel(
         """
         hinges = self._hinges(targets)
         if not is_held.any():
-            chain = Chain(counts, priors, hinges, random, seeds=self._seeds(counts))
+            chain = Chain(counts, priors, hinges, random, seeds=self._seeds())
             fit = chain.run(self.max_iter, on_sweep, learns_alpha=self.doc_topic_prior == "learn")
             return fit, fit
         n_with_all = int(np.ceil(SHARE_OF_SWEEPS_WITH_HELD_OUT * self.max_iter))

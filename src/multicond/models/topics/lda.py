@@ -207,10 +207,10 @@ class TopicModel(BaseTopicModel):
     def _hinges(self, targets: np.ndarray) -> Hinges:
         return Hinges.none(len(targets))
 
-    def _seeds(self, counts: Any) -> Seeds:
+    def _seeds(self) -> Seeds | None:
         if self.seed_words is None:
-            return Seeds.none(counts.shape[1], self.n_components)
-        names = getattr(self, "feature_names_in_", range(counts.shape[1]))
+            return None
+        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
         words, unseen = list(self.vocabulary_ or names), set(self.unseen_words_.tolist())
         columns = {word: column for column, word in enumerate(words) if column not in unseen}
         seed_words = checked_seed_words(self.seed_words, self.n_components)
@@ -220,7 +220,9 @@ class TopicModel(BaseTopicModel):
         self, counts: Any, priors: Priors, targets: np.ndarray, random: np.random.Generator
     ) -> MeanField:
         problem = labelling(bare_forest(len(targets)), targets, n_labels=1)
-        return SeededMeanField(counts, priors, problem, self._seeds(counts), random)
+        if seeds := self._seeds():
+            return SeededMeanField(counts, priors, problem, seeds, random)
+        return MeanField(counts, priors, problem, 0.0, 0.0, random)
 
     def _check_state(self, check: Checker) -> None:
         super()._check_state(check)
