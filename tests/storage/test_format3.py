@@ -16,7 +16,7 @@ def test_every_estimator_has_a_file():
     assert {each.__name__ for each in ESTIMATORS} <= {name.partition("-")[0] for name in MODELS}
 
 
-@pytest.mark.filterwarnings("ignore:.*far beyond")
+@pytest.mark.filterwarnings("ignore:.*(far beyond|percentages as fractions)")
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_answers_as_it_did(name):
     assert json.loads(np.load(FOLDER / f"{name}.npz")["header"].item())["format"] == 3
