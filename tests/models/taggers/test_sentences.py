@@ -61,7 +61,7 @@ def test_features_have_crfsuites_names_and_values(tokens):
     assert ours == [{name: value for name, value in token.items() if value} for token in theirs]
 
 
-@pytest.mark.parametrize("form", [np.array, np.float32, list, tuple, pd.Series])
+@pytest.mark.parametrize("form", [np.array, np.float32, list, tuple, pd.Series, pl.Series])
 def test_a_vector_is_a_feature_for_each_of_its_numbers(form, random):
     vectors = random.integers(-8, 8, (3, 2, 3)) / 4
     whole = [{"w": "a", "v": form(own), "next": {"v": form(after)}} for own, after in vectors]
@@ -141,6 +141,8 @@ def test_grid_search_takes_sentences(sentences):
         ([[{"a": 1}, {"size": np.nan}]], r"X\[0\]\[1\] has nan for the feature 'size'"),
         ([[{"vector": [[0.1], [0.2]]}, {}]], "Give each number, or each flat list"),
         ([[{"vector": [0.1, np.nan]}, {}]], r"X\[0\]\[0\] has a vector 'vector' with something"),
+        ([[{"vector": np.ma.masked_less([0.1, -1], 0)}, {}]], "other than finite numbers"),
+        ([[{"size": np.array(np.inf)}, {}]], "has inf for the feature 'size'"),
         ([[{"vector": [0.1, "a"]}, {}]], "other than finite numbers"),
         ([[{"vector": [0.1, 2]}, {"vector": [3]}]], r"X\[0\]\[1\] has 1 number for 'vector'"),
         ([[{"a": 1}, "dog"]], r"X\[0\]\[1\] must be a dict"),

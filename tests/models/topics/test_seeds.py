@@ -81,7 +81,11 @@ def test_a_matrix_is_seeded_by_its_columns_and_absent_words_are_named():
 
 @pytest.mark.parametrize(
     ("seed_words", "message"),
-    [(["rent", "sugar"], "a list of words for each topic"), ([[], [], []], "has 3 lists")],
+    [
+        (["rent", "sugar"], "a list of words for each topic"),
+        ([[["rent"]]], "a list of words"),
+        ([[], [], []], "has 3 lists"),
+    ],
 )
 def test_bad_seed_words_are_named(seed_words, message, texts):
     with pytest.raises(ValueError, match=message):

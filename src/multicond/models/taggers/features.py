@@ -202,13 +202,15 @@ def _features_of(features: Any, prefix: str) -> Iterator[tuple[str, Any]]:
                 "each flat list of numbers, a key of its own."
             )
         name = prefix + _text(key)
+        if hasattr(value, "__array__") and np.ndim(value) == 0 and not np.ma.is_masked(value):
+            value = np.asarray(value).item()
         if isinstance(value, str | bytes):
             yield f"{name}:{_text(value)}", 1.0
         elif isinstance(value, NUMBERS) and math.isfinite(value):
             yield name, float(value)
         elif _is_vector(value):
             yield name, value
-        elif isinstance(value, (Mapping, *LISTS)):
+        elif isinstance(value, (Mapping, *LISTS)) and value is not np.ma.masked:
             yield from _features_of(value, f"{name}:")
         else:
             raise ValueError(
@@ -219,13 +221,13 @@ def _features_of(features: Any, prefix: str) -> Iterator[tuple[str, Any]]:
 
 def _is_vector(value: Any) -> bool:
     if not isinstance(value, list | tuple):
-        value = np.asarray(value) if getattr(value, "ndim", 0) == 1 else ()
+        value = np.asarray(value) if hasattr(value, "__array__") and np.ndim(value) == 1 else ()
     return len(value) > 0 and isinstance(value[0], NUMBERS)
 
 
 def _checked_vector(name: str, value: Any, earlier: dict[int, np.ndarray]) -> np.ndarray:
     vector = np.asarray(value)
-    if vector.dtype.kind not in "biuf" or not np.isfinite(vector).all():
+    if vector.dtype.kind not in "biuf" or np.ma.is_masked(value) or not np.isfinite(vector).all():
         raise ValueError(f"has a vector {name!r} with something other than finite numbers.")
     if len(vector) != (length := len(next(iter(earlier.values()), vector))):
         raise ValueError(

@@ -6,6 +6,7 @@ so either method of inference has only to leave out the word's other topics.
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ class Seeds(NamedTuple):
 def checked_seed_words(seed_words: Sequence[Any] | None, n_topics: int) -> list[list[Any]]:
     """Return a list of words for each of the first topics."""
     groups = [] if seed_words is None else list(seed_words)
-    if not all(isinstance(own, Collection) and not isinstance(own, str | bytes) for own in groups):
+    if not all(map(_is_list_of_words, groups)):
         raise ValueError(
             'seed_words must have a list of words for each topic, such as [["goal", "team"], '
             '["bread"]].'
@@ -65,6 +66,11 @@ def checked_seed_words(seed_words: Sequence[Any] | None, n_topics: int) -> list[
     if len(groups) > n_topics:
         raise ValueError(f"seed_words has {len(groups)} lists, but n_components is {n_topics}.")
     return [list(own) for own in groups]
+
+
+def _is_list_of_words(words: Any) -> bool:
+    is_list = isinstance(words, Collection) and not isinstance(words, str | bytes)
+    return is_list and all(isinstance(word, str | Integral) for word in words)
 
 
 def find_seeds(
