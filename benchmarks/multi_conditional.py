@@ -154,7 +154,7 @@ def vowels() -> Iterator[Ratio]:
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         value, gradient = diagonal_multi_objective(
-            point, standard, owned, problem.penalty, model.covariance_floor
+            point, standard, owned, problem.trace_weight, model.covariance_floor
         )
         return -value, -gradient
 
