@@ -1,3 +1,4 @@
+import gc
 import os
 
 import numpy as np
@@ -10,6 +11,10 @@ os.environ["MULTICOND_COMPILE_NOTICE"] = "0"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and the tests themselves need not be searched for garbage.
 
 
 @pytest.fixture

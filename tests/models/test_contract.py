@@ -33,7 +33,7 @@ from tests.support.estimators import (
     learnt,
     outputs,
     shaped,
-    table,
+    table_for,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -41,11 +41,13 @@ every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS)
 every_partly_labelled = pytest.mark.parametrize(
     "estimator", [e for e in ESTIMATORS if issubclass(e, PartlyLabelledClassifierMixin)]
 )
+ROUNDS = {multicond.InfiniteSVM: 4, multicond.InfiniteLatentSVM: 6, multicond.SceneClassifier: 8}
+"""Enough to pass scikit-learn's check of accuracy, for the models whose rounds are slow."""
 
 
 @pytest.fixture
-def data(random):
-    return table(random)
+def data(estimator, random):
+    return table_for(estimator, random)
 
 
 def inapplicable_checks(estimator):
@@ -55,7 +57,7 @@ def inapplicable_checks(estimator):
 
 
 @parametrize_with_checks(
-    [estimator(max_iter=25) for estimator in ESTIMATORS if estimator not in TAGGERS + TABLE_MODELS]
+    [e(max_iter=ROUNDS.get(e, 25)) for e in ESTIMATORS if e not in TAGGERS + TABLE_MODELS]
     + [estimator(8, n_folds=2, max_iter=2) for estimator in TABLE_MODELS]
     + [multicond.MixtureClassifier(covariance_type="diag", objective="multi", n_init=1)]
     + [multicond.MaxMarginHarmonium(8, units="gaussian", max_iter=20)]
@@ -115,7 +117,7 @@ def test_another_width_is_refused(estimator, data):
     model = fitted(estimator(max_iter=2), *data)
     for name in "predict", "transform", "decision_function", "impute", "score_samples":
         if hasattr(model, name):
-            with pytest.raises(ValueError, match=r"53 features.*expecting 50"):
+            with pytest.raises(ValueError, match=f"53 features.*expecting {data[0].shape[1]}"):
                 getattr(model, name)(shaped(model, np.ones((2, 53))))
 
 

@@ -20,6 +20,7 @@ from tests.support.running import (
     environment,
     jobs,
     run,
+    run_afresh,
     write_study,
     write_walk_through,
 )
@@ -30,7 +31,7 @@ def test_the_walk_through_in_the_docs(tmp_path):
     path = write_walk_through(folder)
     (tmp_path / "study.yaml").write_text(yaml.safe_dump({"experiments": [str(path)]}))
     reproduce = [*REPRODUCE, "--configfile", "study.yaml"]
-    progress, blank, *summary = run(reproduce, tmp_path).splitlines()
+    progress, blank, *summary = run_afresh(reproduce, tmp_path).splitlines()
     assert (progress, blank) == ("13 jobs done.", "")
     assert "with test cost of a loan" in summary[0]
     assert summary[-1] == f"Report: {tmp_path}/results/report.html"
@@ -152,7 +153,8 @@ def test_it_meets_the_catalogues_rules_for_standardised_usage(tmp_path):
 
 
 def test_an_experiment_may_have_the_name_of_a_rule_that_came_later(tmp_path):
-    write_study(tmp_path, targets=["download", "target_report", "tables"])
+    config = {"on_request": ["table_classes"]}
+    write_study(tmp_path, config, targets=["download", "target_report", "tables"])
     scheduled = jobs(run(command("download", "tables", "--dry-run"), tmp_path))
     assert {"download", "tables", "target_report_ download+tables", "split tiny"} <= scheduled
     assert not any(job.startswith("tables_") for job in scheduled)

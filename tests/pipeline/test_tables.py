@@ -70,6 +70,7 @@ def folder(tmp_path, random):
     table.to_csv(file, index_label="rownames")
     pin = {"sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
     config = {
+        "on_request": ["table_numbers", "table_samples"],
         "data": {"download": False, "mirror": "mirror"},
         "datasets": {"concrete": {"files": {file.name: pin}}},
         "overrides": {"tables": {"data": ["concrete"]}},

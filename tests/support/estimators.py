@@ -21,6 +21,11 @@ def table(random, n_rows=90, n_columns=50):
     return random.poisson(0.1 + 9 * (y[:, None] == np.arange(n_columns) % 2)).astype(float), y
 
 
+def table_for(estimator, random):
+    """The same, but narrower for a table model, which fits a regression to every column."""
+    return table(random, n_columns=8 if estimator in TABLE_MODELS else 50)
+
+
 def shaped(model, rows):
     """Cut rows, or their labels, into chains of five for a tagger."""
     if not isinstance(model, TaggerMixin):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.support.forking import run_module
+from tests.support.forking import run_forked
 
 ROOT = Path(__file__).parents[2]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
@@ -39,7 +39,8 @@ def write_study(folder, config=None, **changes):
     (folder / "tiny.yaml").write_text(
         yaml.safe_dump(copy.deepcopy(TINY | changes), sort_keys=False)
     )
-    defaults = {"experiments": ["tiny.yaml"], "restarts": 2, "data": {"download": False}}
+    defaults = {"experiments": ["tiny.yaml"], "on_request": [], "restarts": 2}
+    defaults["data"] = {"download": False}
     (folder / "study.yaml").write_text(yaml.safe_dump(defaults | (config or {})))
 
 
@@ -68,10 +69,9 @@ def environment(*import_paths):
 
 def run(words, folder, env=None, status=0, timeout=900):
     """Run a command, check its exit status, and return all that it printed."""
-    if words[:3] != SNAKEMAKE:
+    if words[:3] not in (SNAKEMAKE, REPRODUCE[:3]):
         return run_afresh(words, folder, env, status, timeout)
-    arguments = list(map(str, words[3:]))
-    found, output = run_module("snakemake", arguments, folder, env or environment(), timeout)
+    found, output = run_forked(list(map(str, words)), folder, env or environment(), timeout)
     assert found == status, output[-6000:]
     return output
 

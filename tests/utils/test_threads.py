@@ -13,7 +13,7 @@ from tqdm.auto import tqdm
 from multicond import MixtureClassifier
 from multicond.kernels.jit import kernel
 from multicond.utils import threads
-from tests.support.estimators import ESTIMATORS, fitted, learnt, outputs, table
+from tests.support.estimators import ESTIMATORS, fitted, learnt, outputs, table, table_for
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 BLAS = ThreadpoolController().select(user_api="blas")
@@ -36,7 +36,7 @@ class LimitedByThread(threading.local):
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_a_fit_keeps_blas_to_one_thread_and_n_jobs_changes_nothing(estimator, random, monkeypatch):
     """BLAS ignores its threads on small data, so the limit is watched while the fit runs."""
-    (X, y), results, seen = table(random), [], set()
+    (X, y), results, seen = table_for(estimator, random), [], set()
     monkeypatch.setattr(tqdm, "update", lambda *_: seen.add((threading.get_ident(), *limits())))
     for n_jobs in 1, 3:
         model = estimator(max_iter=3, random_state=0)

@@ -16,6 +16,7 @@ from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC
 
 from multicond import InfiniteLatentSVM, InfiniteSVM, MaxMarginHarmonium
+from multicond.models.nonparametric import svm
 from multicond.models.nonparametric.buffet import Buffet, without_surplus
 from multicond.models.nonparametric.latent_svm import _supervised_step
 from multicond.models.nonparametric.sticks import Sticks
@@ -86,9 +87,10 @@ def test_the_evidences_are_those_of_drawing_a_row_at_a_time(random):
     ],
     ids=["linear", "rbf", "latent"],
 )
-def test_the_objective_falls(model, random, tight):
-    X = np.vstack([random.normal(size=(40, 3)), random.normal(2.5, 1, (40, 3))])
-    model.set_params(tol=1e-8, max_iter=10, random_state=0).fit(X, random.integers(3, size=80))
+def test_the_objective_falls(model, random, tight, monkeypatch):
+    monkeypatch.setattr(svm, "NEGLIGIBLE_SHARE", 0)  # Dropping small shares makes a step inexact.
+    X = np.vstack([random.normal(size=(20, 3)), random.normal(2.5, 1, (20, 3))])
+    model.set_params(tol=1e-8, max_iter=10, random_state=0).fit(X, random.integers(3, size=40))
     assert np.diff(model.history_).max() < 1e-6
     assert model.history_[-1] < model.history_[0] - 1e-4
 

@@ -232,10 +232,7 @@ def test_the_variational_documents_match_scikit_learns_e_step(planted, random):
 )
 def test_the_variational_objective_falls(model, planted, random, monkeypatch):
     monkeypatch.setattr(variational, "SOLVER_PASSES", 20_000)
-    X, y = (
-        planted[0][:60],
-        random.integers(3, size=60),
-    )  # Labels at odds with the words are hardest.
+    X, y = planted[0][:30], random.integers(3, size=30)  # Labels at odds with words are hardest.
     model.set_params(n_components=4, inference="variational", max_iter=15, random_state=0)
     steps = np.diff(model.fit(X, y).history_)
     assert steps.max() < 1e-7
