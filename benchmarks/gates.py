@@ -99,6 +99,6 @@ class Gate(NamedTuple):
             f"{peer}, {theirs.setting}" if theirs.setting else peer,
             (ours.seconds, theirs.seconds),
             target,
-            f"{self.quality} {ours.test:.3f} / {theirs.test:.3f}".replace("-0", "−0"),
+            f"{self.quality} {ours.test:.3f} / {theirs.test:.3f}".replace(" -", " −"),
             sound=have_learnt and ours.test >= theirs.test - self.slack,
         )
