@@ -41,8 +41,6 @@ every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS)
 every_partly_labelled = pytest.mark.parametrize(
     "estimator", [e for e in ESTIMATORS if issubclass(e, PartlyLabelledClassifierMixin)]
 )
-ROUNDS = {multicond.InfiniteSVM: 4, multicond.InfiniteLatentSVM: 6, multicond.SceneClassifier: 8}
-"""Enough to pass scikit-learn's check of accuracy, for the models whose rounds are slow."""
 
 
 @pytest.fixture
@@ -57,7 +55,7 @@ def inapplicable_checks(estimator):
 
 
 @parametrize_with_checks(
-    [e(max_iter=ROUNDS.get(e, 25)) for e in ESTIMATORS if e not in TAGGERS + TABLE_MODELS]
+    [estimator(max_iter=25) for estimator in ESTIMATORS if estimator not in TAGGERS + TABLE_MODELS]
     + [estimator(8, n_folds=2, max_iter=2) for estimator in TABLE_MODELS]
     + [multicond.MixtureClassifier(covariance_type="diag", objective="multi", n_init=1)]
     + [multicond.MaxMarginHarmonium(8, units="gaussian", max_iter=20)]

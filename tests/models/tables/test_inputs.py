@@ -2,7 +2,6 @@
 
 import warnings
 from decimal import Decimal
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -234,10 +233,8 @@ def test_rows_with_no_label_teach_the_columns_and_not_the_target(estimator):
     assert model.score(X, y) > 0.8
 
 
-@pytest.mark.parametrize(
-    ("estimator", "shape"),
-    [*product(TABLE_MODELS, [(20, 3), (30, 1), (24, 110)]), (TableClassifier, (24, 500))],
-)
+@pytest.mark.parametrize("estimator", TABLE_MODELS)
+@pytest.mark.parametrize("shape", [(20, 3), (30, 1), (24, 500)], ids=str)
 @pytest.mark.usefixtures("odd_rows")
 def test_short_narrow_and_wide_tables_work(estimator, shape, random):
     side = np.arange(shape[0]) % 2
