@@ -7,7 +7,8 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from decimal import Decimal
 from typing import Any, Self
 
 import numpy as np
@@ -43,31 +44,49 @@ def _loose_spelling(cell: Any) -> str:
     return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", unescape_formula(_category(cell)))
 
 
+def exact_number(cell: Any) -> Decimal | None:
+    """Return the number that a cell is or spells, if any."""
+    text = as_text(cell)
+    return Decimal(text) if re.fullmatch(r"[-+]?(\d*\.)?\d+([eE][-+]?\d{1,3})?", text) else None
+
+
+def _by_key(categories: Sequence[Any], key: Callable[[Any], Any]) -> dict[Any, Any]:
+    """Return each category under its key, unless it has none or shares it."""
+    counts = Counter(keys := list(map(key, categories)))
+    pairs = zip(keys, categories, strict=True)
+    return {own: each for own, each in pairs if own is not None and counts[own] == 1}
+
+
 def match_categories(cells: pd.Series, categories: Sequence[Any]) -> pd.Series:
     """Return the category that each cell matches, or else its own text, or None if it is empty.
 
     An exact match comes first. Otherwise a cell matches a category that differs only in how it was
-    parsed, as 7 matches "007", provided that there is just one such category.
+    parsed, as 7 matches "007" and 0.1 matches "0.10", if there is just one such category. The
+    texts "1.1" and "1.10" stay apart, because they may be versions or codes.
     """
-    loose = Counter(map(_loose_spelling, categories))
-    by_loose = {
-        _loose_spelling(each): each for each in categories if loose[_loose_spelling(each)] == 1
-    }
     by_text = {as_text(each): each for each in categories}
+    by_loose, by_value = _by_key(categories, _loose_spelling), _by_key(categories, exact_number)
+
+    def match(cell: Any) -> Any:
+        if (text := as_text(cell)) in by_text:
+            return by_text[text]
+        equal = by_value.get(exact_number(text))
+        if equal is not None and not (isinstance(cell, str) and isinstance(equal, str)):
+            return equal
+        return by_loose.get(_loose_spelling(text), text or None)
+
     positions, distinct = pd.factorize(cells, use_na_sentinel=False)
-    matched = (
-        by_text.get(text, by_loose.get(_loose_spelling(text), text or None))
-        for text in map(as_text, distinct)
-    )
-    return pd.Series(np.fromiter(matched, object)[positions], cells.index, object, cells.name)
+    matched = np.fromiter(map(match, distinct), object)
+    return pd.Series(matched[positions], cells.index, object, cells.name)
 
 
 def _parsable_categories(cells: pd.Series, min_count: int) -> list[str]:
-    """Return the common categories that look like whole numbers or booleans, and like no other."""
+    """Return the common categories that look like numbers or booleans, and like no other."""
     counts = cells.value_counts().groupby(as_text).sum()
-    loose = counts.index.map(_loose_spelling)
-    is_parsable = loose.map(lambda text: text.isdigit() or text in ("true", "false"))
-    return sorted(counts.index[(counts >= min_count) & is_parsable & ~loose.duplicated(False)])
+    numbers = _by_key(counts.index, exact_number).values()
+    by_loose = _by_key(counts.index, _loose_spelling)
+    parsable = [*numbers, *(by_loose[word] for word in ("true", "false") if word in by_loose)]
+    return sorted(text for text in parsable if counts[text] >= min_count)
 
 
 def _is_date(cells: pd.Series) -> bool:

@@ -410,3 +410,19 @@ def test_predict_imports_nothing_that_only_fits_or_other_formats_need(here):
     }
     assert "numba" in imported
     assert not imported & unneeded
+
+
+@pytest.mark.parametrize("spelt", [["0.1", "0.25", "-2.5"], ["0.10", "0.25", "-2.50"]])
+def test_a_stored_number_is_the_category_with_its_value(here, capsys, spelt):
+    table = pd.DataFrame({"dose": spelt * 20, "effect": ["low", "mid", "high"] * 20})
+    table.to_csv("doses.csv", index=False)
+    run("fit", "doses.csv", "--label", "effect", "--categorical", "dose", "--cores", 1)
+    run("predict", "model.npz", "doses.csv", "--out", "expected.csv")
+    expected = pd.read_csv("expected.csv").filter(like="p_")
+    assert expected.max(axis=1).min() > 0.8
+    numbers = table.dose.astype(float)
+    table.assign(dose=numbers).to_excel("doses.xlsx", index=False)
+    table.assign(dose=numbers.astype("float32")).to_parquet("floats.parquet")
+    table.assign(dose=[Decimal(f"{x:.3f}") for x in numbers]).to_parquet("decimals.parquet")
+    for name in "doses.xlsx", "floats.parquet", "decimals.parquet":
+        assert_allclose(answer(capsys, "predict", "model.npz", name).filter(like="p_"), expected)

@@ -1,5 +1,7 @@
 """What a cell means, and which columns become features."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ from multicond.cli.training_table import with_copies_grouped
 from multicond.files.reading import read_sheet
 from multicond.files.roles import Roles, assign_roles
 from multicond.files.sheet import ReadingOptions
-from multicond.preprocessing import ColumnMatcher, TableEncoder
+from multicond.preprocessing import ColumnMatcher, TableEncoder, match_categories
 from tests.support.table_files import CLEAN, TEXT, assert_clean, read, saved, with_column
 
 DAY = pd.Timestamp
@@ -244,6 +246,20 @@ def test_categories_survive_other_readers_and_new_ones_are_gaps():
     assert_array_equal(encoded, [[0, 0, 0, 1], [1, np.nan, np.nan, np.nan]])
     matched = ColumnMatcher(min_count=1).fit(table).transform(other)
     assert matched.to_dict("list") == {"flag": ["FALSE", "TRUE"], "code": ["03", "9"]}
+
+
+def test_a_number_matches_by_its_value_and_a_text_by_its_spelling():
+    def matched(cells, categories):
+        return match_categories(pd.Series(cells, dtype=object), categories).tolist()
+
+    assert matched([0.1, Decimal("2.500"), -3], ["0.10", "2.5", "-3.0"]) == ["0.10", "2.5", "-3.0"]
+    assert matched(["0.10", "1e-1", "0.2"], [0.1, 2.5]) == [0.1, 0.1, "0.2"]
+    assert matched(["1.10", "2.1"], ["1.1", "2.10"]) == ["1.10", "2.1"]  # They may be versions.
+    assert matched([1.1, True], ["1.10", "1.100", "1.0"]) == ["1.1", "True"]
+
+    table = pd.DataFrame({"dose": ["0.50"] * 5 + ["1.10"] * 5 + ["1.100"]})
+    doses = ColumnMatcher().fit(table).transform(table.astype(float)).dose
+    assert doses.tolist() == ["0.50"] * 5 + ["1.1"] * 6
 
 
 def test_the_encoder_keeps_padded_codes_ticks_and_dates_apart():

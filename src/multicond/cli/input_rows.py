@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 from tqdm import tqdm
 
 from multicond.cli.arguments import print_notices, reading_options, reporting_model_problems
@@ -21,7 +22,7 @@ from multicond.files.types.numbers import MARKS
 from multicond.files.types.one_column import Kind
 from multicond.files.types.whole_sheet import TypedColumns, Typing
 from multicond.files.writing.conversion import Fills, for_output
-from multicond.preprocessing import as_text
+from multicond.preprocessing import as_text, exact_number
 from multicond.utils.errors import counted, joined
 
 
@@ -130,11 +131,13 @@ class InputFile:
             for name in names
             if name in frame
         }
+        values = {name: _with_stored_numbers(frame[name], sheet.cells[name]) for name in notations}
         if not saved.is_table_model:
-            return InputRows(sheet, typed, notations, frame[list(self.needed)])
+            features = pd.DataFrame({name: values[name] for name in self.needed}, frame.index)
+            return InputRows(sheet, typed, notations, features)
 
         fields = {name: field for name, field in self.fields.items() if name in frame}
-        columns = {f.name: as_model_values(frame[name], f) for name, f in fields.items()}
+        columns = {f.name: as_model_values(values[name], f) for name, f in fields.items()}
         if target and target.kind == "category" and (name := as_text(target.name)) in fields:
             # A word such as NA is a gap, unless an older model took it for a class.
             known, cells = columns[target.name], spelt_alike(frame[name], sheet, self.options)
@@ -148,6 +151,15 @@ class InputFile:
                 self._unseen.setdefault(name, new.iloc[0])
         labels = columns.pop(target.name, None) if target else None
         return InputRows(sheet, typed, notations, pd.DataFrame(columns), labels)
+
+
+def _with_stored_numbers(values: pd.Series, stored: pd.Series) -> pd.Series:
+    """Make a stored number that was read as text a number again, so that it matches by value."""
+    if values.dtype.kind != "O" or is_string_dtype(stored):
+        return values
+    numbers = values.map({text: exact_number(text) for text in values.dropna().unique()})
+    is_text = stored.astype(object).map(lambda cell: isinstance(cell, str))
+    return values.astype(object).where(is_text | numbers.isna(), numbers)
 
 
 def _for_new_values(
