@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import ThreadpoolController
 
 from multicond.metrics import sample_quality
 from tests.support.ruled_table import RULES, stays
@@ -29,6 +31,23 @@ def test_it_names_the_worst_column_and_pair_and_the_broken_rule(random):
     share = (drawn["region"] != NEW["region"]).mean()
     assert quality.broken_rules.loc["city determines region"].tolist() == [0, share]
     assert f"  city determines region: {share:.1%} of drawn rows" in str(quality).splitlines()
+
+
+def test_boosting_keeps_to_one_thread_and_gives_back_the_users_limit(monkeypatch):
+    openmp = ThreadpoolController().select(user_api="openmp")
+    fit, seen = HistGradientBoostingClassifier.fit, set()
+
+    def limits():
+        return {library["num_threads"] for library in openmp.info()}
+
+    def watched_fit(model, X, y):
+        seen.update(limits())
+        return fit(model.set_params(max_iter=1), X, y)
+
+    monkeypatch.setattr(HistGradientBoostingClassifier, "fit", watched_fit)
+    with openmp.limit(limits=2):
+        sample_quality(REAL[["rate"]], NEW[["rate"]])
+        assert (seen, limits()) == ({1}, {2})
 
 
 def test_distances_are_those_of_the_histograms():

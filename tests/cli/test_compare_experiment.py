@@ -13,6 +13,7 @@ from sklearn.metrics import (
     roc_auc_score,
     root_mean_squared_error,
 )
+from threadpoolctl import threadpool_limits
 
 from multicond.baselines.sklearn_boosting import StoppedBoostingClassifier, StoppedBoostingRegressor
 from multicond.cli.compare_experiment import comparison
@@ -91,6 +92,7 @@ def test_quick_gives_every_method_its_default_setting(task, text):
             assert name == "objective" or values == [defaults[name]]
 
 
+@threadpool_limits.wrap(1, user_api="openmp")  # As in a job. More threads stall on busy cores.
 def test_boosting_stops_early_and_then_learns_every_row(random):
     X = random.normal(size=(200, 3))
     y = X[:, 0] + random.normal(size=200)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+from threadpoolctl import threadpool_limits
 
 from multicond.study.planning import experiment_plan
 from multicond.study.planning.registry import beside
@@ -71,7 +72,7 @@ def staged(folder, config=None, **keys):
         stems = (f"0-{plan.n_restarts(name) - 1}{part.suffix}" for part in plan.parts(name, "fit"))
         return [work / plan.spec.owner(name) / f"{stem}.pickle" for stem in stems]
 
-    with beside(folder):
+    with beside(folder), threadpool_limits(1):  # Snakemake gives each job one thread.
         split.main(plan.split(), [], train, test)
         for name, method in plan.spec.fitted.items():
             (own := work / name).mkdir(exist_ok=True)

@@ -7,6 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 from multicond.models.tables.encoding.rows import hash_rows
 
@@ -82,9 +83,11 @@ def detection_auc(real: np.ndarray, drawn: np.ndarray, is_category: np.ndarray, 
         categorical_features=is_category, early_stopping=False, random_state=seed
     )
     folds = GroupKFold(N_FOLDS, shuffle=True, random_state=seed)
-    chances = cross_val_predict(
-        boosting, features, is_real, groups=groups, cv=folds, method="predict_proba"
-    )
+    # Threads wait for each other at every split, which takes minutes if their cores are busy.
+    with threadpool_limits(1, user_api="openmp"):
+        chances = cross_val_predict(
+            boosting, features, is_real, groups=groups, cv=folds, method="predict_proba"
+        )
     return float(roc_auc_score(is_real, chances[:, 1]))
 
 
